@@ -1,0 +1,88 @@
+"""A picture of cells, each between -1 (dead, white) and +1 (alive, black)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from cnn_model.errors import InputError
+from cnn_model.fixed import Codes, whole
+
+MAX_CELLS = 1 << 28
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Cells worth `levels / full_scale`, and what their file said about them.
+
+    Whole levels keep a picture's values exact and a large board small. NumPy takes a board as
+    its `values`.
+    """
+
+    levels: NDArray[Any]
+    full_scale: int = 1
+    rule: str | None = None
+    boundary: str | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height)"""
+        return self.levels.shape[1], self.levels.shape[0]
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        return np.true_divide(self.levels, self.full_scale, dtype=np.float64)
+
+    @property
+    def alive(self) -> NDArray[np.bool_]:
+        return self.levels > 0
+
+    @property
+    def is_binary(self) -> bool:
+        return bool(np.all(np.abs(self.levels) == self.full_scale))
+
+    def codes(self, frac: int) -> Codes:
+        """The nearest codes with `frac` fraction bits, ties away from zero."""
+        if self.levels.dtype.kind == "i" and (1 << frac) % self.full_scale == 0:
+            return np.multiply(self.levels, (1 << frac) // self.full_scale, dtype=np.int16)
+        fraction, code = np.modf(self.values * (1 << frac))
+        return (code + np.trunc(2 * fraction)).astype(np.int16)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.values, dtype)
+
+
+def as_board(cells: Board | ArrayLike) -> Board:
+    """Take booleans, integers that are all 0/1 or all -1/+1, a uint8 picture, or floats."""
+    if isinstance(cells, Board):
+        return cells
+    array = np.asarray(cells)
+    if array.ndim != 2:
+        raise InputError(f"a board needs rows and columns, but the array's shape is {array.shape}")
+    check_size(array.shape[1], array.shape[0])
+    if array.dtype.kind == "b":
+        return Board(array.astype(np.int8) * np.int8(2) - np.int8(1))
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"a board holds booleans, integers or floats, not {array.dtype}")
+    low, high = array.min(), array.max()
+    if array.dtype.kind == "f":
+        if not -1 <= low <= high <= 1:
+            raise InputError(f"floats must lie in [-1, +1], but these run from {low} to {high}")
+        return Board(array)
+    if high <= 1 and (low >= 0 or (low == -1 and array.all())):
+        return as_board(array > 0)
+    if array.dtype == np.uint8:
+        return Board(255 - 2 * array.astype(np.int16), 255)
+    raise InputError(
+        f"integers must be all 0/1, all -1/+1 or a uint8 picture, but these are {array.dtype} "
+        f"from {low} to {high}"
+    )
+
+
+def check_size(width: int, height: int) -> tuple[int, int]:
+    """Call this before allocating a board."""
+    width, height = whole(width, "the width", 1), whole(height, "the height", 1)
+    if width * height > MAX_CELLS:
+        raise InputError(f"{width}x{height} is past the limit of 2^28 cells on a board")
+    return width, height

@@ -1,0 +1,23 @@
+"""What can go wrong, sorted by who has to mend it."""
+
+import warnings
+
+
+class DtcnnError(Exception):
+    """Base of every error that this project raises on purpose."""
+
+
+class InputError(DtcnnError, ValueError):
+    """A file, a name or an argument cannot be used. The message gives the cause and the mend."""
+
+
+class ToolError(DtcnnError, RuntimeError):
+    """An outside tool is missing, crashed or hung."""
+
+
+class DtcnnWarning(UserWarning):
+    """The work goes on, but the result may not be what was meant."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DtcnnWarning, stacklevel=3)
