@@ -9,6 +9,7 @@ from typing import Any
 from cnn_model.errors import InputError
 from cnn_model.fixed import bounded, decimal_text, exact, whole
 from cnn_model.functions import Function
+from cnn_model.rule import Rule
 
 Entry = tuple[Fraction | str, ...]  # weights and functions' names, which add up
 Matrix = tuple[tuple[Entry, ...], ...]
@@ -59,7 +60,7 @@ class Template:
             "time_step": _time_step,
             "steps_per_generation": lambda value, key: whole(value, key, 1),
             "steps": lambda value, key: None if value is None else whole(value, key, 0),
-            "rule": lambda value, key: None if value is None else _text(value, key),
+            "rule": lambda value, key: None if value is None else _rule(value, key),
         }
         for key, check in checks.items():
             try:
@@ -144,6 +145,10 @@ def _text(value: object, key: str) -> str:
     if not isinstance(value, str):
         raise InputError(f"{key} must be text in quotes, not {value}")
     return value
+
+
+def _rule(value: object, key: str) -> str:
+    return str(Rule.parse(_text(value, key)))
 
 
 def _one_of(value: object, key: str, words: Sequence[str]) -> str:
