@@ -1,0 +1,70 @@
+"""Writing a board in the format that the file's extension names."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from numpy.typing import ArrayLike
+
+from cnn_model.atomic import PathLike, replacing
+from cnn_model.board import Board, as_board
+from cnn_model.errors import InputError, warn
+from cnn_model.files import gif, npy, picture, plaintext, rle
+
+_WRITERS: dict[str, Callable[[BinaryIO, Board], None]] = {
+    ".rle": rle.write,
+    ".cells": plaintext.write,
+    ".npy": npy.write,
+    ".png": picture.write_png,
+    ".gif": gif.write,
+}
+_TWO_STATE = (".rle", ".cells")
+
+
+def write_board(path: PathLike, board: Board | ArrayLike) -> None:
+    """Write .rle, .cells, .npy, .png or .gif, whole or not at all."""
+    check_writable(path)
+    board = as_board(board)
+    if _extension(path) in _TWO_STATE and not board.is_binary:
+        warn(f"{path} holds no greys, so cells above 0 are written as alive; .npy keeps them")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        _WRITERS[_extension(path)](file, board)
+
+
+def write_animation(path: PathLike, frames: Iterable[Board | ArrayLike]) -> None:
+    """Write a looping GIF, with a small board enlarged. Frames are taken one at a time."""
+    if _extension(path) != ".gif":
+        raise InputError(f"cannot write {path}: an animation is a GIF; end the name with .gif")
+    check_writable(path)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        gif.write_frames(file, map(as_board, frames))
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse now what `write_board` would refuse after a long run. Nothing is left on disk."""
+    try:
+        obstacle = _obstacle(path)
+    except OSError as error:
+        obstacle = f"{error.strerror or error}; choose another place"
+    if obstacle:
+        raise InputError(f"cannot write {path}: {obstacle}")
+
+
+def _obstacle(path: PathLike) -> str | None:
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        return "it is a directory; name a file in it"
+    if _extension(path) not in _WRITERS:
+        return f"the extension names no format; use one of {', '.join(_WRITERS)}"
+    if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
+        return "it is read-only or not an ordinary file; choose another name"
+    # Missing folders are made on writing, so try the nearest one that exists.
+    folder = next(parent for parent in target.parents if parent.exists())
+    tempfile.TemporaryFile(dir=folder).close()
+    return None
+
+
+def _extension(path: PathLike) -> str:
+    return Path(path).suffix.lower()
