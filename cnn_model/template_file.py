@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -11,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from cnn_model.errors import InputError
+from cnn_model.files.source import read_source
 from cnn_model.fixed import bounded, exact, whole
 from cnn_model.functions import Function, Piece, Pieces, Points
 from cnn_model.template import FieldError, Template, suggestion
-from cnn_model.text_file import read_text
 from cnn_model.toml_lines import KeyPath, line_of
 
 FORMAT = 1
@@ -25,7 +26,7 @@ _PIECE_KEYS = ("at", "from", "to", "value")
 
 # By how tomllib's complaint begins.
 _SYNTAX_MENDS = {
-    "Invalid value": 'put text in straight quotes ("wrap"), and write numbers like 0.5 or -0.5',
+    "Invalid value": 'put text in quotes ("wrap"), and write numbers like 0.5 or -0.5',
     "Unclosed": "look for a missing comma or bracket, here or just above",
     "Cannot": "give each key and each table once",
     "Duplicate": "give each key once",
@@ -34,7 +35,7 @@ _SYNTAX_MENDS = {
 
 
 def read_template(path: Path) -> Template:
-    text = read_text(path)
+    text = _read_text(path)
     document = _parse_toml(text, path)
     try:
         return _template(document, default_name=path.stem)
@@ -65,24 +66,43 @@ def _blame(*where: str | int) -> Iterator[None]:
         raise _Refusal(where, str(error)) from None
 
 
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return read_source(file, str(path)).text
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the template's path") from None
+    except InputError:  # its mends are meant for patterns
+        raise InputError(
+            f"{path}: this is binary data, or text past the limit of 256 MiB; give a TOML template"
+        ) from None
+
+
 def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(text, parse_float=_Written)
         repr(document)  # fails now, not in a later message, on a huge hexadecimal number
     except tomllib.TOMLDecodeError as error:
-        cause, _, place = str(error).rpartition(" (at ")
-        found = re.match(r"line (\d+)", place)
-        line = found[1] if found else text.rstrip().count("\n") + 1
-        mend = next(
-            (mend for start, mend in _SYNTAX_MENDS.items() if cause.startswith(start)),
-            "a template is made of lines such as z = -0.5",
-        )
-        raise InputError(f"{path}:{line}: not valid TOML ({cause}); {mend}") from None
+        raise InputError(f"{path}:{_explain_syntax(error, text)}") from None
     except (ValueError, ArithmeticError):
         raise InputError(f"{path}: a number has too many digits; shorten it") from None
     except RecursionError:
         raise InputError(f"{path}: brackets nest too deeply; a template needs three") from None
     return document
+
+
+def _explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """`LINE: cause; mend`. Before Python 3.14, only tomllib's message has the place."""
+    cause, _, place = str(error).rpartition(" (at ")
+    found = re.match(r"line (\d+), column (\d+)", place)
+    line = int(found[1]) if found else text.rstrip().count("\n") + 1
+    culprit = text.split("\n", line)[line - 1][int(found[2]) - 1 :][:1] if found else ""
+    if culprit.isascii():
+        mends = (mend for start, mend in _SYNTAX_MENDS.items() if cause.startswith(start))
+        mend = next(mends, "a template is made of lines such as z = -0.5")
+    else:  # pasted from a paper or a web page, and hard to tell from the plain character
+        mend = f"retype the {unicodedata.name(culprit, 'character').lower()} in plain ASCII"
+    return f"{line}: not valid TOML ({cause}); {mend}"
 
 
 def _template(document: dict[str, Any], default_name: str) -> Template:

@@ -118,6 +118,8 @@ def test_encodings_read_like_a_clean_file(load, content):
         ("[0, 0, 0]]", "[0, 0 0]]", 6, "not valid TOML.*comma"),
         ("[[128]]", "[[128.5]]", 7, "between -128 and 128"),
         ("[[128]]", "[1, 2, 3]", 7, "list of rows"),
+        ("[[128]]", "[[\u22121]]", 7, "retype the minus sign"),
+        ("B = ", "B =\xa0", 7, "retype the no-break space"),
         ("B =", "b =", 7, "unknown key 'b'; did you mean 'B'"),
         ("-0.30000000000000000001", "false", 8, "must be a number"),
         ("-0.30000000000000000001", "nan", 8, "finite"),
@@ -188,6 +190,7 @@ def test_the_line_is_found_in_every_style_of_toml(load, text):
     ("text", "words"),
     [
         pytest.param("# nothing\n", "empty", id="empty"),
+        pytest.param(b"\x89PNG\r\n\x1a\n\0\0", "binary data.*TOML", id="picture"),
         pytest.param("functions = 3", "functions.NAME", id="functions-not-a-table"),
         pytest.param("[functions]\npieces = []", "functions.NAME", id="nameless-function"),
         pytest.param("z = " + "9" * 5000, "digits", id="long-integer"),
@@ -203,10 +206,10 @@ def test_a_file_that_is_no_template_is_refused(load, text, words):
 
 def test_a_file_past_the_text_limit_is_refused(tmp_path):
     path = tmp_path / "huge.toml"
-    with path.open("wb") as file:
-        file.truncate((256 << 20) + 1)
+    path.write_bytes(b"z = 1 #".ljust((256 << 20) + 1))
     with pytest.raises(InputError, match="256 MiB"):
         load_template(path)
+    path.unlink()
 
 
 def test_each_library_template_loads_under_its_own_name():
