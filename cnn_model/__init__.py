@@ -1,0 +1,26 @@
+"""Templates, number formats, the golden model and file formats. It knows no hardware."""
+
+from cnn_model.board import Board
+from cnn_model.catalogue import load_template, template_names
+from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
+from cnn_model.files import read_board, write_animation, write_board
+from cnn_model.network import Network, Run
+from cnn_model.random_boards import random_board
+from cnn_model.template import Template
+
+__all__ = [
+    "Board",
+    "DtcnnError",
+    "DtcnnWarning",
+    "InputError",
+    "Network",
+    "Run",
+    "Template",
+    "ToolError",
+    "load_template",
+    "random_board",
+    "read_board",
+    "template_names",
+    "write_animation",
+    "write_board",
+]

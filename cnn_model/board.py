@@ -42,6 +42,12 @@ class Board:
     def is_binary(self) -> bool:
         return bool(np.all(np.abs(self.levels) == self.full_scale))
 
+    @property
+    def is_zeros_and_ones(self) -> bool:
+        """Floats like these were probably meant as dead and alive, but 0.0 is mid-grey."""
+        floats = self.levels.dtype.kind == "f"
+        return floats and bool(np.all((self.levels == 0) | (self.levels == 1)))
+
     def codes(self, frac: int) -> Codes:
         """The nearest codes with `frac` fraction bits, ties away from zero."""
         if self.levels.dtype.kind == "i" and (1 << frac) % self.full_scale == 0:

@@ -1,0 +1,1 @@
+"""The `dtcnn` command, and only that: parse, call the library, print."""

@@ -1,0 +1,124 @@
+"""The values that a cell can reach.
+
+Neighbours are taken as independent, so the set may hold values that no picture leads to. It never
+misses one, and a step from inside the set stays inside it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnn_model import reference
+from cnn_model.fixed import Codes
+from cnn_model.quantised import Quantised, Tap
+
+# Past these sizes a list no longer makes hardware smaller, so every output is taken as reachable.
+_MOST_VALUES = 64
+_MOST_SUMS = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """Sorted codes. `sums` lists the values of the unrounded x, where they are few."""
+
+    u: Codes
+    y: Codes
+    sums: Codes | None
+
+
+def reach(q: Quantised) -> Reach:
+    one = q.format.one
+    u = np.array([-one, one]) if q.template.input == "binary" else np.arange(-one, one + 1)
+    y = u if isinstance(q.initial, str) else np.array([q.initial])
+    drive = drives(q, u)
+    while True:
+        sums = _add(drive, _plane_sums(q, "y", y))
+        results = _every_output(q) if sums is None else reference.output(q, sums)
+        grown = np.union1d(y, results)
+        if len(grown) == len(y):
+            return Reach(u, y, sums)
+        many = len(grown) > _MOST_VALUES
+        y = np.union1d(grown, _every_output(q)) if many else grown
+
+
+def drives(q: Quantised, u: Codes) -> Codes | None:
+    """The values of B * u + z, or None if they are many."""
+    return _add(np.array([q.bias]), _plane_sums(q, "u", u))
+
+
+def taps_of_x(q: Quantised) -> tuple[Tap, ...]:
+    """With x scaled by 1/h, the time step is one more weight on the centre: s + (1/h - 1) y."""
+    inertia = ((1 << q.time_shift) - 1) << q.format.weight_frac
+    return (*q.taps, Tap("y", 0, 0, inertia)) if inertia else q.taps
+
+
+def with_border(q: Quantised, values: Codes) -> Codes:
+    """The values that a neighbour can have."""
+    return values if isinstance(q.boundary, str) else np.union1d(values, [q.boundary])
+
+
+def output_span(q: Quantised) -> Codes:
+    """The rounded values of x outside which a named output function is constant."""
+    ends = q.template.functions[q.template.output].breakpoints or [0]
+    return np.arange(int(ends[0] * q.format.one) - 2, int(ends[-1] * q.format.one) + 3)
+
+
+def total(q: Quantised, taps: Iterable[Tap], centre: Codes, neighbour: Codes) -> Codes:
+    """What the taps at one position add up to."""
+    result = np.zeros(np.broadcast_shapes(centre.shape, neighbour.shape), np.int64)
+    for tap in taps:
+        result += q.contribution(tap, centre - neighbour if tap.of_difference else neighbour)
+    return result
+
+
+def _plane_sums(q: Quantised, plane: str, values: Codes) -> Codes | None:
+    positions: dict[tuple[int, int], list[Tap]] = defaultdict(list)
+    for tap in taps_of_x(q):
+        if tap.plane == plane:
+            positions[tap.down, tap.right].append(tap)
+    own = total(q, positions.pop((0, 0), []), values, values)
+    around = with_border(q, values)
+
+    def neighbours(centre: Codes) -> Codes | None:
+        return _add(*(total(q, taps, centre, around) for taps in positions.values()))
+
+    if not any(tap.of_difference for taps in positions.values() for tap in taps):
+        return _add(own, neighbours(values[:1]))
+    if len(values) > _MOST_VALUES:  # too many centres to try each: take the taps as independent
+        differences = np.arange(values[0] - around[-1], values[-1] - around[0] + 1)
+        each = (
+            q.contribution(tap, differences if tap.of_difference else around)
+            for taps in positions.values()
+            for tap in taps
+        )
+        return _add(own, *each)
+    found: Codes = np.empty(0, np.int64)
+    for centre, part in zip(values, own, strict=True):
+        rest = neighbours(np.array([centre]))
+        if rest is None:
+            return None
+        found = np.union1d(found, rest + part)
+    return found
+
+
+def _add(*sets: Codes | None) -> Codes | None:
+    """Every sum of one member from each set. None stands for too many."""
+    sums: Codes = np.zeros(1, np.int64)
+    for members in sets:
+        if members is None or len(distinct := np.unique(members)) > _MOST_SUMS:
+            return None
+        sums = np.unique(np.add.outer(sums, distinct))
+        if len(sums) > _MOST_SUMS:
+            return None
+    return sums
+
+
+def _every_output(q: Quantised) -> Codes:
+    one = q.format.one
+    if q.template.output == "sign":
+        return np.array([-one, one])
+    if q.template.output == "saturate":
+        return np.arange(-one, one + 1)
+    return np.unique(reference.output(q, output_span(q) << q.surplus_bits))

@@ -1,0 +1,56 @@
+"""Running an engine for a given length, or until it repeats itself."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import xxhash
+
+from cnn_model.engine import Engine
+
+Progress = Callable[[int, int | None], None]  # (steps done, steps in all if that is known)
+
+LONGEST_PERIOD = 64
+_REPORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class History:
+    """The population at each generation from 0. A period of 1 means settled."""
+
+    population: list[int]
+    period: int | None
+
+
+def run_for(engine: Engine, start: int, generations: int, report: Callable[[int], None]) -> History:
+    population, batch = [start], 1
+    while (left := generations - len(population)) > 0:  # all but the last generation
+        began = time.monotonic()
+        population += engine.advance(min(batch, left))
+        report(len(population) - 1)
+        if time.monotonic() - began < _REPORT_SECONDS:
+            batch *= 4
+    if generations == 0:
+        return History(population, None)
+    before = _fingerprint(engine)
+    population += engine.advance(1)
+    return History(population, 1 if _fingerprint(engine) == before else None)
+
+
+def run_to_rest(engine: Engine, start: int, most: int, report: Callable[[int], None]) -> History:
+    population, recent = [start], {_fingerprint(engine): 0}
+    for generation in range(1, most + 1):
+        population += engine.advance(1)
+        report(generation)
+        now = _fingerprint(engine)
+        if now in recent:
+            return History(population, generation - recent[now])
+        recent[now] = generation
+        if len(recent) > LONGEST_PERIOD:
+            del recent[next(iter(recent))]
+    return History(population, None)
+
+
+def _fingerprint(engine: Engine) -> bytes:
+    """128 bits stand in for a board, so that memory does not grow with the period."""
+    return xxhash.xxh3_128_digest(engine.state().data)

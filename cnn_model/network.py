@@ -1,0 +1,148 @@
+"""A template at a word length, ready to run: the golden model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cnn_model import reference
+from cnn_model.board import Board, as_board
+from cnn_model.engine import Engine, ReferenceEngine
+from cnn_model.errors import InputError, warn
+from cnn_model.fixed import Codes, Format, Number, whole
+from cnn_model.history import Progress, run_for, run_to_rest
+from cnn_model.pictures import Picture, board_of, start_codes
+from cnn_model.quantised import Quantised
+from cnn_model.template import Template, boundary_text
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run(Board):
+    """The final board, and how it came about.
+
+    `population` counts the cells with y > 0 at each whole generation from 0. `period` is that of
+    the cycle which stopped the run, if one did.
+    """
+
+    steps: int
+    settled: bool
+    period: int | None
+    population: list[int]
+
+
+class Network:
+    """Quantises a template. Each option that is not None replaces the template's own setting."""
+
+    def __init__(
+        self,
+        template: Template,
+        *,
+        boundary: Number | None = None,
+        signal_frac: int = 7,
+        weight_frac: int = 8,
+        rounding: str = "nearest",
+        time_step: Number | None = None,
+        steps_per_generation: int | None = None,
+        bias: Number | None = None,
+        initial: Number | None = None,
+    ) -> None:
+        options: dict[str, Any] = {
+            "boundary": boundary,
+            "time_step": time_step,
+            "steps_per_generation": steps_per_generation,
+            "z": bias,
+            "initial": initial,
+        }
+        self.template = replace(template, **{k: v for k, v in options.items() if v is not None})
+        self.format = Format(signal_frac, weight_frac, rounding)
+        self._boundary_was_chosen = boundary is not None
+        self._quantised = Quantised(self.template, self.format)
+        for piece in self._quantised.missed_pieces():
+            warn(f"no code falls in {piece} at F = {signal_frac}, so it has no effect")
+
+    def run(
+        self,
+        board: Picture,
+        *,
+        steps: int | None = None,
+        generations: int | None = None,
+        initial: Picture | None = None,
+        progress: Progress | None = None,
+    ) -> Run:
+        """Run for the given length, else for the template's, else until the picture repeats."""
+        length = run_length(self.template, steps, generations)
+        y, u = self._start(board, initial)
+        per_generation = self.template.steps_per_generation
+        engine, alive = self._engine(y, u), int(np.count_nonzero(y > 0))
+
+        def report(generation: int) -> None:
+            if progress:
+                progress(generation * per_generation, length)
+
+        if length is None:
+            most = self._patience(*y.shape)
+            history = run_to_rest(engine, alive, most, report)
+            if history.period is None:
+                warn(f"still changing after {most} generations; give a length to run for longer")
+        else:
+            history = run_for(engine, alive, length // per_generation, report)
+        done = (len(history.population) - 1) * per_generation
+        final = engine.codes()
+        for _ in range(done, length or 0):
+            final = reference.step(self._quantised, final, u)
+        return Run(
+            **vars(board_of(self._quantised, final)),
+            steps=done if length is None else length,
+            settled=history.period == 1,
+            period=None if history.period == 1 else history.period,
+            population=history.population,
+        )
+
+    def frames(
+        self,
+        board: Picture,
+        *,
+        steps: int | None = None,
+        generations: int | None = None,
+        initial: Picture | None = None,
+    ) -> Iterator[Board]:
+        """The board at each whole generation from 0, and at the last step if that is not one."""
+        length = run_length(self.template, steps, generations)
+        if length is None:
+            length = self.run(board, initial=initial).steps
+        y, u = self._start(board, initial)
+        whole_generations, rest = divmod(length, self.template.steps_per_generation)
+        engine = self._engine(y, u)
+        yield board_of(self._quantised, y)
+        for _ in range(whole_generations):
+            engine.advance(1)
+            yield board_of(self._quantised, y := engine.codes())
+        if rest:
+            for _ in range(rest):
+                y = reference.step(self._quantised, y, u)
+            yield board_of(self._quantised, y)
+
+    def _start(self, board: Picture, initial: Picture | None) -> tuple[Codes, Codes]:
+        board, ours = as_board(board), boundary_text(self.template.boundary)
+        if board.boundary not in (None, ours) and not self._boundary_was_chosen:
+            warn(f"the board's boundary is {board.boundary}, but the network's is {ours}")
+        return start_codes(self._quantised, board, initial)
+
+    def _engine(self, y: Codes, u: Codes) -> Engine:
+        return ReferenceEngine(self._quantised, y, u)
+
+    def _patience(self, height: int, width: int) -> int:
+        """Generations to wait: for a filter, enough for a wave to cross the picture 4 times."""
+        if self.template.rule is not None:
+            return 1000
+        return max(1000, 4 * (width + height)) << self._quantised.time_shift
+
+
+def run_length(template: Template, steps: int | None, generations: int | None) -> int | None:
+    """The length in steps, or None to run until the picture repeats."""
+    if steps is not None and generations is not None:
+        raise InputError("give steps or generations, not both")
+    if generations is not None:
+        return whole(generations, "generations", 0) * template.steps_per_generation
+    return template.steps if steps is None else whole(steps, "steps", 0)

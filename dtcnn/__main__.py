@@ -1,0 +1,5 @@
+import sys
+
+from dtcnn.main import main
+
+sys.exit(main())

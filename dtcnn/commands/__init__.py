@@ -1,0 +1,1 @@
+"""One module for each command. Each imports the hardware packages only when it runs."""

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from dtcnn import hardware, options
+from dtcnn.console import print_json
+
+
+@click.command()
+@options.network_flags
+@click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
+@hardware.flags
+@click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
+@options.json_flag
+def generate(
+    network_flags: options.NetworkFlags,
+    size: options.Size,
+    hardware_flags: hardware.Flags,
+    output: str,
+    as_json: bool,
+) -> None:
+    """Write Verilog for TEMPLATE, and a manifest of its ports and formats.
+
+    With --initial, whatever file it names, the design can be loaded with a second picture.
+
+    \b
+    dtcnn generate life --size 16x16 --boundary wrap -o build
+    """
+    from cnn_hdl.manifest import NAME
+
+    design = hardware_flags.design(network_flags.network(), size)
+    files = [str(path) for path in design.write(output)]
+    manifest = str(Path(output, NAME))
+    if as_json:
+        print_json(top=design.top, files=files, manifest=manifest)
+    else:
+        click.echo("\n  ".join([f"Wrote {design.top}:", *files, manifest]))

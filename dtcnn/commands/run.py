@@ -1,0 +1,75 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+
+from cnn_model import Board, Network, Run, write_animation, write_board
+from cnn_model.files import check_writable
+from dtcnn import options
+from dtcnn.console import counted, print_board, print_json, progress_bar
+
+
+@click.command()
+@options.network_flags
+@options.picture_flags
+@options.length_flags
+@options.output_flag
+@options.json_flag
+def run(
+    network_flags: options.NetworkFlags,
+    picture_flags: options.PictureFlags,
+    steps: int | None,
+    generations: int | None,
+    output: str | None,
+    as_json: bool,
+) -> None:
+    """Run the golden model of TEMPLATE on the picture INPUT.
+
+    \b
+    dtcnn run life glider.rle --size 32x32 --boundary wrap --generations 40 -o glider.gif
+    """
+    if output is not None:
+        check_writable(output)
+    board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
+    network = network_flags.network(board)
+    with progress_bar("Steps") as progress:
+        result = network.run(
+            board, steps=steps, generations=generations, initial=initial, progress=progress
+        )
+    if output is not None and Path(output).suffix.lower() == ".gif":
+        frames = network.frames(board, steps=result.steps, initial=initial)
+        write_animation(output, _with_progress(frames, len(result.population)))
+    elif output is not None:
+        write_board(output, result)
+    if as_json:
+        print_json(
+            steps=result.steps,
+            settled=result.settled,
+            period=result.period,
+            population=result.population,
+            width=result.size[0],
+            height=result.size[1],
+        )
+        return
+    if output is None:
+        print_board(result)
+    click.echo(_summary(network, result) + (f" Wrote {output}." if output else ""))
+
+
+def _with_progress(frames: Iterable[Board], total: int) -> Iterator[Board]:
+    with progress_bar("Frames") as progress:
+        for done, frame in enumerate(frames):
+            yield frame
+            if progress:
+                progress(done + 1, total)
+
+
+def _summary(network: Network, result: Run) -> str:
+    length = counted(result.steps, "step")
+    if network.template.steps_per_generation > 1:
+        length = f"{counted(len(result.population) - 1, 'generation')} ({length})"
+    ending = "settled" if result.settled else "not settled"
+    if result.period:
+        ending = f"oscillating with period {result.period}"
+    width, height = result.size
+    return f"{width}x{height} after {length}: {ending}, population {result.population[-1]:,}."

@@ -1,0 +1,107 @@
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from dtcnn import hardware, options
+from dtcnn.console import counted, print_board, print_json, progress_bar
+
+if TYPE_CHECKING:
+    from cnn_sim import Report
+
+
+@click.command()
+@options.network_flags
+@options.picture_flags
+@options.length_flags
+@hardware.flags
+@click.option("--rtl", metavar="DIR", help="Check the Verilog in DIR as it stands, edited or not.")
+@click.option("--waves", is_flag=True, help="Keep the waveform, as TOP.fst in this folder.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    help="Stop a simulation that makes no progress for this long.  [default: by size, from 60]",
+)
+@options.output_flag
+@options.json_flag
+def verify(
+    network_flags: options.NetworkFlags,
+    picture_flags: options.PictureFlags,
+    steps: int | None,
+    generations: int | None,
+    hardware_flags: hardware.Flags,
+    rtl: str | None,
+    waves: bool,
+    timeout: float | None,
+    output: str | None,
+    as_json: bool,
+) -> int:
+    """Simulate the Verilog for TEMPLATE on INPUT, and compare it with the model.
+
+    Every cell is compared at every step, and the result that is drawn or written is the RTL's.
+
+    \b
+    dtcnn verify life gun.rle --size 64x48 --boundary wrap --generations 100 -o gun.gif
+    """
+    import cnn_sim
+    from cnn_hdl.manifest import read_manifest
+
+    if rtl is not None and picture_flags.size is None:
+        manifest = read_manifest(rtl)
+        picture_flags = replace(picture_flags, size=(manifest["width"], manifest["height"]))
+    hardware_flags.check_size(picture_flags.size)
+    board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
+    design = hardware_flags.design(network_flags.network(board), board.size)
+    waveform = f"{design.top}.fst" if waves else None
+    try:
+        with progress_bar("Simulating steps") as progress:
+            report = cnn_sim.verify(
+                design,
+                board,
+                steps=steps,
+                generations=generations,
+                initial=initial,
+                rtl=rtl,
+                output=output,
+                waves=waveform,
+                timeout=timeout,
+                progress=progress,
+            )
+    except cnn_sim.MismatchError as error:
+        report, output = error.report, None
+    if as_json:
+        print_json(**_keys(report), waves=waveform)
+    else:
+        if report.board is not None and output is None:
+            print_board(report.board)
+        _print_verdict(design.top, report)
+        for path in filter(None, (output, waveform)):
+            click.echo(f"Wrote {path}.")
+    return 0 if report.match else 1
+
+
+def _keys(report: "Report") -> dict[str, object]:
+    first = report.first_mismatch
+    keys = ("step", "row", "col", "expected", "got", "during")
+    return {
+        "match": report.match,
+        "steps": report.steps,
+        "cells_compared": report.cells_compared,
+        "first_mismatch": first and {key: getattr(first, key) for key in keys},
+        "population": report.population,
+        "compared_at": report.compared_at,
+    }
+
+
+def _print_verdict(top: str, report: "Report") -> None:
+    if report.match:
+        verdict = click.style("PASS", fg="green", bold=True)
+        click.echo(
+            f"{verdict} {top} matches the model over {counted(report.steps, 'step')}: "
+            f"{counted(report.cells_compared, 'cell')} compared, population {report.population[-1]:,}."
+        )
+    else:
+        click.echo(f"{click.style('FAIL', fg='red', bold=True)} at {report.first_mismatch}")
+    if report.compared_at == "ports":
+        click.echo("The design has no taps, so it was compared at its ports.")

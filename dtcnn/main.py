@@ -1,0 +1,62 @@
+"""The entry point: it turns every failure into a short message and an exit code."""
+
+import json
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+import click
+
+from cnn_model import DtcnnWarning, InputError, ToolError
+from dtcnn.commands.generate import generate
+from dtcnn.commands.library import list_templates
+from dtcnn.commands.run import run
+from dtcnn.commands.verify import verify
+from dtcnn.console import show_warning
+
+BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
+
+
+@click.group(
+    commands=[list_templates, run, generate, verify],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
+    "or failed.",
+)
+@click.version_option(package_name="dtcnn")
+def dtcnn() -> None:
+    """Compile discrete-time cellular neural networks to Verilog, and check the result.
+
+    \b
+    Try:  dtcnn verify life --random 0.3 --size 32x24 --generations 20
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # Unwind as on Ctrl-C, so that scratch files and simulators go too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DtcnnWarning)
+        warnings.showwarning = show_warning()
+        try:
+            return int(dtcnn.main(arguments, "dtcnn", standalone_mode=False) or 0)
+        except click.exceptions.NoArgsIsHelpError as error:
+            click.echo(error.format_message())
+            return 0
+        except click.UsageError as error:
+            command = error.ctx.command_path if error.ctx else "dtcnn"
+            message, code = f"{error.format_message()} See `{command} --help`.", BAD_INPUT
+        except InputError as error:
+            message, code = str(error), BAD_INPUT
+        except MemoryError:
+            message, code = "this machine has too little memory; try a smaller size", BAD_INPUT
+        except (ToolError, OSError) as error:
+            message, code = str(error), TOOL_FAILED
+        except (click.Abort, KeyboardInterrupt):
+            message, code = "interrupted", INTERRUPTED
+    click.echo(f"error: {message}", err=True)
+    if "--json" in arguments:
+        click.echo(json.dumps({"error": message}))
+    return code

@@ -1,0 +1,174 @@
+"""Flags that several commands share. Each group reaches a command as one object."""
+
+import functools
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import click
+
+from cnn_model import Board, InputError, Network, load_template, random_board, read_board
+from cnn_model.fixed import ROUNDINGS
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+Size = tuple[int, int]
+
+
+class Pair(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    """Two whole numbers, such as 64x48 or 3,5."""
+
+    def __init__(self, name: str, separators: str, example: str) -> None:
+        self.name, self._example = name, example
+        self._pattern = re.compile(rf"\s*([0-9]{{1,18}})\s*[{separators}]\s*([0-9]{{1,18}})\s*")
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Size:
+        if not (match := self._pattern.fullmatch(value)):
+            self.fail(f"{value!r} is not {self.name}, such as {self._example}.", param, ctx)
+        return int(match[1]), int(match[2])
+
+
+SIZE = Pair("WxH", "xX\N{MULTIPLICATION SIGN}", "64x48")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+
+
+def group(name: str, kind: type, *flags: Decorator) -> Decorator:
+    """Add the flags to a command, and pass them to it as the dataclass `kind`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gather(**given: Any) -> Any:
+            own = {field.name: given.pop(field.name) for field in fields(kind)}
+            return command(**given, **{name: kind(**own)})
+
+        decorated: Command = gather
+        for flag in reversed(flags):
+            decorated = flag(decorated)
+        return decorated
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class NetworkFlags:
+    template: str
+    boundary: str | None
+    signal_frac: int
+    weight_frac: int
+    rounding: str
+    time_step: str | None
+    steps_per_generation: int | None
+    bias: str | None
+    initial: str | None
+
+    def network(self, board: Board | None = None) -> Network:
+        """A flag beats the pattern file, which beats the template."""
+        from_file = board.boundary if board else None
+        return Network(
+            load_template(self.template),
+            boundary=from_file if self.boundary is None else self.boundary,
+            signal_frac=self.signal_frac,
+            weight_frac=self.weight_frac,
+            rounding=self.rounding,
+            time_step=self.time_step,
+            steps_per_generation=self.steps_per_generation,
+            bias=self.bias,
+            initial=None if self.initial is None else "second",
+        )
+
+
+network_flags = group(
+    "network_flags",
+    NetworkFlags,
+    click.argument("template"),
+    click.option(
+        "--boundary",
+        metavar="dead|wrap|zero-flux|NUMBER",
+        help="What lies beyond the edges.  [default: the pattern's, else the template's]",
+    ),
+    click.option(
+        "--signal-frac", metavar="F", default=7, show_default=True, help="Fraction bits of u and y."
+    ),
+    click.option(
+        "--weight-frac",
+        metavar="C",
+        default=8,
+        show_default=True,
+        help="Fraction bits of constants.",
+    ),
+    click.option(
+        "--rounding",
+        type=click.Choice(ROUNDINGS),
+        default="nearest",
+        show_default=True,
+        help="How x is rounded to F bits.",
+    ),
+    click.option("--time-step", metavar="H", help="1, 0.5, 0.25, ..., in place of the template's."),
+    click.option(
+        "--steps-per-generation", metavar="N", type=int, help="In place of the template's."
+    ),
+    click.option("--bias", metavar="Z", help="In place of the template's z."),
+    click.option("--initial", metavar="FILE", help="Start y from this second picture."),
+)
+
+
+@dataclass(frozen=True)
+class PictureFlags:
+    picture: str | None
+    size: Size | None
+    at: Size | None
+    random: float | None
+    seed: int
+
+    def board(self) -> Board:
+        if (self.picture is None) == (self.random is None):
+            raise InputError("give either an INPUT file or --random DENSITY")
+        if self.random is None:
+            return read_board(str(self.picture), size=self.size, at=self.at)
+        if self.size is None or self.at is not None:
+            raise InputError("--random fills a whole board: give --size WxH, and no --at")
+        return random_board(self.size, self.random, seed=self.seed)
+
+    def second(self, path: str | None) -> Board | None:
+        return None if path is None else read_board(path, size=self.size, at=self.at)
+
+
+picture_flags = group(
+    "picture_flags",
+    PictureFlags,
+    click.argument("picture", metavar="[INPUT]", required=False),
+    click.option("--size", type=SIZE, help="The board.  [default: from the input]"),
+    click.option(
+        "--at",
+        type=Pair("COL,ROW", ",", "4,2"),
+        help="The pattern's top left cell.  [default: centred]",
+    ),
+    click.option(
+        "--random", metavar="DENSITY", type=float, help="A random board in place of INPUT."
+    ),
+    click.option("--seed", metavar="N", default=0, show_default=True, help="For --random."),
+)
+
+
+def length_flags(command: Command) -> Command:
+    steps = click.option("--steps", metavar="N", type=int, help="Run for N steps.")
+    generations = click.option(
+        "--generations",
+        metavar="N",
+        type=int,
+        help="Run for N generations.  [default: until settled]",
+    )
+    return steps(generations(command))
+
+
+output_flag = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write the result as .rle, .cells, .npy or .png, or the whole run as .gif.  "
+    "[default: draw it here]",
+)

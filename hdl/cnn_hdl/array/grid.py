@@ -1,0 +1,103 @@
+"""The generate loop that wires an array's cells together. It holds no logic."""
+
+from cnn_hdl.array.cell import Cell
+from cnn_hdl.datapath.window import compass
+from cnn_hdl.logic.verilog import bit_range, indent, instance, table_text
+
+_BORDERS = {
+    "wrap": (
+        "Rows and columns wrap round, as on a torus.",
+        ["at = (r + 3 * HEIGHT) % HEIGHT * WIDTH + (c + 3 * WIDTH) % WIDTH;"],
+    ),
+    "zero-flux": (
+        "Beyond an edge, the nearest cell is repeated.",
+        [
+            "at = (r < 0 ? 0 : r >= HEIGHT ? HEIGHT - 1 : r) * WIDTH",
+            "   + (c < 0 ? 0 : c >= WIDTH ? WIDTH - 1 : c);",
+        ],
+    ),
+    "constant": (
+        "Everything beyond an edge is one more element, which is constant.",
+        ["at = r < 0 || r >= HEIGHT || c < 0 || c >= WIDTH ? CELLS : r * WIDTH + c;"],
+    ),
+}
+
+
+def grid(cell: Cell, cell_module: str, width: int, height: int, boundary: int | str) -> str:
+    """The body of the top module."""
+    constant = isinstance(boundary, int)
+    sections = [
+        f"localparam WIDTH = {width};\nlocalparam HEIGHT = {height};\nlocalparam CELLS = WIDTH * HEIGHT;",
+        _index_function("constant" if constant else str(boundary)) if cell.shared else "",
+        _nets(cell, constant),
+        "genvar row, col;\ngenerate\n"
+        + indent(f"{_row_ports(cell)}\n\n{_cells(cell, cell_module)}")
+        + "\nendgenerate",
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _index_function(border: str) -> str:
+    meaning, lines = _BORDERS[border]
+    return "\n".join(
+        [
+            f"// The index of the cell at row r, column c. {meaning}",
+            "function integer at(input integer r, input integer c);",
+            *map(indent, lines),
+            "endfunction",
+        ]
+    )
+
+
+def _nets(cell: Cell, constant: bool) -> str:
+    stored = [("wire", bit_range(w.width), f"{w} [0:CELLS+WIDTH-1];") for w in cell.stored.values()]
+    text = "// What each cell stores, row by row, and then the row that waits to enter.\n"
+    text += table_text(stored)
+    if cell.shared:
+        last = "CELLS" if constant else "CELLS-1"
+        ports = [shared.port for shared in cell.shared.values()]
+        text += "\n\n// What each cell works out once for its neighbours.\n"
+        text += table_text([("wire", bit_range(p.width), f"{p} [0:{last}];") for p in ports])
+    if constant:
+        for shared in cell.shared.values():
+            text += f"\nassign {shared.port}[CELLS] = {shared.port.width}'d{shared.outside};"
+    return text
+
+
+def _row_ports(cell: Cell) -> str:
+    lines = [
+        f"assign {plane}[CELLS + col] = {plane}_in[col * {word.width} +: {word.width}];"
+        for plane, word in cell.stored.items()
+    ]
+    bits = cell.stored["y"].width
+    lines.append(f"assign y_out[col * {bits} +: {bits}] = y[col];")
+    return _loop("col", "WIDTH", "row_ports", "\n".join(lines))
+
+
+def _cells(cell: Cell, cell_module: str) -> str:
+    controls = ["clk", "rst", "shift", "step", *["u_shift"] * ("u" in cell.stored)]
+    pins = {control: f"row_{control}" for control in controls}
+    for plane in cell.stored:
+        pins |= {f"{plane}_below": f"{plane}[HERE + WIDTH]", plane: f"{plane}[HERE]"}
+    places = {}
+    for shared in cell.shared.values():
+        pins[str(shared.port)] = f"{shared.port}[HERE]"
+        for (down, right), port in sorted(shared.inputs.items()):
+            place = compass(down, right).upper()
+            places[place] = f"at({_moved('row', down)}, {_moved('col', right)})"
+            pins[str(port)] = f"{shared.port}[{place}]"
+    indices = {"HERE": "row * WIDTH + col", **places}
+    one = "\n".join(f"localparam {name} = {index};" for name, index in indices.items())
+    one += "\n" + instance(cell_module, "unit", pins)
+    row = "// Simulators are slow to build a net that reaches every cell.\n"
+    row += "".join(f"wire row_{control} = {control};\n" for control in controls)
+    return _loop("row", "HEIGHT", "rows", row + _loop("col", "WIDTH", "cols", one))
+
+
+def _loop(variable: str, limit: str, label: str, body: str) -> str:
+    head = f"for ({variable} = 0; {variable} < {limit}; {variable} = {variable} + 1)"
+    return f"{head} begin : {label}\n{indent(body)}\nend"
+
+
+def _moved(variable: str, by: int) -> str:
+    return f"{variable} {'-' if by < 0 else '+'} {abs(by)}" if by else variable

@@ -1,0 +1,113 @@
+"""From the terms of x to the stored word of y' = f(x)."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from cnn_hdl.encoding import Encoding
+from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.lookup import lookup
+from cnn_hdl.logic.word import Word
+from cnn_model import reference
+from cnn_model.analysis.reach import Reach, output_span
+from cnn_model.analysis.terms import Terms
+from cnn_model.fixed import Codes, decimal_text
+from cnn_model.quantised import Quantised
+
+Products = Sequence[tuple[Word, int]]
+
+_MOST_THRESHOLDS = 4
+
+
+def output_stage(
+    circuit: Circuit, q: Quantised, reach: Reach, terms: Terms, products: Products, y: Encoding
+) -> Word:
+    unit = math.gcd(*(weight for _, weight in products)) or 1
+    sums = reach.sums
+    if q.template.output == "sign" and sums is None:
+        first = -(terms.low // unit) * unit + terms.low  # the least x >= 0 that could occur
+        sums = np.unique(np.clip([first - unit, first], terms.low, terms.high))
+    if sums is not None:
+        words = y.encode(reference.output(q, sums))
+        if np.count_nonzero(np.diff(words)) <= _MOST_THRESHOLDS:
+            return _by_thresholds(circuit, q, terms, products, unit, sums, words)
+    if q.template.output == "saturate":
+        return _saturated(circuit, q, terms, products) >> (y.stride.bit_length() - 1)
+    return _through_function(circuit, q, terms, products, y)
+
+
+def _by_thresholds(
+    circuit: Circuit,
+    q: Quantised,
+    terms: Terms,
+    products: Products,
+    unit: int,
+    sums: Codes,
+    words: Codes,
+) -> Word:
+    """Where f takes few values, nothing needs rounding, and x needs no fraction bits."""
+    if np.ptp(words) == 0:
+        return Word.constant(int(words[0]))
+    note = f"x = {_value(q, unit)} * total {_plus(q, terms.low)}"
+    scaled = [(word, weight // unit) for word, weight in products]
+    top = (terms.high - terms.low) // unit
+    total = weighted_sum(
+        circuit, "total", scaled, (terms.offset - terms.low) // unit, top=top, note=note
+    )
+    return lookup(circuit, "next_y", total, (sums - terms.low) // unit, words, "f(x)")
+
+
+def _saturated(circuit: Circuit, q: Quantised, terms: Terms, products: Products) -> Word:
+    """The rounded x, clipped, plus one. The lift is chosen so that clipping reads only high bits."""
+    one, bits = q.format.one, q.format.signal_frac + 1
+    pages_below = max(-(((terms.low >> q.surplus_bits) + one) >> bits), 0)
+    rounded = _rounded(circuit, q, terms, products, one + (pages_below << bits))
+    in_range = circuit.at_least("not_too_low", rounded >> bits, pages_below, "x >= -1")
+    too_high = circuit.at_least("too_high", rounded >> bits, pages_below + 1, "x >= +1")
+    word = circuit.select("raised", in_range, rounded.resized(bits), Word.constant(0))
+    return circuit.select("next_y", too_high, Word.constant(2 * one), word, "x, clipped, plus 1")
+
+
+def _through_function(
+    circuit: Circuit, q: Quantised, terms: Terms, products: Products, y: Encoding
+) -> Word:
+    lift = -(terms.low >> q.surplus_bits + 1) * 2
+    rounded = _rounded(circuit, q, terms, products, lift)
+    keys = np.unique(np.clip(output_span(q) + lift, 0, rounded.top))
+    outputs = reference.output(q, (keys - lift) << q.surplus_bits)
+    words = np.maximum(y.encode(outputs), 0)  # an output with no word is never reached
+    word = lookup(circuit, "shaped", rounded, keys, words, "f(x), between its breakpoints")
+    within = circuit.at_least("not_below_f", rounded, int(keys[0]))
+    beyond = circuit.at_least("beyond_f", rounded, int(keys[-1]) + 1)
+    word = circuit.select("held", within, word, Word.constant(int(words[0])))
+    return circuit.select("next_y", beyond, Word.constant(int(words[-1])), word, "f(x)")
+
+
+def _rounded(circuit: Circuit, q: Quantised, terms: Terms, products: Products, lift: int) -> Word:
+    """The code of the rounded x, plus an even `lift` that makes it non-negative."""
+    dropped, rounding = q.surplus_bits, q.format.rounding
+    half = 0 if rounding == "floor" else (1 << dropped) >> 1
+    added = (lift << dropped) + half
+    note = f"(x {_plus(q, added)}) * 2^{q.format.signal_frac + dropped}"
+    total = weighted_sum(
+        circuit, "total", products, terms.offset + added, top=terms.high + added, note=note
+    )
+    rounded = total >> dropped
+    if rounding != "nearest" or dropped == 0:
+        return rounded
+    tie = circuit.equals("tie", total.resized(dropped), 0, "x lies midway between two codes")
+    low_bit = circuit.select(
+        "low_bit", tie, Word.constant(0), rounded.bit(0), "ties go to the even code"
+    )
+    return Word(low_bit.resized(1).bits + rounded.bits[1:], rounded.top)
+
+
+def _value(q: Quantised, x: int) -> str:
+    return decimal_text(Fraction(x, 1 << q.format.signal_frac + q.surplus_bits))
+
+
+def _plus(q: Quantised, x: int) -> str:
+    return f"{'-' if x < 0 else '+'} {_value(q, abs(x))}"

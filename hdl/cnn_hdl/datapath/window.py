@@ -1,0 +1,94 @@
+"""How a datapath sees the cells around it. Each architecture provides this in its own way."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from cnn_hdl.encoding import Encoding
+from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.lookup import lookup
+from cnn_hdl.logic.verilog import identifier
+from cnn_hdl.logic.word import Word
+from cnn_model.analysis.terms import Feature, Position
+from cnn_model.fixed import Codes
+from cnn_model.quantised import Quantised
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A number that each cell works out once from its own stored word."""
+
+    name: str
+    note: str
+    plane: str
+    words: Codes
+    values: Codes
+    outside: int = 0  # its value beyond a constant boundary
+
+    @classmethod
+    def of(cls, q: Quantised, feature: Feature, encoding: Encoding) -> "Source":
+        words = encoding.words_for(feature.arguments)
+        bordered = isinstance(q.boundary, int) and q.boundary in feature.arguments
+        outside = int(feature(int(q.boundary))) if bordered else 0
+        values = feature(encoding.decode(words))
+        return cls(*describe(feature), feature.plane, words, values, outside)
+
+    @property
+    def top(self) -> int:
+        return max(int(self.values.max()), self.outside)
+
+    def build(self, circuit: Circuit, word: Word, name: str) -> Word:
+        return lookup(circuit, name, word, self.words, self.values, self.note).at_most(self.top)
+
+
+class Window(Protocol):
+    def at(self, source: Source, down: int = 0, right: int = 0) -> Word:
+        """A source's value in a nearby cell."""
+
+    def beside(self, name: str, word: Word, right: int, outside: int) -> Word:
+        """The same wire in another cell of this row."""
+
+
+def describe(feature: Feature) -> tuple[str, str]:
+    """A name and a note for a feature's wire."""
+    if feature.function is None:
+        return f"{feature.plane}_level", f"{feature.plane}, counted in steps up from -1"
+    function = identifier(feature.function)
+    argument = "difference" if feature.difference_of else feature.plane
+    return f"{function}_of_{argument}", f"{function}({argument}), in steps up from its least value"
+
+
+def compass(down: int, right: int) -> str:
+    """ "nw" for (-1, -1), and "s2e" for (2, 1)."""
+    moves = (("s" if down > 0 else "n", abs(down)), ("e" if right > 0 else "w", abs(right)))
+    return "".join(f"{way}{far if far > 1 else ''}" for way, far in moves if far) or "centre"
+
+
+def add_up(
+    circuit: Circuit, window: Window, name: str, source: Source, positions: Sequence[Position]
+) -> Word:
+    """A source summed over some neighbours. Columns of one shape are added once and shared."""
+    columns: dict[int, tuple[int, ...]] = defaultdict(tuple)
+    for down, right in sorted(positions):
+        columns[right] += (down,)
+    shapes = Counter(columns.values())
+    shared: dict[tuple[int, ...], Word] = {}
+    words = []
+    for right, downs in sorted(columns.items()):
+        if len(downs) == 1 or shapes[downs] == 1:
+            words += [window.at(source, down, right) for down in downs]
+            continue
+        column = f"{name}_column"
+        if downs not in shared:
+            cells = [(window.at(source, down), 1) for down in downs]
+            note = f"{source.name} added over {', '.join(compass(down, 0) for down in downs)}"
+            shared[downs] = weighted_sum(
+                circuit, column, cells, top=source.top * len(downs), note=note
+            )
+        words.append(window.beside(column, shared[downs], right, source.outside * len(downs)))
+    where = ", ".join(compass(*at) for at in positions) if len(positions) < 10 else "its neighbours"
+    return weighted_sum(
+        circuit, name, [(w, 1) for w in words], note=f"{source.name} added over {where}"
+    )

@@ -1,0 +1,153 @@
+"""What every architecture has in common: its names, its datasheet and its files."""
+
+import json
+import shlex
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, ClassVar
+
+from cnn_hdl import manifest
+from cnn_hdl.datapath import Datapath, datapath_for
+from cnn_hdl.encoding import NO_CODE, Encoding
+from cnn_hdl.logic.verilog import Port, identifier, quoted, table_text
+from cnn_model import Network
+from cnn_model.atomic import PathLike, replacing
+from cnn_model.board import check_size
+from cnn_model.fixed import decimal_text
+from cnn_model.quantised import Quantised
+from cnn_model.template import boundary_text
+
+
+class Design(ABC):
+    """Hardware for one network at one size."""
+
+    architecture: ClassVar[str]
+
+    def __init__(self, network: Network, *, width: int, height: int) -> None:
+        self.network = network
+        self.width, self.height = check_size(width, height)
+        self._prefix = identifier(network.template.name)
+        self._quantised = Quantised(network.template, network.format)
+
+    @property
+    def top(self) -> str:
+        """The name of the top module."""
+        return f"{self._prefix}_{self.architecture}"
+
+    @cached_property
+    def verilog(self) -> dict[str, str]:
+        """Each Verilog file's text by its name."""
+        return {f"{name}.v": text for name, text in self._modules()}
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        """What `manifest.json` holds."""
+        template, format = self.network.template, self.network.format
+        return {
+            "format": manifest.FORMAT,
+            "generator": f"dtcnn {version('dtcnn')}",
+            "architecture": self.architecture,
+            "top": self.top,
+            "files": list(self.verilog),
+            "template": template.name,
+            "width": self.width,
+            "height": self.height,
+            "boundary": boundary_text(template.boundary),
+            "steps_per_generation": template.steps_per_generation,
+            "signal_frac": format.signal_frac,
+            "weight_frac": format.weight_frac,
+            "rounding": format.rounding,
+            "ports": [vars(port) for port in self._ports()],
+            "encodings": {plane: each.to_json() for plane, each in self._encodings.items()},
+        }
+
+    def write(self, folder: PathLike) -> list[Path]:
+        """Write the Verilog and the manifest, and give the Verilog files' paths."""
+        texts = {**self.verilog, manifest.NAME: json.dumps(self.manifest, indent=2) + "\n"}
+        with ExitStack() as all_or_none:
+            for name, text in texts.items():
+                scratch = all_or_none.enter_context(replacing(Path(folder, name)))
+                scratch.write_text(text, encoding="utf-8", newline="\n")
+        return [Path(folder, name) for name in self.verilog]
+
+    @abstractmethod
+    def _modules(self) -> Iterator[tuple[str, str]]:
+        """Each module's name and text."""
+
+    @abstractmethod
+    def _ports(self) -> Sequence[Port]: ...
+
+    @cached_property
+    def _datapath(self) -> Datapath:
+        return datapath_for(self._quantised)
+
+    @property
+    def _encodings(self) -> dict[str, Encoding]:
+        return self._datapath.encodings
+
+    def _datasheet(self, summary: str, timing: str) -> str:
+        """The top module's header."""
+        template, format = self.network.template, self.network.format
+        about = f"Template {quoted(template.name)}"
+        if template.description:
+            about += f": {quoted(template.description)}"
+        numbers = (
+            f"A signal's code is its value times {format.one} (F = {format.signal_frac}), and +1 is "
+            f"alive or black. Constants have C = {format.weight_frac} fraction bits. Rounding is "
+            f"{format.rounding}, and the boundary is {boundary_text(template.boundary)}."
+        )
+        tables = (_describe(plane, each) for plane, each in self._encodings.items())
+        sections = [
+            _fill(f"{self.top}: {summary}"),
+            # Tools read a comment that starts with "verilator" or "synthesis" as an order.
+            textwrap.fill(about, 94, subsequent_indent="| "),
+            "Timing\n" + textwrap.indent(textwrap.dedent(timing).strip(), "  "),
+            "Numbers\n" + textwrap.indent("\n".join([_fill(numbers), *tables]), "  "),
+            f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again:\n"
+            + textwrap.indent(_fill(quoted(shlex.join(self._command()))[1:-1]), "  "),
+        ]
+        return "\n\n".join(sections)
+
+    def _command(self) -> list[str]:
+        template, format = self.network.template, self.network.format
+        flags = {
+            "size": f"{self.width}x{self.height}",
+            "boundary": boundary_text(template.boundary),
+            "signal-frac": format.signal_frac,
+            "weight-frac": format.weight_frac,
+            "rounding": format.rounding,
+            "time-step": decimal_text(template.time_step),
+            "bias": decimal_text(template.z),
+        }
+        return [
+            "dtcnn",
+            "generate",
+            self._prefix,
+            *(f"--{k}={v}" for k, v in flags.items()),
+            "-o",
+            "DIR",
+        ]
+
+
+def _describe(plane: str, encoding: Encoding) -> str:
+    start = f"{plane} is stored as a word of {encoding.bits} bit{'s' * (encoding.bits > 1)}"
+    if encoding.stride:
+        times = f"{encoding.stride} * " * (encoding.stride > 1)
+        return f"{start}, from 0 to {encoding.top}: code = {times}word - {-encoding.codes[0]}."
+    codes = ["-" if code == NO_CODE else str(code) for code in encoding.codes.tolist()]
+    rows = [
+        [f"word {first:2}:", *(code.rjust(5) for code in (codes[first:] + [""] * 8)[:8])]
+        for first in range(0, len(codes), 8)
+    ]
+    return f"{start}, with these codes (- is never stored):\n" + textwrap.indent(
+        table_text(rows), "  "
+    )
+
+
+def _fill(text: str) -> str:
+    return textwrap.fill(text, 94, break_on_hyphens=False)

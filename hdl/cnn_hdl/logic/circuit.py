@@ -1,0 +1,116 @@
+"""A module under construction: named nets, and the MyHDL blocks between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain, count
+
+from cnn_hdl.logic import gates
+from cnn_hdl.logic.word import Net, Word, width_of
+
+Block = Callable[..., object]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One instance of a MyHDL block. Each word among the arguments becomes a signal."""
+
+    block: Block
+    driven: tuple[Word, ...]
+    operands: tuple[object, ...]
+
+
+class Circuit:
+    def __init__(self) -> None:
+        self.nets: dict[str, Net] = {}
+        self.parts: list[Part] = []
+
+    def net(self, name: str, top: int, note: str = "", port: str | None = None) -> Word:
+        """Declare a net that holds 0 to `top`. A name that is taken gets a number."""
+        net = Net(self._free(name), width_of(top), note, port)
+        self.nets[net.name] = net
+        return Word.of(net, top)
+
+    def input(self, name: str, top: int = 1, note: str = "") -> Word:
+        return self.net(name, top, note, "input")
+
+    def output(self, name: str, value: Word, note: str = "") -> Word:
+        """Show a word at a port. If it is a whole wire, that wire becomes the port."""
+        net = value.net
+        if net is None or net.port is not None:
+            port = self.net(name, value.top, note, "output")
+            self.place(gates.copy, [port], value.resized(port.width))
+            return port
+        del self.nets[net.name]
+        net.name, net.port, net.note = self._free(name), "output", note or net.note
+        self.nets[net.name] = net
+        return value
+
+    def _free(self, name: str) -> str:
+        names = chain([name], (f"{name}_{number}" for number in count(2)))
+        return next(name for name in names if name not in self.nets)
+
+    def place(self, block: Block, driven: list[Word], *operands: object) -> None:
+        self.parts.append(Part(block, tuple(driven), operands))
+
+    def wire(self, name: str, top: int, note: str, block: Block, *operands: object) -> Word:
+        """A new net, driven by a combinational block."""
+        out = self.net(name, top, note)
+        self.place(block, [out], *operands)
+        return out
+
+    def named(self, name: str, value: Word, note: str = "") -> Word:
+        """The word on one whole net."""
+        if value.net is not None:
+            return value
+        return self.wire(name, value.top, note, gates.copy, value.at_most(value.top))
+
+    def at_least(self, name: str, a: Word, bound: int, note: str = "") -> Word:
+        if bound <= 0 or bound > a.top or a.value is not None:
+            return Word.constant(int((a.value or 0) >= bound))
+        spare = (bound & -bound).bit_length() - 1  # bits below the bound's lowest 1 cannot matter
+        a, bound = (a >> spare).at_most(a.top >> spare), bound >> spare
+        if a.width == 1:
+            return a
+        return self.wire(name, 1, note, gates.at_least, a, Word.constant(bound).resized(a.width))
+
+    def equals(self, name: str, a: Word, value: int, note: str = "") -> Word:
+        if value > a.top or a.value is not None:
+            return Word.constant(int(a.value == value))
+        return self.wire(name, 1, note, gates.equal, a, Word.constant(value).resized(a.width))
+
+    def select(
+        self, name: str, condition: Word, if_high: Word, if_low: Word, note: str = ""
+    ) -> Word:
+        if condition.value is not None:
+            return if_high if condition.value else if_low
+        top = max(if_high.top, if_low.top)
+        if_high, if_low = if_high.at_most(top), if_low.at_most(top)
+        if if_high.bits == if_low.bits:
+            return if_high
+        if if_low.value == 0 and if_high.value is not None:
+            return Word(tuple(condition.bits[0] if bit else 0 for bit in if_high.bits), top)
+        return self.wire(name, top, note, gates.select, condition, if_high, if_low)
+
+    def prune(self) -> Word:
+        """Drop the logic that no output depends on, and give the bits that nothing reads."""
+        drivers = {net: part for part in self.parts for net, _ in _net_bits(part.driven)}
+        waiting = [net for net in self.nets.values() if net.port]
+        live, kept, read = set(waiting), set(), set()
+        while waiting:
+            part = drivers.get(waiting.pop())
+            if part is not None and part not in kept:
+                kept.add(part)
+                read |= _net_bits(part.operands)
+                found = {net for net, _ in _net_bits((*part.driven, *part.operands))}
+                waiting += found - live
+                live |= found
+        self.parts = [part for part in self.parts if part in kept]
+        self.nets = {name: net for name, net in self.nets.items() if net in live}
+        words = (Word.of(net) for net in reversed(self.nets.values()) if net.port != "output")
+        bits = tuple(bit for word in words for bit in word.bits if bit not in read)
+        return Word(bits, (1 << len(bits)) - 1)
+
+
+def _net_bits(arguments: tuple[object, ...]) -> set[tuple[Net, int]]:
+    words = (word for word in arguments if isinstance(word, Word))
+    return {bit for word in words for bit in word.bits if not isinstance(bit, int)}

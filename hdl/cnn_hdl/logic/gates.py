@@ -1,0 +1,94 @@
+"""The MyHDL blocks that every datapath is made of."""
+
+from typing import Any
+
+from myhdl import always, always_comb, block
+
+Signal = Any  # MyHDL has no type annotations
+Process = Any
+
+
+@block
+def copy(out: Signal, a: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a
+
+    return logic
+
+
+@block
+def add(out: Signal, a: Signal, b: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a + b
+
+    return logic
+
+
+@block
+def add_three(out: Signal, a: Signal, b: Signal, c: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a + b + c
+
+    return logic
+
+
+@block
+def subtract(out: Signal, a: Signal, b: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a - b
+
+    return logic
+
+
+@block
+def at_least(out: Signal, a: Signal, b: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a >= b
+
+    return logic
+
+
+@block
+def equal(out: Signal, a: Signal, b: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a == b
+
+    return logic
+
+
+@block
+def select(out: Signal, condition: Signal, if_high: Signal, if_low: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = if_high if condition else if_low
+
+    return logic
+
+
+@block
+def table(out: Signal, index: Signal, entries: tuple[int, ...]) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = entries[int(index)]
+
+    return logic
+
+
+@block
+def register(
+    out: Signal, clk: Signal, rst: Signal, reset_value: Signal, enable: Signal, value: Signal
+) -> Process:
+    @always(clk.posedge)
+    def logic() -> None:
+        if rst:
+            out.next = reset_value
+        elif enable:
+            out.next = value
+
+    return logic

@@ -1,0 +1,132 @@
+"""Any function of one word, in the cheapest of three forms: wiring, segments or a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnn_hdl.logic import gates
+from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.word import Word
+from cnn_model.fixed import Codes
+
+_SMALL_TABLE = 64
+_LARGEST_TABLE = 4096
+_MOST_SEGMENTS = 12
+
+
+@dataclass(frozen=True)
+class Segment:
+    """(slope * (key - start) + intercept) >> shift, from the key `start` on."""
+
+    start: int
+    slope: int
+    intercept: int
+    shift: int
+    top: int
+
+
+def lookup(
+    circuit: Circuit, name: str, index: Word, keys: Codes, values: Codes, note: str = ""
+) -> Word:
+    """values[i] where the index is keys[i]. Keys increase, and other indices never occur."""
+    keys, values = keys.astype(np.int64), values.astype(np.int64)
+    if index.value is not None:
+        return Word.constant(int(values[np.searchsorted(keys, index.value)]))
+    top = int(values.max())
+    if (wired := _wiring(index, keys, values)) is not None:
+        return wired.at_most(top)
+    runs = 1 + np.count_nonzero(np.diff(values))
+    segments = _segments(keys, values) if index.top >= _SMALL_TABLE or runs == 2 else []
+    if not segments or (len(segments) > _MOST_SEGMENTS and index.top < _LARGEST_TABLE):
+        return table(circuit, name, index, keys, values, note)
+    result = _line(circuit, f"{name}_line", index, segments[0])
+    for segment in segments[1:]:
+        last = segment is segments[-1]
+        reached = circuit.at_least(f"{name}_from_{segment.start}", index, segment.start)
+        line = _line(circuit, f"{name}_line", index, segment)
+        result = circuit.select(
+            name if last else f"{name}_so_far", reached, line, result, note * last
+        )
+    return result.at_most(top)
+
+
+def table(
+    circuit: Circuit, name: str, index: Word, keys: Codes, values: Codes, note: str = ""
+) -> Word:
+    """A `case` statement. An index between two keys takes the value of the one below."""
+    index = circuit.named(f"{name}_index", index)
+    below = np.searchsorted(keys, np.arange(1 << index.width), side="right") - 1
+    entries = tuple(values[np.maximum(below, 0)].tolist())
+    return circuit.wire(name, max(entries), note, gates.table, index, entries)
+
+
+def _wiring(index: Word, keys: Codes, values: Codes) -> Word | None:
+    """The values as a word of the index's own bits and constants, if they are one."""
+    sources = [(0, np.zeros_like(keys)), (1, np.ones_like(keys))]
+    choices = [*sources, *((bit, keys >> place & 1) for place, bit in enumerate(index.bits))]
+    bits = []
+    for place in range(max(int(values.max()).bit_length(), 1)):
+        wanted = values >> place & 1
+        found = [bit for bit, column in choices if np.array_equal(column, wanted)]
+        if not found:
+            return None
+        bits.append(found[0])
+    return Word(tuple(bits), int(values.max()))
+
+
+def _line(circuit: Circuit, name: str, index: Word, segment: Segment) -> Word:
+    if segment.slope == 0:
+        return Word.constant(segment.top)
+    constant = segment.intercept - segment.slope * segment.start
+    top = ((segment.top + 1) << segment.shift) - 1
+    return weighted_sum(circuit, name, [(index, segment.slope)], constant, top=top) >> segment.shift
+
+
+def _segments(keys: Codes, values: Codes) -> list[Segment]:
+    """Cover the table from the left, each time with the longest exact line."""
+    ends = [*(np.flatnonzero(np.diff(values)) + 1).tolist(), len(keys)]  # of runs of one value
+    whole = _fit(keys, values)
+    if whole and whole.shift == 0:
+        return [whole]
+    segments, start = [], 0
+    while start < len(keys):
+        end = ends[np.searchsorted(ends, start, side="right")]
+        value = int(values[start])
+        best = Segment(int(keys[start]), 0, value, 0, value)
+        # A long flat run is cheaper as a constant than as the start of a slope.
+        reach = 0 if len(ends) <= _MOST_SEGMENTS or end - start > len(keys) // 8 else 1
+        growing = True
+        while reach:
+            stop = end + reach
+            line = _fit(keys[start:stop], values[start:stop]) if stop <= len(keys) else None
+            if line:
+                best, end = line, stop
+            growing = growing and line is not None
+            reach = reach * 2 if growing else reach // 2
+        segments.append(best)
+        start = end
+    return segments
+
+
+def _fit(keys: Codes, values: Codes) -> Segment | None:
+    """The line with the fewest fraction bits that gives every value exactly."""
+    x, y = keys - keys[0], values - values[0]
+    span, rise = max(int(x[-1]), 1), int(y[-1])
+    finest = min(2 * span.bit_length(), 60 - int(np.abs(y).max()).bit_length())
+
+    def attempt(shift: int) -> Segment | None:
+        low, high = ((rise - 1) << shift) // span, ((rise + 1) << shift) // span + 1
+        while low <= high:
+            slope = (low + high) // 2
+            error = (y << shift) - slope * x
+            if np.ptp(error) < 1 << shift:
+                intercept = int(error.max()) + (int(values[0]) << shift)
+                return Segment(int(keys[0]), slope, intercept, shift, int(values.max()))
+            too_flat = error.argmax() > error.argmin()
+            low, high = (slope + 1, high) if too_flat else (low, slope - 1)
+        return None
+
+    if attempt(finest) is None:
+        return None
+    return next(line for shift in range(finest + 1) if (line := attempt(shift)))

@@ -1,0 +1,104 @@
+"""The text around the logic: comments, module headers and instances."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    direction: str
+    width: int
+    meaning: str = ""
+
+
+def identifier(text: str) -> str:
+    """Users' text as the start of a name. Callers add a suffix, which rules out keywords."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    name = "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:48].rstrip("_")
+    return name if name[:1].isalpha() else f"cnn_{name}".rstrip("_")
+
+
+def is_identifier(text: str) -> bool:
+    return re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text) is not None
+
+
+def quoted(text: str) -> str:
+    """Users' text for a comment: one ASCII line in which no tool can find a directive."""
+    line = " ".join(text.split()).encode("ascii", "backslashreplace").decode()
+    line = re.sub(r"[^ -~]", "?", line).replace("`", "'").replace("*/", "* /").replace("/*", "/ *")
+    line = re.sub(r"(?i)\b(translate|synthesis)_(o)", r"\1 \2", line).replace("//", "/ /")
+    return f'"{textwrap.shorten(line, 400, placeholder=" ...") if len(line) > 400 else line}"'
+
+
+def comment(text: str) -> str:
+    return "\n".join(f"// {line}".rstrip() for line in text.splitlines())
+
+
+def bit_range(width: int) -> str:
+    return f"[{width - 1}:0]" if width > 1 else ""
+
+
+def table_text(rows: Sequence[Sequence[str]], gap: str = " ") -> str:
+    """Rows with their columns lined up. A column that is always empty takes no room."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        gap.join(
+            cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width
+        ).rstrip()
+        for row in rows
+    )
+
+
+def indent(text: str, levels: int = 1) -> str:
+    return textwrap.indent(text, "    " * levels)
+
+
+def module(
+    name: str,
+    header: str,
+    ports: Sequence[Port],
+    body: str,
+    *,
+    registers: Collection[str] = (),
+    attribute: str = "",
+) -> str:
+    """A whole file."""
+    rows = [
+        (
+            port.direction,
+            "reg" if port.name in registers else "wire",
+            bit_range(port.width),
+            port.name + "," * (port is not ports[-1]),
+            port.meaning and f"// {port.meaning}",
+        )
+        for port in ports
+    ]
+    lines = [
+        comment(header),
+        "",
+        "`default_nettype none",
+        "",
+        *([f"(* {attribute} *)"] if attribute else []),
+        f"module {name} (",
+        indent(table_text(rows)),
+        ");",
+        "",
+        indent(body),
+        "",
+        "endmodule",
+        "",
+        "`default_nettype wire",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def instance(module_name: str, name: str, connections: Mapping[str, str] | Iterable[str]) -> str:
+    """Plain names connect each port to the net of its own name."""
+    if not isinstance(connections, Mapping):
+        connections = {port: port for port in connections}
+    pins = ",\n".join(f".{port}({net})" for port, net in connections.items())
+    return f"{module_name} {name} (\n{indent(pins)}\n);"

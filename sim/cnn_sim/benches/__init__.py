@@ -1,0 +1,1 @@
+"""cocotb benches, one for each architecture. They run inside the simulator."""

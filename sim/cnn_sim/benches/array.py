@@ -1,0 +1,127 @@
+"""The bench for an array."""
+
+from pathlib import Path
+from typing import Any
+
+import cocotb
+import numpy as np
+from cocotb.triggers import Timer
+
+from cnn_hdl.manifest import encodings_of
+from cnn_model.fixed import Codes
+from cnn_sim.bits import pack, unpack
+from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
+from cnn_sim.scoreboard import Differs, Lockstep
+
+
+class ArrayDriver:
+    """Works an array through its ports, in codes."""
+
+    def __init__(self, dut: Any, manifest: dict[str, Any], heartbeat: Heartbeat) -> None:
+        self._dut, self._heartbeat = dut, heartbeat
+        self._shape = manifest["height"], manifest["width"]
+        self._encodings = encodings_of(manifest)
+        self._controls = ["rst", "shift", "step", *["u_shift"] * ("u" in self._encodings)]
+        self.has_taps = hasattr(dut, "snapshot")
+
+    async def clock(self, *high: str) -> None:
+        """One clock with these controls high and the others low."""
+        self._dut.clk.value = 0
+        for control in self._controls:
+            self._dut[control].value = int(control in high)
+        await Timer(5, "ns")
+        self._dut.clk.value = 1
+        await Timer(5, "ns")
+        self._heartbeat.beat()
+
+    async def load(self, y: Codes, u: Codes, *also_high: str) -> None:
+        words = {
+            plane: each.encode({"y": y, "u": u}[plane]) for plane, each in self._encodings.items()
+        }
+        for row in range(self._shape[0]):
+            for plane, each in self._encodings.items():
+                self._dut[f"{plane}_in"].value = pack(words[plane][row], each.bits)
+            await self.clock("shift", "u_shift", *also_high)
+
+    async def read(self) -> Codes:
+        """Shift the rows out, and round again, so that the picture stays."""
+        rows = []
+        for _ in range(self._shape[0]):
+            self._dut.y_in.value = row = self._dut.y_out.value
+            rows.append(self._decode(row))
+            await self.clock("shift")
+        return np.array(rows)
+
+    async def look(self) -> Codes:
+        """Every y, through the taps if there are any."""
+        if not self.has_taps:
+            return await self.read()
+        for level in (0, 1):
+            self._dut.sample.value = level
+            await Timer(1, "ns")
+        return self._decode(self._dut.snapshot.value).reshape(self._shape)
+
+    def _decode(self, vector: Any) -> Codes:
+        return self._encodings["y"].decode(unpack(vector, self._encodings["y"].bits))
+
+
+@cocotb.test()
+async def array_matches_the_model(dut: Any) -> None:
+    job: Job = load(Path(JOB))
+    heartbeat = Heartbeat()
+    array = ArrayDriver(dut, job.manifest, heartbeat)
+    outcome = Outcome(compared_at="taps" if array.has_taps else "ports")
+    try:
+        await _run(array, job, outcome, heartbeat)
+        await _exercise_controls(array, job)
+    except Differs as differs:
+        outcome.mismatch = differs.mismatch
+    save(outcome, Path(OUTCOME))
+
+
+async def _run(array: ArrayDriver, job: Job, outcome: Outcome, heartbeat: Heartbeat) -> None:
+    """The user's picture: load it, compare every step, and read the result back."""
+    model = Lockstep(job.q, job.y, job.u)
+    await array.clock("rst")
+    await array.load(job.y, job.u)
+    for step in range(job.steps + 1):
+        if step:
+            await array.clock("step")
+            model.advance()
+        got = await array.look()
+        outcome.steps = heartbeat.step = step
+        outcome.cells_compared += got.size
+        model.check(got, "the run" if step else "loading")
+        whole_generation = step % job.q.template.steps_per_generation == 0
+        if whole_generation:
+            outcome.population.append(int(np.count_nonzero(got > 0)))
+        if job.keep_frames and (whole_generation or step == job.steps):
+            append_frame(got)
+    outcome.final = await array.read()
+    model.check(outcome.final, "reading back")
+    await _step(array, model, "a step after reading back")
+
+
+async def _exercise_controls(array: ArrayDriver, job: Job) -> None:
+    """Load again without a reset, hold, and reset in mid-run, with `step` high throughout."""
+    model = Lockstep(job.q, job.y[::-1, ::-1], job.u[::-1, ::-1])
+    await array.load(model.y, model.u, "step")
+    model.check(await array.look(), "a second load, of the picture turned round")
+    for _ in range(2):
+        await array.clock()
+        model.check(await array.look(), "holding with step low, on the picture turned round")
+        await _step(array, model, "a second run, on the picture turned round")
+    await array.clock("rst", "shift", "u_shift", "step")
+    reset = {
+        plane: np.full_like(job.y, each.codes[job.manifest["reset"][plane]])
+        for plane, each in encodings_of(job.manifest).items()
+    }
+    model = Lockstep(job.q, reset["y"], reset.get("u", job.u))
+    model.check(await array.look(), "a reset in mid-run")
+    await _step(array, model, "a step after a reset in mid-run")
+
+
+async def _step(array: ArrayDriver, model: Lockstep, during: str) -> None:
+    await array.clock("step")
+    model.advance()
+    model.check(await array.look(), during)

@@ -1,0 +1,73 @@
+"""What passes between `verify` and the bench, which runs inside the simulator's process.
+
+They share a private folder, and that is the simulator's working directory.
+"""
+
+import pickle
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cnn_model.fixed import Codes
+from cnn_model.quantised import Quantised
+from cnn_sim.report import Mismatch
+
+JOB, OUTCOME, PROGRESS, FRAMES = "job.pickle", "outcome.pickle", "progress", "frames.npy"
+
+
+@dataclass(frozen=True)
+class Job:
+    manifest: dict[str, Any]
+    q: Quantised
+    y: Codes
+    u: Codes
+    steps: int
+    keep_frames: bool
+
+
+@dataclass
+class Outcome:
+    """Saved only when a bench has run to its end or to a mismatch."""
+
+    steps: int = 0
+    cells_compared: int = 0
+    population: list[int] = field(default_factory=list)
+    mismatch: Mismatch | None = None
+    compared_at: str = "ports"
+    final: Codes | None = None
+
+
+class Heartbeat:
+    """Tells the waiting process how far the bench is, and that it has not hung."""
+
+    def __init__(self) -> None:
+        self.step = 0
+        self._last = 0.0
+
+    def beat(self) -> None:
+        if (now := time.monotonic()) - self._last > 0.1:
+            self._last = now
+            Path(PROGRESS).write_text(f"{self.step} {now}")
+
+
+def save(value: object, path: Path) -> None:
+    path.write_bytes(pickle.dumps(value))
+
+
+def load(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())
+
+
+def append_frame(codes: Codes) -> None:
+    with Path(FRAMES).open("ab") as file:
+        np.save(file, codes.astype(np.int16))
+
+
+def read_frames(folder: Path) -> Iterator[Codes]:
+    with (folder / FRAMES).open("rb") as file:
+        while file.peek(1):
+            yield np.load(file)

@@ -1,0 +1,40 @@
+"""The model, stepped beside the RTL."""
+
+import numpy as np
+
+from cnn_hdl.encoding import NO_CODE
+from cnn_model import reference
+from cnn_model.fixed import Codes
+from cnn_model.quantised import Quantised
+from cnn_sim.report import Mismatch, side_by_side
+
+
+class Differs(Exception):
+    """Ends a bench at the first mismatch."""
+
+    def __init__(self, mismatch: Mismatch) -> None:
+        self.mismatch = mismatch
+
+
+class Lockstep:
+    def __init__(self, q: Quantised, y: Codes, u: Codes) -> None:
+        self.q, self.y, self.u = q, y, u
+        self.step = 0
+        self._before: Codes | None = None
+
+    def advance(self) -> None:
+        self._before, self.y = self.y, reference.step(self.q, self.y, self.u)
+        self.step += 1
+
+    def check(self, got: Codes, during: str) -> None:
+        wrong = np.argwhere(got != self.y)
+        if not len(wrong):
+            return
+        row, col = map(int, wrong[0])
+        pictures = {"u": self.u} if any(tap.plane == "u" for tap in self.q.taps) else {}
+        if self._before is not None:
+            pictures[f"y at step {self.step - 1}"] = self._before
+        pictures |= {"model": self.y, "RTL": got}
+        view = side_by_side(pictures, row, col, max(self.q.radius, 1))
+        value = None if got[row, col] == NO_CODE else int(got[row, col])
+        raise Differs(Mismatch(self.step, row, col, int(self.y[row, col]), value, during, view))

@@ -1,0 +1,133 @@
+"""`verify`: simulate a design, and compare it with the model."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from cnn_hdl import Design
+from cnn_hdl.manifest import encodings_of, read_manifest
+from cnn_model import InputError, write_animation, write_board
+from cnn_model.atomic import PathLike, replacing
+from cnn_model.errors import warn
+from cnn_model.files import check_writable
+from cnn_model.history import Progress
+from cnn_model.network import run_length
+from cnn_model.pictures import Picture, board_of, start_codes
+from cnn_model.quantised import Quantised
+from cnn_sim import harness
+from cnn_sim.job import JOB, Job, read_frames, save
+from cnn_sim.launch import Plan
+from cnn_sim.report import MismatchError, Report
+from cnn_sim.simulator import require_simulator, simulate
+
+
+def verify(
+    design: Design,
+    board: Picture,
+    *,
+    steps: int | None = None,
+    generations: int | None = None,
+    initial: Picture | None = None,
+    rtl: PathLike | None = None,
+    output: PathLike | None = None,
+    waves: PathLike | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Raise MismatchError unless the Verilog computes what the model does, bit for bit.
+
+    `rtl` is a folder to take the Verilog from, as it stands. `output` gets the RTL's result, or
+    its animation for a `.gif`. `waves` gets an FST waveform, also after a mismatch. A simulation
+    that makes no progress for `timeout` seconds is stopped.
+    """
+    if output is not None:
+        check_writable(output)
+    animate = output is not None and Path(output).suffix.lower() == ".gif"
+    manifest = design.manifest if rtl is None else _manifest_in(rtl, design)
+    job = _job(
+        design,
+        manifest,
+        board,
+        initial,
+        run_length(design.network.template, steps, generations),
+        animate,
+    )
+    require_simulator()
+    with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
+        folder = Path(name)
+        if rtl is None:
+            sources = design.write(folder / "rtl")
+        else:
+            sources = [Path(rtl, file).absolute() for file in manifest["files"]]
+        bench = f"cnn_sim.benches.{design.architecture}"
+        plan = Plan(sources, harness.harnesses(manifest), bench, waves is not None)
+        save(job, folder / JOB)
+        patience = 60 + job.y.size / 50 if timeout is None else timeout
+        outcome = simulate(
+            folder, plan, patience, lambda done: progress(done, job.steps) if progress else None
+        )
+        if waves is not None:
+            with replacing(waves) as scratch:
+                shutil.copyfile(folder / f"{harness.TOP}.fst", scratch)
+        final = None if outcome.mismatch else outcome.final
+        report = Report(
+            steps=outcome.steps,
+            cells_compared=outcome.cells_compared,
+            population=outcome.population,
+            first_mismatch=outcome.mismatch,
+            compared_at=outcome.compared_at,
+            board=None if final is None else board_of(job.q, final),
+        )
+        if report.board is None:
+            raise MismatchError(report)
+        if output is not None and animate:
+            write_animation(output, (board_of(job.q, y) for y in read_frames(folder)))
+        elif output is not None:
+            write_board(output, report.board)
+    return report
+
+
+def _job(
+    design: Design,
+    manifest: dict[str, Any],
+    board: Picture,
+    initial: Picture | None,
+    steps: int | None,
+    keep_frames: bool,
+) -> Job:
+    network = design.network
+    q = Quantised(network.template, network.format)
+    if initial is not None and not isinstance(q.initial, str):
+        raise InputError(
+            'this design starts from a constant: build its network with initial="second"'
+        )
+    y, u = start_codes(q, board, initial)
+    if y.shape != (design.height, design.width):
+        raise InputError(
+            f"the picture is {y.shape[1]}x{y.shape[0]}, but the design is {design.width}x{design.height}"
+        )
+    for plane, encoding in encodings_of(manifest).items():
+        if (encoding.encode(y if plane == "y" else u) < 0).any():
+            raise InputError(
+                f"the Verilog cannot hold this {plane}: it was made for other pictures"
+            )
+    if steps is None:
+        steps = network.run(board, initial=initial).steps
+    return Job(manifest, q, y, u, steps, keep_frames)
+
+
+def _manifest_in(rtl: PathLike, design: Design) -> dict[str, Any]:
+    """Other ports or codes cannot be compared at all. Other arithmetic is just a likely mismatch."""
+    theirs, ours = read_manifest(rtl), design.manifest
+    for key in ("architecture", "width", "height", "signal_frac"):
+        if theirs[key] != ours[key]:
+            raise InputError(
+                f"the Verilog in {rtl} has {key} = {theirs[key]}, but this run has {ours[key]}"
+            )
+    for key in ("template", "boundary", "weight_frac", "rounding"):
+        if theirs.get(key) != ours[key]:
+            warn(
+                f"the Verilog in {rtl} was made with {key} = {theirs.get(key)}, but the model has {ours[key]}"
+            )
+    return theirs
