@@ -9,11 +9,11 @@ KeyPath = tuple[str | int, ...]  # keys and list indices, from the top of the do
 
 _TOKEN = re.compile(
     r"""
-      "{3} (?: [^"\\] | \\. | "(?!"") )*+ "{3,5}  |  " (?: [^"\\] | \\. )*+ "
-    | '{3} .*? '{3,5}                             |  ' [^']* '
+      "{3} (?: [^\\] | \\. )*? "{3,5}  |  " (?: [^"\\] | \\. )* "
+    | '{3} .*? '{3,5}                  |  ' [^']* '
     | \# [^\n]*
     | [\[\]{},=]
-    | [^\[\]{},=\#"'\s] [^\[\]{},=\#"'\n]*        # a bare key, a number, a date
+    | [^\[\]{},=\#"'\s] [^\[\]{},=\#"'\n]*  # a bare key, a number, a date
     """,
     re.VERBOSE | re.DOTALL,
 )
