@@ -7,6 +7,7 @@ misses one, and a step from inside the set stays inside it.
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def with_border(q: Quantised, values: Codes) -> Codes:
 
 def output_span(q: Quantised) -> Codes:
     """The rounded values of x outside which a named output function is constant."""
-    ends = q.template.functions[q.template.output].breakpoints or [0]
+    ends = q.template.functions[q.template.output].breakpoints or [Fraction()]
     return np.arange(int(ends[0] * q.format.one) - 2, int(ends[-1] * q.format.one) + 3)
 
 

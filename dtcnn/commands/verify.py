@@ -99,7 +99,8 @@ def _print_verdict(top: str, report: "Report") -> None:
         verdict = click.style("PASS", fg="green", bold=True)
         click.echo(
             f"{verdict} {top} matches the model over {counted(report.steps, 'step')}: "
-            f"{counted(report.cells_compared, 'cell')} compared, population {report.population[-1]:,}."
+            f"{counted(report.cells_compared, 'cell')} compared, "
+            f"population {report.population[-1]:,}."
         )
     else:
         click.echo(f"{click.style('FAIL', fg='red', bold=True)} at {report.first_mismatch}")

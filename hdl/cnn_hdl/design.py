@@ -62,7 +62,10 @@ class Design(ABC):
             "signal_frac": format.signal_frac,
             "weight_frac": format.weight_frac,
             "rounding": format.rounding,
-            "ports": [vars(port) for port in self._ports()],
+            "ports": [
+                {"name": p.name, "direction": p.direction, "width": p.width, "meaning": p.meaning}
+                for p in self._ports()
+            ],
             "encodings": {plane: each.to_json() for plane, each in self._encodings.items()},
         }
 
@@ -97,7 +100,7 @@ class Design(ABC):
         if template.description:
             about += f": {quoted(template.description)}"
         numbers = (
-            f"A signal's code is its value times {format.one} (F = {format.signal_frac}), and +1 is "
+            f"A signal's code is its value times {format.one} (F = {format.signal_frac}); +1 is "
             f"alive or black. Constants have C = {format.weight_frac} fraction bits. Rounding is "
             f"{format.rounding}, and the boundary is {boundary_text(template.boundary)}."
         )

@@ -25,7 +25,10 @@ def harnesses(manifest: dict[str, Any]) -> list[str]:
     ports = [Port(port["name"], port["direction"], port["width"]) for port in manifest["ports"]]
     dut = instance(manifest["top"], "dut", [port.name for port in ports])
     width, height, bits = manifest["width"], manifest["height"], encodings_of(manifest)["y"].bits
-    taps = [Port("sample", "input", 1), Port("snapshot", "output", width * height * bits)]
+    taps = [
+        Port("sample", "input", 1),
+        Port("snapshot", "output", width * height * bits, is_vector=True),
+    ]
     snapshot = _SNAPSHOT.format(width=width, height=height, bits=bits, row_bits=width * bits)
     return [
         module(TOP, "", ports + taps, f"{dut}\n{snapshot}", registers={"snapshot"}),

@@ -20,6 +20,10 @@ from cnn_sim.launch import COMPILE_LOG, DID_NOT_COMPILE, PLAN, Plan
 _LOG = "simulation.log"
 # Settings meant for the user's own cocotb runs, which could filter out our test or open a viewer.
 _FOREIGN = re.compile(r"COCOTB_.*|PYTEST_.*|SIM_CMD_.*|GPI_.*|WAVES|GUI|MODULE|TESTCASE|TOPLEVEL")
+_SPEED = {
+    "COCOTB_REWRITE_ASSERTION_FILES": "",  # else pytest recompiles all that the bench imports
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Icarus chases pointers all over a large heap
+}
 
 
 def require_simulator() -> None:
@@ -45,7 +49,7 @@ def simulate(folder: Path, plan: Plan, timeout: float, report: Callable[[int], N
         subprocess.Popen(
             [sys.executable, "-c", "import cnn_sim.launch as l; raise SystemExit(l.main())"],
             cwd=folder,
-            env=environment | {"TMPDIR": str(folder)},
+            env=_SPEED | environment | {"TMPDIR": str(folder)},
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,

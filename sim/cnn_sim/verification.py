@@ -105,7 +105,8 @@ def _job(
     y, u = start_codes(q, board, initial)
     if y.shape != (design.height, design.width):
         raise InputError(
-            f"the picture is {y.shape[1]}x{y.shape[0]}, but the design is {design.width}x{design.height}"
+            f"the picture is {y.shape[1]}x{y.shape[0]}, "
+            f"but the design is {design.width}x{design.height}"
         )
     for plane, encoding in encodings_of(manifest).items():
         if (encoding.encode(y if plane == "y" else u) < 0).any():
@@ -118,7 +119,7 @@ def _job(
 
 
 def _manifest_in(rtl: PathLike, design: Design) -> dict[str, Any]:
-    """Other ports or codes cannot be compared at all. Other arithmetic is just a likely mismatch."""
+    """Other ports or codes cannot be compared. Other arithmetic is just a likely mismatch."""
     theirs, ours = read_manifest(rtl), design.manifest
     for key in ("architecture", "width", "height", "signal_frac"):
         if theirs[key] != ours[key]:
@@ -127,7 +128,5 @@ def _manifest_in(rtl: PathLike, design: Design) -> dict[str, Any]:
             )
     for key in ("template", "boundary", "weight_frac", "rounding"):
         if theirs.get(key) != ours[key]:
-            warn(
-                f"the Verilog in {rtl} was made with {key} = {theirs.get(key)}, but the model has {ours[key]}"
-            )
+            warn(f"{rtl} was made with {key} = {theirs.get(key)}, but the model has {ours[key]}")
     return theirs

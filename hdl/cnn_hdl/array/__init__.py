@@ -19,7 +19,7 @@ _TIMING = """
       shift   moves each row of y up one. The top row is on y_out, and y_in enters at the bottom.
       step    takes one step of the template; a generation is {per_generation}.
     With all three low, y holds. y_out comes straight from registers.
-    To load, shift {height} times, top row first. To read, sample y_out before each of {height} shifts.
+    To load, shift {height} times, top row first. To read, sample y_out before each shift.
     Feeding y_out back to y_in while reading leaves the picture as it was.
     A row holds column 0 in its lowest {bits}.
 """
@@ -56,13 +56,13 @@ class Array(Design):
             Port("rst", "input", 1, "synchronous reset"),
             Port("shift", "input", 1, "move the rows of y up one"),
             Port("step", "input", 1, "take one step"),
-            Port("y_in", "input", row["y"], "the row of y that enters at the bottom"),
-            Port("y_out", "output", row["y"], "the top row of y"),
+            Port("y_in", "input", row["y"], "the row of y that enters at the bottom", True),
+            Port("y_out", "output", row["y"], "the top row of y", True),
         ]
         if "u" in row:
             ports += [
                 Port("u_shift", "input", 1, "move the rows of u up one, whatever y does"),
-                Port("u_in", "input", row["u"], "the row of u that enters at the bottom"),
+                Port("u_in", "input", row["u"], "the row of u that enters at the bottom", True),
             ]
         return ports
 

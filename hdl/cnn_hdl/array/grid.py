@@ -27,7 +27,8 @@ def grid(cell: Cell, cell_module: str, width: int, height: int, boundary: int | 
     """The body of the top module."""
     constant = isinstance(boundary, int)
     sections = [
-        f"localparam WIDTH = {width};\nlocalparam HEIGHT = {height};\nlocalparam CELLS = WIDTH * HEIGHT;",
+        f"localparam WIDTH = {width};\nlocalparam HEIGHT = {height};\n"
+        "localparam CELLS = WIDTH * HEIGHT;",
         _index_function("constant" if constant else str(boundary)) if cell.shared else "",
         _nets(cell, constant),
         "genvar row, col;\ngenerate\n"
@@ -65,12 +66,9 @@ def _nets(cell: Cell, constant: bool) -> str:
 
 
 def _row_ports(cell: Cell) -> str:
-    lines = [
-        f"assign {plane}[CELLS + col] = {plane}_in[col * {word.width} +: {word.width}];"
-        for plane, word in cell.stored.items()
-    ]
-    bits = cell.stored["y"].width
-    lines.append(f"assign y_out[col * {bits} +: {bits}] = y[col];")
+    columns = {plane: f"[col * {w.width} +: {w.width}]" for plane, w in cell.stored.items()}
+    lines = [f"assign {plane}[CELLS + col] = {plane}_in{at};" for plane, at in columns.items()]
+    lines.append(f"assign y_out{columns['y']} = y[col];")
     return _loop("col", "WIDTH", "row_ports", "\n".join(lines))
 
 

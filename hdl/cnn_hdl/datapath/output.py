@@ -51,17 +51,16 @@ def _by_thresholds(
     """Where f takes few values, nothing needs rounding, and x needs no fraction bits."""
     if np.ptp(words) == 0:
         return Word.constant(int(words[0]))
-    note = f"x = {_value(q, unit)} * total {_plus(q, terms.low)}"
     scaled = [(word, weight // unit) for word, weight in products]
+    constant = (terms.offset - terms.low) // unit
+    note = f"(x {_plus(q, -terms.low)}) / {_value(q, unit)} = {_formula(scaled, constant)}"
     top = (terms.high - terms.low) // unit
-    total = weighted_sum(
-        circuit, "total", scaled, (terms.offset - terms.low) // unit, top=top, note=note
-    )
+    total = weighted_sum(circuit, "total", scaled, constant, top=top, note=note)
     return lookup(circuit, "next_y", total, (sums - terms.low) // unit, words, "f(x)")
 
 
 def _saturated(circuit: Circuit, q: Quantised, terms: Terms, products: Products) -> Word:
-    """The rounded x, clipped, plus one. The lift is chosen so that clipping reads only high bits."""
+    """The rounded x, clipped, plus one. The lift lets clipping read high bits alone."""
     one, bits = q.format.one, q.format.signal_frac + 1
     pages_below = max(-(((terms.low >> q.surplus_bits) + one) >> bits), 0)
     rounded = _rounded(circuit, q, terms, products, one + (pages_below << bits))
@@ -92,6 +91,7 @@ def _rounded(circuit: Circuit, q: Quantised, terms: Terms, products: Products, l
     half = 0 if rounding == "floor" else (1 << dropped) >> 1
     added = (lift << dropped) + half
     note = f"(x {_plus(q, added)}) * 2^{q.format.signal_frac + dropped}"
+    note += f" = {_formula(products, terms.offset + added)}"
     total = weighted_sum(
         circuit, "total", products, terms.offset + added, top=terms.high + added, note=note
     )
@@ -103,6 +103,11 @@ def _rounded(circuit: Circuit, q: Quantised, terms: Terms, products: Products, l
         "low_bit", tie, Word.constant(0), rounded.bit(0), "ties go to the even code"
     )
     return Word(low_bit.resized(1).bits + rounded.bits[1:], rounded.top)
+
+
+def _formula(products: Products, constant: int) -> str:
+    terms = (f" {'-' if weight < 0 else '+'} {abs(weight)} * {word}" for word, weight in products)
+    return f"{constant}{''.join(terms)}" if len(products) <= 6 else "the weighted sum"
 
 
 def _value(q: Quantised, x: int) -> str:

@@ -29,7 +29,7 @@ class SummingDatapath:
         return output_stage(circuit, self.q, self.reach, self.terms, products, self.encodings["y"])
 
     def _sum(self, circuit: Circuit, window: Window, group: Group) -> Word:
-        name = f"{describe(group.feature)[0]}_sum"
+        name = f"{describe(group.feature)[0].removesuffix('_level')}_sum"
         if group.feature.difference_of is None:
             return add_up(circuit, window, name, self.sources[group.feature], group.positions)
         level = self.sources[group.feature.difference_of]

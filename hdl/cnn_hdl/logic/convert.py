@@ -25,10 +25,10 @@ def ports_of(circuit: Circuit) -> list[Port]:
 def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> str:
     unread = circuit.prune()
     with _CONVERTING, tempfile.TemporaryDirectory() as folder:
-        signals = _Signals()
-        _netlist(signals, circuit.parts).convert(path=folder, name="logic", testbench=False)
+        _netlist(_Signals(), circuit.parts).convert(path=folder, name="logic", testbench=False)
         logic = _tidy((Path(folder) / "logic.v").read_text())
-    registers = {net.name for net, signal in signals.nets.items() if signal.driven == "reg"}
+    wires = set(re.findall(r"(?m)^assign (\w+) =", logic))
+    registers = {name for name, net in circuit.nets.items() if net.port != "input"} - wires
     declarations = [
         (
             "reg" if net.name in registers else "wire",

@@ -13,6 +13,7 @@ class Port:
     direction: str
     width: int
     meaning: str = ""
+    is_vector: bool = False  # even when one bit wide, so that it can be indexed
 
 
 def identifier(text: str) -> str:
@@ -71,7 +72,7 @@ def module(
         (
             port.direction,
             "reg" if port.name in registers else "wire",
-            bit_range(port.width),
+            bit_range(port.width) or "[0:0]" * port.is_vector,
             port.name + "," * (port is not ports[-1]),
             port.meaning and f"// {port.meaning}",
         )

@@ -8,6 +8,7 @@ import numpy as np
 from cocotb.triggers import Timer
 
 from cnn_hdl.manifest import encodings_of
+from cnn_model.analysis.reach import reach
 from cnn_model.fixed import Codes
 from cnn_sim.bits import pack, unpack
 from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
@@ -103,14 +104,21 @@ async def _run(array: ArrayDriver, job: Job, outcome: Outcome, heartbeat: Heartb
 
 
 async def _exercise_controls(array: ArrayDriver, job: Job) -> None:
-    """Load again without a reset, hold, and reset in mid-run, with `step` high throughout."""
-    model = Lockstep(job.q, job.y[::-1, ::-1], job.u[::-1, ::-1])
+    """Load again without a reset, hold, and reset in mid-run, with `step` high throughout.
+
+    The second load mixes all the values that a cell can reach, which a picture seldom does.
+    """
+    random, values = np.random.default_rng(0), vars(reach(job.q))
+    mixed = {"y": job.y, "u": job.u}
+    for plane, each in encodings_of(job.manifest).items():
+        mixed[plane] = random.choice(np.intersect1d(values[plane], each.codes), job.y.shape)
+    model = Lockstep(job.q, mixed["y"], mixed["u"])
     await array.load(model.y, model.u, "step")
-    model.check(await array.look(), "a second load, of the picture turned round")
+    model.check(await array.look(), "a second load, of random values")
     for _ in range(2):
         await array.clock()
-        model.check(await array.look(), "holding with step low, on the picture turned round")
-        await _step(array, model, "a second run, on the picture turned round")
+        model.check(await array.look(), "holding random values with step low")
+        await _step(array, model, "a second run, from random values")
     await array.clock("rst", "shift", "u_shift", "step")
     reset = {
         plane: np.full_like(job.y, each.codes[job.manifest["reset"][plane]])

@@ -1,0 +1,32 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from dtcnn.main import main
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def dtcnn(capsys, tmp_path, monkeypatch):
+    """Run the command in an empty folder. Text is split at spaces, and paths are kept whole."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*parts):
+        words = [
+            w for part in parts for w in (part.split() if isinstance(part, str) else [str(part)])
+        ]
+        code = main(words)
+        return Result(code, *capsys.readouterr())
+
+    return run

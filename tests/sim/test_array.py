@@ -1,0 +1,59 @@
+"""The generated array in Icarus, against answers from outside the model."""
+
+import numpy as np
+import pytest
+
+from cnn_hdl import Array
+from cnn_model import read_board
+from cnn_sim import verify
+from exact import exact_run
+from random_templates import random_case
+from support import (
+    BOUNDARIES,
+    DATA,
+    all_neighbourhoods,
+    border_populations,
+    count_neighbours,
+    life,
+    network_of,
+    random_cells,
+)
+
+
+def in_icarus(network, cells, **length):
+    height, width = np.shape(cells)
+    return verify(Array(network, width=width, height=height), cells, **length)
+
+
+def test_all_512_neighbourhoods():
+    cells = all_neighbourhoods()
+    report = in_icarus(life(), cells, generations=1)
+    assert np.array_equal(report.board.values, 2.0 * count_neighbours(cells) - 1)
+    assert (report.compared_at, report.cells_compared) == ("taps", 3 * cells.size)
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("size", [(1, 1), (1, 6), (6, 1), (2, 2), (9, 5)])
+def test_life_with_every_boundary_and_shape(boundary, size):
+    cells = random_cells(*size, seed=2, density=0.6)
+    report = in_icarus(life(boundary=boundary), cells, generations=3)
+    expected = [count_neighbours(cells, generation, boundary) for generation in range(4)]
+    assert np.array_equal(report.board.alive, expected[-1])
+    assert report.population == [board.sum() for board in expected]
+
+
+@pytest.mark.filterwarnings("ignore::cnn_model.DtcnnWarning")
+@pytest.mark.parametrize(
+    "seed", [*range(40), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(40, 200))]
+)
+def test_random_templates_agree_with_exact_fractions(seed):
+    case = random_case(seed)
+    report = in_icarus(network_of(case), case.picture, steps=4, initial=case.second)
+    assert (report.board.values * 2**case.signal_frac).tolist() == exact_run(case, 4)[-1]
+
+
+@pytest.mark.parametrize("boundary", ["wrap", "dead"])
+def test_the_start_of_the_border_experiment(boundary):
+    start = read_board(DATA / "reference/start-100.cells", size=(100, 100))
+    report = in_icarus(life(boundary=boundary), start, generations=10)
+    assert report.population == border_populations(f"{boundary}100")[:11]

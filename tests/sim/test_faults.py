@@ -1,0 +1,154 @@
+"""A PASS means something only if each of these fails."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from cnn_hdl import Array
+from cnn_sim import MismatchError, verify
+from support import edit, life, random_cells
+
+CELL, TOP = Path("rtl/life_cell.v"), Path("rtl/life_array.v")
+VERIFY = "verify life --random 0.4 --seed 1 --boundary wrap --generations 4 --rtl rtl"
+
+
+@pytest.fixture(autouse=True)
+def rtl(dtcnn):
+    assert dtcnn("generate life --size 9x7 --boundary wrap -o rtl").code == 0
+
+
+def test_the_untouched_verilog_passes(dtcnn):
+    result = dtcnn(VERIFY, "--json")
+    assert (result.code, result.json["match"], result.json["first_mismatch"]) == (0, True, None)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "during"),
+    [
+        (CELL, "34, 35:", "34, 35, 36:", "the run"),  # a threshold off by one
+        (CELL, ">= 2'd3", ">= 2'd2", "second run"),  # one that shows only when phases mix
+        (TOP, "at(row - 1, col)", "at(row - 1, col + 1)", "the run"),
+        (TOP, "(c + 3 * WIDTH) % WIDTH", "(c < 0 ? 0 : c % WIDTH)", "the run"),  # the wrong border
+        (TOP, "= y[col];", "= y[WIDTH + col];", "reading back"),
+        (TOP, "wire row_step = step;", "wire row_step = 1'b1;", "holding"),
+        (TOP, "wire row_rst = rst;", "wire row_rst = 1'b0;", "reset"),
+        (TOP, "wire row_shift = shift;", "wire row_shift = shift & !step;", "second load"),
+    ],
+)
+def test_planted_faults(dtcnn, file, old, new, during):
+    edit(file, old, new)
+    result = dtcnn(VERIFY, "--json")
+    assert (result.code, result.json["match"]) == (1, False)
+    assert during in result.json["first_mismatch"]["during"]
+
+
+def test_two_neighbours_exchanged(dtcnn):
+    """Life cannot tell its neighbours apart, so this takes a lopsided template."""
+    Path("lean.toml").write_text("A = [[0, 0, 0], [0.5, 0.2, 0.25], [0, 0, 0]]")
+    dtcnn("generate lean.toml --size 5x4 -o lean")
+    command = "verify lean.toml --random 0.5 --steps 2 --rtl lean"
+    assert dtcnn(command).code == 0
+    edit(Path("lean/lean_array.v"), "W = at(row, col - 1)", "W = at(row, col + 1)")
+    edit(Path("lean/lean_array.v"), "E = at(row, col + 1)", "E = at(row, col - 1)")
+    assert dtcnn(command).code == 1
+
+
+def test_a_design_made_for_another_border(dtcnn):
+    result = dtcnn(VERIFY.replace("wrap", "dead"))
+    assert result.code == 1
+    assert "boundary = wrap" in result.err
+
+
+def test_a_mismatch_names_the_first_cell_and_leaves_the_output_alone(dtcnn):
+    cells = np.zeros((7, 9), bool)
+    cells[2, 6] = True
+    np.save("one.npy", cells)
+    Path("out.cells").write_text("mine")
+    edit(TOP, "at(row - 1, col)", "row == 4 && col == 1 ? 2 * WIDTH + 6 : at(row - 1, col)")
+    command = "verify life one.npy --boundary wrap --steps 2 --rtl rtl -o out.cells"
+    first = dtcnn(command, "--json").json["first_mismatch"]
+    assert first == {
+        "step": 1,
+        "row": 4,
+        "col": 0,
+        "expected": -64,
+        "got": -51,
+        "during": "the run",
+    }
+    assert re.search(r"(?s)step 1, row 4, column 0.*\[-128\].*\[-64\].*\[-51\]", dtcnn(command).out)
+    assert Path("out.cells").read_text() == "mine"
+
+
+@pytest.mark.parametrize("level", ["x", "z"])
+def test_an_unknown_bit_is_a_mismatch(dtcnn, level):
+    edit(TOP, "= y[col];", f"= {{y[col][5:1], 1'b{level}}};")
+    result = dtcnn(VERIFY, "--json")
+    assert (result.code, result.json["first_mismatch"]["got"]) == (1, None)
+
+
+def test_verilog_without_the_tapped_net_is_compared_at_its_ports(dtcnn):
+    TOP.write_text(re.sub(r"(?<![.\w])y(?= ?\[)", "state", TOP.read_text()))
+    result = dtcnn(VERIFY)
+    assert (result.code, "compared at its ports" in result.out) == (0, True)
+    edit(CELL, "34, 35:", "35:")
+    assert dtcnn(VERIFY).code == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("initial #100 $finish;", "ended before"),
+        ("initial $finish;", "ended before"),
+        ('initial #100 $fatal(1, "boom");', "boom"),
+        ("reg spin = 0; initial #100 while (1) spin = !spin;", "no progress"),
+        ("this is not Verilog", "life_array.v"),
+    ],
+)
+def test_a_simulation_that_does_not_finish_is_no_pass(dtcnn, line, cause):
+    edit(TOP, "endmodule", f"{line}\nendmodule")
+    result = dtcnn(VERIFY, "--json", "--timeout 6" if cause == "no progress" else "")
+    assert result.code == 3
+    assert cause in result.json["error"]
+
+
+def test_a_cocotb_filter_in_the_environment_does_not_hide_a_fault(dtcnn, monkeypatch):
+    monkeypatch.setenv("COCOTB_TEST_FILTER", "nothing")
+    edit(CELL, "34, 35:", "35:")
+    assert dtcnn(VERIFY).code == 1
+
+
+def test_a_mismatch_raises_in_python():
+    edit(CELL, "34, 35:", "35:")
+    with pytest.raises(MismatchError, match="step 2"):
+        verify(
+            Array(life(boundary="wrap"), width=9, height=7), random_cells(9, 7), steps=4, rtl="rtl"
+        )
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_no_simulator(tmp_path, how):
+    def simulators():
+        lines = (" ".join(p.info["cmdline"] or []) for p in psutil.process_iter(["cmdline"]))
+        return [line for line in lines if line.startswith("vvp") and str(tmp_path) in line]
+
+    def wait_until(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    edit(TOP, "endmodule", "reg spin = 0; initial #100 while (1) spin = !spin;\nendmodule")
+    command = [sys.executable, "-m", "dtcnn", *VERIFY.split()]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
+        wait_until(simulators)
+        process.send_signal(how)
+    assert process.returncode != 0
+    wait_until(lambda: not simulators())
