@@ -14,7 +14,7 @@ from cnn_hdl.logic.word import Word
 from cnn_model import reference
 from cnn_model.analysis.reach import Reach, output_span
 from cnn_model.analysis.terms import Terms
-from cnn_model.fixed import Codes, decimal_text
+from cnn_model.fixed import decimal_text
 from cnn_model.quantised import Quantised
 
 Products = Sequence[tuple[Word, int]]
@@ -25,38 +25,28 @@ _MOST_THRESHOLDS = 4
 def output_stage(
     circuit: Circuit, q: Quantised, reach: Reach, terms: Terms, products: Products, y: Encoding
 ) -> Word:
-    unit = math.gcd(*(weight for _, weight in products)) or 1
-    sums = reach.sums
-    if q.template.output == "sign" and sums is None:
-        first = -(terms.low // unit) * unit + terms.low  # the least x >= 0 that could occur
-        sums = np.unique(np.clip([first - unit, first], terms.low, terms.high))
-    if sums is not None:
-        words = y.encode(reference.output(q, sums))
+    if reach.sums is not None:
+        words = y.encode(reference.output(q, reach.sums))
         if np.count_nonzero(np.diff(words)) <= _MOST_THRESHOLDS:
-            return _by_thresholds(circuit, q, terms, products, unit, sums, words)
+            total, unit = _in_units(circuit, q, terms, products)
+            return lookup(circuit, "next_y", total, (reach.sums - terms.low) // unit, words, "f(x)")
+    if q.template.output == "sign":
+        total, unit = _in_units(circuit, q, terms, products)
+        positive = circuit.at_least("positive", total, -(terms.low // unit), "x >= 0")
+        return circuit.select("next_y", positive, Word.constant(y.top), Word.constant(0))
     if q.template.output == "saturate":
         return _saturated(circuit, q, terms, products) >> (y.stride.bit_length() - 1)
     return _through_function(circuit, q, terms, products, y)
 
 
-def _by_thresholds(
-    circuit: Circuit,
-    q: Quantised,
-    terms: Terms,
-    products: Products,
-    unit: int,
-    sums: Codes,
-    words: Codes,
-) -> Word:
-    """Where f takes few values, nothing needs rounding, and x needs no fraction bits."""
-    if np.ptp(words) == 0:
-        return Word.constant(int(words[0]))
+def _in_units(circuit: Circuit, q: Quantised, terms: Terms, products: Products) -> tuple[Word, int]:
+    """x as a count of units above its least value. Thresholds need no more than that."""
+    unit = math.gcd(*(weight for _, weight in products)) or 1
     scaled = [(word, weight // unit) for word, weight in products]
     constant = (terms.offset - terms.low) // unit
     note = f"(x {_plus(q, -terms.low)}) / {_value(q, unit)} = {_formula(scaled, constant)}"
     top = (terms.high - terms.low) // unit
-    total = weighted_sum(circuit, "total", scaled, constant, top=top, note=note)
-    return lookup(circuit, "next_y", total, (sums - terms.low) // unit, words, "f(x)")
+    return weighted_sum(circuit, "total", scaled, constant, top=top, note=note), unit
 
 
 def _saturated(circuit: Circuit, q: Quantised, terms: Terms, products: Products) -> Word:
