@@ -21,3 +21,11 @@ class DtcnnWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, DtcnnWarning, stacklevel=3)
+
+
+class SettingWarning(DtcnnWarning):
+    """A template's own setting is likely wrong. `option` is the Network option that mends it."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
