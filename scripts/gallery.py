@@ -1,0 +1,253 @@
+"""Make docs/gallery.md and its images, by running each library template on a drawn picture.
+
+Usage: .venv/bin/python scripts/gallery.py
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from cnn_model import Network, load_template, read_board
+
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs/images/gallery"
+WIDTH, HEIGHT = 48, 36  # of a binary picture, in cells
+PANEL_WIDTH = 192  # in pixels
+FRAME, GAP = 1, 8
+
+Picture = NDArray[Any]
+
+INTRODUCTION = """\
+# The template library
+
+<!-- Made by scripts/gallery.py. Edit that, not this. -->
+
+Give any of these names as `TEMPLATE`:
+
+```
+dtcnn run fill-holes drawing.png -o filled.png
+dtcnn run recall drawing.png --initial marks.png -o marked.png
+```
+
+Black is +1 and white is -1. Each image shows the input, then the second picture if the template
+takes one, then the output. A template runs until the picture settles, unless its note says
+otherwise, and the steps are those of the run shown. Beyond the border lies white, except that
+`diffuse`, `gradient` and `grey-edge` repeat the nearest pixel.
+
+The numbers of every template but `life` come from the cellular wave computing library of SZTAKI,
+Budapest. `fill-holes`, `shadow`, `vertical-shadow`, `recall`, `and`, `or`, `difference`,
+`threshold`, `grey-edge`, `gradient` and `local-maxima` are variants, changed so that fixed point
+leaves no pixel undecided.
+
+The tests compare each template with SciPy or plain NumPy at the default format, F = 7 and C = 8.
+All agree exactly on the quantised picture, except `diffuse`, `smooth` and `halftone`.
+"""
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    picture: Picture
+    second: Picture | None = None
+    note: str = ""
+    generations: int | None = None
+
+
+def canvas() -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    image = Image.new("1", (WIDTH, HEIGHT))
+    return image, ImageDraw.Draw(image)
+
+
+def shapes() -> Picture:
+    """A closed ring, a block with holes, a triangle and an open ring."""
+    image, draw = canvas()
+    draw.ellipse((3, 2, 19, 18), outline=1, width=4)
+    draw.rectangle((26, 3, 43, 14), fill=1)
+    draw.rectangle((30, 7, 32, 10), fill=0)
+    draw.rectangle((37, 7, 39, 10), fill=0)
+    draw.polygon([(6, 32), (24, 32), (15, 23)], fill=1)
+    draw.arc((29, 19, 43, 33), 35, 325, fill=1, width=3)
+    return np.array(image)
+
+
+def marks() -> Picture:
+    image, draw = canvas()
+    draw.rectangle((4, 9, 5, 10), fill=1)
+    draw.rectangle((14, 28, 15, 29), fill=1)
+    return np.array(image)
+
+
+def islands() -> Picture:
+    """Small and far apart, so that their shadows do not merge."""
+    image, draw = canvas()
+    draw.ellipse((8, 3, 16, 11), fill=1)
+    draw.polygon([(22, 21), (30, 21), (26, 15)], fill=1)
+    draw.rectangle((37, 26, 42, 31), fill=1)
+    return np.array(image)
+
+
+def strokes() -> Picture:
+    image, draw = canvas()
+    draw.line((3, 8, 24, 8), fill=1)
+    draw.line((13, 2, 13, 32), fill=1)
+    draw.line((3, 26, 13, 26), fill=1)
+    draw.line((19, 32, 44, 7), fill=1)
+    draw.line((26, 13, 44, 31), fill=1)
+    return np.array(image)
+
+
+def disc(centre: int) -> Picture:
+    rows, cols = np.indices((HEIGHT, WIDTH))
+    return np.hypot(rows - HEIGHT // 2, cols - centre) < 12.5
+
+
+def specks(density: float) -> Picture:
+    return np.random.default_rng(1).random((HEIGHT, WIDTH)) < density
+
+
+def still_life() -> Picture:
+    """A shaded ball and two blocks, before a wall that darkens to the right."""
+    y, x = np.indices((2 * HEIGHT, 2 * WIDTH)) / 2
+    picture = -0.95 + 1.1 * x / WIDTH
+    ball = np.hypot(x - 15, y - 18) < 12
+    picture[ball] = np.minimum(1, np.hypot(x - 19, y - 14) / 9 - 0.6)[ball]
+    picture[(abs(x - 38) < 6) & (abs(y - 26) < 6)] = -1
+    picture[(abs(x - 38) < 3) & (abs(y - 26) < 3)] = 1
+    picture[(abs(x - 38) < 6) & (abs(y - 10) < 5)] = 0.5
+    return picture
+
+
+def hills() -> Picture:
+    rows, cols = np.indices((HEIGHT, WIDTH))
+    tops = [(8, 9, 2.0), (11, 27, 1.3), (26, 16, 1.6), (27, 37, 2.0), (6, 41, 1.0)]
+    heights = [h * np.exp(-np.hypot(rows - r, cols - c) / 5) for r, c, h in tops]
+    return np.max(heights, axis=0) - 1
+
+
+def sections() -> dict[str, list[Example]]:
+    gun = read_board(ROOT / "examples/gosper-gun.rle", size=(WIDTH, HEIGHT), at=(3, 3)).alive
+    dusty = shapes() | specks(0.03)
+    return {
+        "Neighbourhoods in binary pictures": [
+            Example("edge", shapes()),
+            Example("corner", shapes()),
+            Example("dilate", shapes()),
+            Example("erode", shapes()),
+            Example("despeckle", dusty),
+            Example("isolated-pixels", dusty),
+            Example("junction", strokes()),
+            Example("diagonal-line", strokes()),
+            Example("remove-vertical", strokes()),
+            Example("shift-east", shapes()),
+        ],
+        "Waves across binary pictures": [
+            Example(
+                "fill-holes",
+                shapes(),
+                note="The wave moves one pixel a step, so a long maze may need `--steps`.",
+            ),
+            Example(
+                "recall",
+                shapes(),
+                marks(),
+                note="A mark on white also recalls any shape that it touches.",
+            ),
+            Example("shadow", islands()),
+            Example("vertical-shadow", islands()),
+            Example("connected-components", shapes()),
+        ],
+        "Logic": [
+            Example("not", shapes()),
+            *(Example(name, disc(18), disc(30)) for name in ("and", "or", "difference")),
+        ],
+        "Grey pictures": [
+            Example(
+                "threshold",
+                still_life(),
+                note="A pixel exactly at t turns white if C is 8 or more, and black otherwise.",
+            ),
+            Example(
+                "grey-edge",
+                still_life(),
+                note="Black where 8 times the pixel exceeds its neighbours' sum by over 0.5.",
+            ),
+            Example(
+                "gradient",
+                still_life(),
+                note="That takes a strong edge. `--bias -1` lowers the limit to 1.",
+            ),
+            Example(
+                "local-maxima",
+                hills(),
+                note="A flat top is no maximum, nor is one that quantising flattens.",
+            ),
+            Example(
+                "diffuse",
+                still_life(),
+                note="It stops after 8 steps, within 0.03 of the Gaussian. More steps blur more.",
+            ),
+            Example(
+                "smooth",
+                disc(24) ^ specks(0.15),
+                note="A 3x3 median would leave the result as it is, but for pixels whose "
+                "neighbours cancel. Those can stay grey: about 3 in 10,000 on noise.",
+            ),
+            Example(
+                "halftone",
+                still_life(),
+                note="Blurred with a sigma of 2, output and input differ by 0.06 to 0.1 RMS. "
+                "Under 1% of pixels stay grey, as does all of a flat area within "
+                "one code of mid-grey. Flat tones beyond ±0.65 come out solid.",
+            ),
+        ],
+        "Life": [
+            Example(
+                "life",
+                gun,
+                note="Shown after 90 generations. See [Life in two steps](life.md).",
+                generations=90,
+            ),
+        ],
+    }
+
+
+def panel(picture: Picture) -> Picture:
+    """Grey levels, enlarged and framed."""
+    darkness = picture if picture.dtype == bool else (picture + 1) / 2
+    zoom = PANEL_WIDTH // picture.shape[1]
+    grey = np.round(255 * (1.0 - darkness)).astype(np.uint8)
+    return np.pad(grey.repeat(zoom, 0).repeat(zoom, 1), FRAME, constant_values=160)
+
+
+def write_strip(path: Path, pictures: list[Picture]) -> None:
+    spaced = [np.pad(panel(p), ((0, 0), (0, GAP)), constant_values=255) for p in pictures]
+    Image.fromarray(np.hstack(spaced)[:, :-GAP]).save(path, optimize=True)
+
+
+def show(example: Example) -> str:
+    """Write the example's image, and return its row of the table."""
+    name, template = example.name, load_template(example.name)
+    result = Network(template).run(
+        example.picture, initial=example.second, generations=example.generations
+    )
+    pictures = [example.picture, example.second, result.values]
+    write_strip(IMAGES / f"{name}.png", [p for p in pictures if p is not None])
+    text = f"{template.description} {example.note}".strip()
+    return f"| `{name}` | ![{name}](images/gallery/{name}.png) | {result.steps} | {text} |"
+
+
+def main() -> None:
+    IMAGES.mkdir(parents=True, exist_ok=True)
+    lines = [INTRODUCTION]
+    for title, examples in sections().items():
+        lines += [f"## {title}", "", "| Template | Pictures | Steps | Does |", "|---|---|---|---|"]
+        lines += [*map(show, examples), ""]
+    (ROOT / "docs/gallery.md").write_text("\n".join(lines), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
