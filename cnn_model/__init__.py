@@ -2,6 +2,8 @@
 
 from cnn_model.board import Board
 from cnn_model.catalogue import load_template, template_names
+from cnn_model.checks import check, check_formats
+from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
 from cnn_model.files import read_board, write_animation, write_board
 from cnn_model.network import Network, Run
@@ -17,6 +19,9 @@ __all__ = [
     "Run",
     "Template",
     "ToolError",
+    "Verdict",
+    "check",
+    "check_formats",
     "load_template",
     "random_board",
     "read_board",

@@ -1,14 +1,20 @@
 """Find a template by its name in the library, or by its path."""
 
 import os
+import re
 from importlib import resources
 from pathlib import Path
 
 from cnn_model.errors import InputError
+from cnn_model.life_like import template_for
+from cnn_model.rule import Rule
+from cnn_model.tem import read_tem
 from cnn_model.template import Template, suggestion
 from cnn_model.template_file import read_template
 
 _LIBRARY = resources.files("cnn_model") / "library"
+# Wide enough to catch the rules that are not Life-like, so that they are refused by name.
+_RULE = re.compile(r"(?i)[bs]?(\d[\w-]*)?/[bs]?(\d[\w/-]*)?(:[\w,+*-]*)?|[bs]\d+([bs]\d*)?")
 
 
 def template_names() -> list[str]:
@@ -18,18 +24,24 @@ def template_names() -> list[str]:
 
 
 def load_template(name_or_path: str | os.PathLike[str]) -> Template:
-    """A library name wins over a file of the same name, which `./NAME` reaches."""
+    """Take a library name, a rule such as "B36/S23", or the path of a .toml or .tem file.
+
+    A name or a rule wins over a file that is spelt the same, which `./NAME` reaches.
+    """
     names = template_names()
     if name_or_path in names:
         with resources.as_file(_LIBRARY / f"{name_or_path}.toml") as path:
             return read_template(path)
+    if isinstance(name_or_path, str) and _RULE.fullmatch(name_or_path):
+        return template_for(Rule.parse(name_or_path))
     if isinstance(name_or_path, str) and not _means_file(name_or_path):
         nearest = suggestion(name_or_path, names) or "."
         raise InputError(
-            f"no template is called {name_or_path!r}{nearest} "
-            "Run `dtcnn list` for the library, or give the path of a .toml file"
+            f"no template is called {name_or_path!r}{nearest} Run `dtcnn list` for the library, "
+            "or give a rule such as B36/S23, or a .toml or .tem file"
         )
-    return read_template(Path(name_or_path))
+    path = Path(name_or_path)
+    return read_tem(path) if path.suffix.lower() == ".tem" else read_template(path)
 
 
 def _means_file(word: str) -> bool:

@@ -15,6 +15,7 @@ Codes = NDArray[np.signedinteger[Any]]
 Number = int | float | str | Decimal | Fraction
 
 ROUNDINGS = ("nearest", "half-up", "floor")
+SIGNAL_FRACS, WEIGHT_FRACS = range(1, 15), range(17)
 MAX_CONSTANT = 128
 _MAX_DIGITS = 400  # 1e999999999 would take minutes to turn into a fraction
 
@@ -86,8 +87,12 @@ class Format:
     rounding: str = "nearest"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "signal_frac", whole(self.signal_frac, "signal-frac (F)", 1, 14))
-        object.__setattr__(self, "weight_frac", whole(self.weight_frac, "weight-frac (C)", 0, 16))
+        for key, letter, allowed in (
+            ("signal_frac", "F", SIGNAL_FRACS),
+            ("weight_frac", "C", WEIGHT_FRACS),
+        ):
+            what = f"{key.replace('_', '-')} ({letter})"
+            object.__setattr__(self, key, whole(getattr(self, key), what, allowed[0], allowed[-1]))
         if self.rounding not in ROUNDINGS:
             raise InputError(
                 f"rounding must be one of {', '.join(ROUNDINGS)}, not {self.rounding!r}"

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cnn_model.analysis.generation import rule_computed
 from cnn_model.board import Board, as_board
 from cnn_model.errors import InputError, warn
 from cnn_model.fixed import Codes
@@ -15,6 +16,10 @@ Picture = Board | ArrayLike
 def start_codes(q: Quantised, board: Picture, initial: Picture | None) -> tuple[Codes, Codes]:
     """(y, u) at step 0."""
     board = as_board(board)
+    if board.rule is not None and q.initial == "input":
+        computed = rule_computed(q) or q.template.rule
+        if computed is not None and str(computed) != board.rule:
+            warn(f"the pattern is for {board.rule}, but the template computes {computed}")
     u = _codes(q, board, "picture")
     if initial is not None:
         second = as_board(initial)

@@ -3,14 +3,18 @@
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import click
 
 from cnn_model import Board
+from cnn_model.errors import warn
 from cnn_model.files import draw_board
 from cnn_model.history import Progress
+
+_FRAME_SECONDS = 0.08
 
 
 def print_json(**keys: object) -> None:
@@ -18,11 +22,37 @@ def print_json(**keys: object) -> None:
 
 
 def print_board(board: Board) -> None:
+    click.echo(_drawing(board))
+
+
+def watch(frames: Iterable[Board]) -> None:
+    """Play the frames in place. Without a terminal there is nothing to play on."""
+    if not sys.stdout.isatty():
+        warn("--watch needs a terminal, so only the result is shown")
+        return
+    from rich.live import Live
+    from rich.text import Text
+
+    with Live(transient=True, auto_refresh=False) as live:
+        for generation, frame in enumerate(frames):
+            caption = f"generation {generation}, population {frame.alive.sum():,}"
+            live.update(Text.from_ansi(f"{_drawing(frame, fit=True)}\n{caption}"), refresh=True)
+            time.sleep(_FRAME_SECONDS)
+
+
+def _drawing(board: Board, fit: bool = False) -> str:
+    """With `fit`, the drawing keeps within the screen's height too."""
     blocks = "utf" in (sys.stdout.encoding or "").lower()
-    columns = shutil.get_terminal_size((160, 24)).columns
-    click.echo(
-        draw_board(board, columns=columns, colour=sys.stdout.isatty(), ascii_only=not blocks)
-    )
+    columns, lines = shutil.get_terminal_size((160, 24))
+    if fit:
+        width, height = board.size
+        shrink = -(-height // max((lines - 4) * (2 if blocks else 1), 1))
+        columns = min(columns, max(width // shrink, 1) + 2)
+    return draw_board(board, columns=columns, colour=sys.stdout.isatty(), ascii_only=not blocks)
+
+
+def verdict_word(ok: bool) -> str:
+    return click.style("PASS" if ok else "FAIL", fg="green" if ok else "red", bold=True)
 
 
 def counted(number: int, noun: str) -> str:

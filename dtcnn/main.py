@@ -9,9 +9,11 @@ from collections.abc import Sequence
 import click
 
 from cnn_model import DtcnnWarning, InputError, ToolError
+from dtcnn.commands.check import check
 from dtcnn.commands.generate import generate
 from dtcnn.commands.library import list_templates
 from dtcnn.commands.run import run
+from dtcnn.commands.show import show
 from dtcnn.commands.verify import verify
 from dtcnn.console import show_warning
 
@@ -19,7 +21,7 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 
 
 @click.group(
-    commands=[list_templates, run, generate, verify],
+    commands=[list_templates, show, run, check, generate, verify],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
     "or failed.",
@@ -27,6 +29,10 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 @click.version_option(package_name="dtcnn")
 def dtcnn() -> None:
     """Compile discrete-time cellular neural networks to Verilog, and check the result.
+
+    \b
+    TEMPLATE is a library name, a .toml or .tem file, a rule such as B36/S23,
+    or `auto` for the rule that the input names.
 
     \b
     Try:  dtcnn verify life --random 0.3 --size 32x24 --generations 20

@@ -2,13 +2,24 @@
 
 import functools
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
 import click
 
-from cnn_model import Board, InputError, Network, load_template, random_board, read_board
+from cnn_model import (
+    Board,
+    InputError,
+    Network,
+    Template,
+    check,
+    load_template,
+    random_board,
+    read_board,
+)
+from cnn_model.errors import SettingWarning, warn
 from cnn_model.fixed import ROUNDINGS
 
 Command = Callable[..., Any]
@@ -34,6 +45,9 @@ class Pair(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
 SIZE = Pair("WxH", "xX\N{MULTIPLICATION SIGN}", "64x48")
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+force_flag = click.option(
+    "--force", is_flag=True, help="Go on at a format where the template breaks its own rule."
+)
 
 
 def group(name: str, kind: type, *flags: Decorator) -> Decorator:
@@ -65,11 +79,11 @@ class NetworkFlags:
     bias: str | None
     initial: str | None
 
-    def network(self, board: Board | None = None) -> Network:
+    def network(self, board: Board | None = None, *, force: bool = True) -> Network:
         """A flag beats the pattern file, which beats the template."""
         from_file = board.boundary if board else None
-        return Network(
-            load_template(self.template),
+        network = Network(
+            self._template(board),
             boundary=from_file if self.boundary is None else self.boundary,
             signal_frac=self.signal_frac,
             weight_frac=self.weight_frac,
@@ -79,6 +93,33 @@ class NetworkFlags:
             bias=self.bias,
             initial=None if self.initial is None else "second",
         )
+        if not force and network.template.rule is not None:
+            verdict = check(network)
+            if verdict.counter_example is not None:
+                raise InputError(
+                    f"at {network.format}, {network.template.name} {verdict.summary}. See "
+                    "`dtcnn check --search` for formats that work, or add --force"
+                )
+        return network
+
+    def _template(self, board: Board | None) -> Template:
+        if self.template == "auto":
+            if board is None:
+                raise InputError(
+                    "auto takes the rule from an INPUT file; here, give the rule itself"
+                )
+            if board.rule is None:
+                warn("the input names no rule, so auto takes Life, B3/S23")
+            return load_template(board.rule or "life")
+        with warnings.catch_warnings(record=True) as caught:
+            template = load_template(self.template)
+        for each in caught:  # advice about a setting is moot once a flag replaces it
+            if (
+                not isinstance(each.message, SettingWarning)
+                or vars(self).get(each.message.option) is None
+            ):
+                warnings.warn(each.message, stacklevel=1)
+        return template
 
 
 network_flags = group(
@@ -123,6 +164,10 @@ class PictureFlags:
     at: Size | None
     random: float | None
     seed: int
+
+    @property
+    def given(self) -> bool:
+        return self.picture is not None or self.random is not None
 
     def board(self) -> Board:
         if (self.picture is None) == (self.random is None):
@@ -169,6 +214,6 @@ output_flag = click.option(
     "-o",
     "--output",
     metavar="FILE",
-    help="Write the result as .rle, .cells, .npy or .png, or the whole run as .gif.  "
+    help="Write the result as .rle, .cells, .npy, .csv or .png, or the whole run as .gif.  "
     "[default: draw it here]",
 )

@@ -5,7 +5,7 @@ misses one, and a step from inside the set stays inside it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -14,6 +14,8 @@ import numpy as np
 from cnn_model import reference
 from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised, Tap
+
+Position = tuple[int, int]  # (down, right)
 
 # Past these sizes a list no longer makes hardware smaller, so every output is taken as reachable.
 _MOST_VALUES = 64
@@ -35,7 +37,7 @@ def reach(q: Quantised) -> Reach:
     y = u if isinstance(q.initial, str) else np.array([q.initial])
     drive = drives(q, u)
     while True:
-        sums = _add(drive, _plane_sums(q, "y", y))
+        sums = add_sets(drive, plane_sums(q, "y", y, with_border(q, y)))
         results = _every_output(q) if sums is None else reference.output(q, sums)
         grown = np.union1d(y, results)
         if len(grown) == len(y):
@@ -46,13 +48,21 @@ def reach(q: Quantised) -> Reach:
 
 def drives(q: Quantised, u: Codes) -> Codes | None:
     """The values of B * u + z, or None if they are many."""
-    return _add(np.array([q.bias]), _plane_sums(q, "u", u))
+    return add_sets(np.array([q.bias]), plane_sums(q, "u", u, with_border(q, u)))
 
 
 def taps_of_x(q: Quantised) -> tuple[Tap, ...]:
     """With x scaled by 1/h, the time step is one more weight on the centre: s + (1/h - 1) y."""
     inertia = ((1 << q.time_shift) - 1) << q.format.weight_frac
     return (*q.taps, Tap("y", 0, 0, inertia)) if inertia else q.taps
+
+
+def taps_by_position(q: Quantised, plane: str) -> dict[Position, list[Tap]]:
+    positions: dict[Position, list[Tap]] = defaultdict(list)
+    for tap in taps_of_x(q):
+        if tap.plane == plane:
+            positions[tap.down, tap.right].append(tap)
+    return dict(positions)
 
 
 def with_border(q: Quantised, values: Codes) -> Codes:
@@ -74,19 +84,21 @@ def total(q: Quantised, taps: Iterable[Tap], centre: Codes, neighbour: Codes) ->
     return result
 
 
-def _plane_sums(q: Quantised, plane: str, values: Codes) -> Codes | None:
-    positions: dict[tuple[int, int], list[Tap]] = defaultdict(list)
-    for tap in taps_of_x(q):
-        if tap.plane == plane:
-            positions[tap.down, tap.right].append(tap)
+def plane_sums(
+    q: Quantised, plane: str, values: Codes, around: Codes, known: Collection[Position] = ()
+) -> Codes | None:
+    """What a plane can add to x, with these `values` at the centre and those `around` it.
+
+    The caller accounts for the `known` positions itself.
+    """
+    positions = {at: taps for at, taps in taps_by_position(q, plane).items() if at not in known}
     own = total(q, positions.pop((0, 0), []), values, values)
-    around = with_border(q, values)
 
     def neighbours(centre: Codes) -> Codes | None:
-        return _add(*(total(q, taps, centre, around) for taps in positions.values()))
+        return add_sets(*(total(q, taps, centre, around) for taps in positions.values()))
 
     if not any(tap.of_difference for taps in positions.values() for tap in taps):
-        return _add(own, neighbours(values[:1]))
+        return add_sets(own, neighbours(values[:1]))
     if len(values) > _MOST_VALUES:  # too many centres to try each: take the taps as independent
         differences = np.arange(values[0] - around[-1], values[-1] - around[0] + 1)
         each = (
@@ -94,7 +106,7 @@ def _plane_sums(q: Quantised, plane: str, values: Codes) -> Codes | None:
             for taps in positions.values()
             for tap in taps
         )
-        return _add(own, *each)
+        return add_sets(own, *each)
     found: Codes = np.empty(0, np.int64)
     for centre, part in zip(values, own, strict=True):
         rest = neighbours(np.array([centre]))
@@ -104,7 +116,7 @@ def _plane_sums(q: Quantised, plane: str, values: Codes) -> Codes | None:
     return found
 
 
-def _add(*sets: Codes | None) -> Codes | None:
+def add_sets(*sets: Codes | None) -> Codes | None:
     """Every sum of one member from each set. None stands for too many."""
     sums: Codes = np.zeros(1, np.int64)
     for members in sets:

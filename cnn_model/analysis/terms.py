@@ -12,11 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnn_model.analysis.reach import Reach, taps_of_x, with_border
+from cnn_model.analysis.reach import Position, Reach, taps_of_x, with_border
 from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised, Tap
-
-Position = tuple[int, int]  # (down, right)
 
 
 @dataclass(frozen=True, eq=False)

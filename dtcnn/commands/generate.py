@@ -10,12 +10,14 @@ from dtcnn.console import print_json
 @options.network_flags
 @click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
 @hardware.flags
+@options.force_flag
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
 @options.json_flag
 def generate(
     network_flags: options.NetworkFlags,
     size: options.Size,
     hardware_flags: hardware.Flags,
+    force: bool,
     output: str,
     as_json: bool,
 ) -> None:
@@ -28,7 +30,7 @@ def generate(
     """
     from cnn_hdl.manifest import NAME
 
-    design = hardware_flags.design(network_flags.network(), size)
+    design = hardware_flags.design(network_flags.network(force=force), size)
     files = [str(path) for path in design.write(output)]
     manifest = str(Path(output, NAME))
     if as_json:

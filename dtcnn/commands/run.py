@@ -6,13 +6,15 @@ import click
 from cnn_model import Board, Network, Run, write_animation, write_board
 from cnn_model.files import check_writable
 from dtcnn import options
-from dtcnn.console import counted, print_board, print_json, progress_bar
+from dtcnn.console import counted, print_board, print_json, progress_bar, watch
 
 
 @click.command()
 @options.network_flags
 @options.picture_flags
 @options.length_flags
+@click.option("--watch", "animate", is_flag=True, help="Play the run in the terminal.")
+@options.force_flag
 @options.output_flag
 @options.json_flag
 def run(
@@ -20,6 +22,8 @@ def run(
     picture_flags: options.PictureFlags,
     steps: int | None,
     generations: int | None,
+    animate: bool,
+    force: bool,
     output: str | None,
     as_json: bool,
 ) -> None:
@@ -31,7 +35,9 @@ def run(
     if output is not None:
         check_writable(output)
     board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
-    network = network_flags.network(board)
+    network = network_flags.network(board, force=force)
+    if animate and not as_json:
+        watch(network.frames(board, steps=steps, generations=generations, initial=initial))
     with progress_bar("Steps") as progress:
         result = network.run(
             board, steps=steps, generations=generations, initial=initial, progress=progress
@@ -46,6 +52,7 @@ def run(
             steps=result.steps,
             settled=result.settled,
             period=result.period,
+            grey_cells=result.grey_cells,
             population=result.population,
             width=result.size[0],
             height=result.size[1],
@@ -71,5 +78,7 @@ def _summary(network: Network, result: Run) -> str:
     ending = "settled" if result.settled else "not settled"
     if result.period:
         ending = f"oscillating with period {result.period}"
+    if result.grey_cells:
+        ending += f", {counted(result.grey_cells, 'cell')} left grey"
     width, height = result.size
     return f"{width}x{height} after {length}: {ending}, population {result.population[-1]:,}."

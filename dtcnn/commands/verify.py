@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dtcnn import hardware, options
-from dtcnn.console import counted, print_board, print_json, progress_bar
+from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
 
 if TYPE_CHECKING:
     from cnn_sim import Report
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     type=click.FloatRange(0, min_open=True),
     help="Stop a simulation that makes no progress for this long.  [default: by size, from 60]",
 )
+@options.force_flag
 @options.output_flag
 @options.json_flag
 def verify(
@@ -34,6 +35,7 @@ def verify(
     rtl: str | None,
     waves: bool,
     timeout: float | None,
+    force: bool,
     output: str | None,
     as_json: bool,
 ) -> int:
@@ -52,7 +54,7 @@ def verify(
         picture_flags = replace(picture_flags, size=(manifest["width"], manifest["height"]))
     hardware_flags.check_size(picture_flags.size)
     board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
-    design = hardware_flags.design(network_flags.network(board), board.size)
+    design = hardware_flags.design(network_flags.network(board, force=force), board.size)
     waveform = f"{design.top}.fst" if waves else None
     try:
         with progress_bar("Simulating steps") as progress:
@@ -96,13 +98,12 @@ def _keys(report: "Report") -> dict[str, object]:
 
 def _print_verdict(top: str, report: "Report") -> None:
     if report.match:
-        verdict = click.style("PASS", fg="green", bold=True)
         click.echo(
-            f"{verdict} {top} matches the model over {counted(report.steps, 'step')}: "
+            f"{verdict_word(True)} {top} matches the model over {counted(report.steps, 'step')}: "
             f"{counted(report.cells_compared, 'cell')} compared, "
             f"population {report.population[-1]:,}."
         )
     else:
-        click.echo(f"{click.style('FAIL', fg='red', bold=True)} at {report.first_mismatch}")
+        click.echo(f"{verdict_word(False)} at {report.first_mismatch}")
     if report.compared_at == "ports":
         click.echo("The design has no taps, so it was compared at its ports.")

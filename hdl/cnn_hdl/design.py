@@ -1,7 +1,6 @@
 """What every architecture has in common: its names, its datasheet and its files."""
 
 import json
-import shlex
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -18,9 +17,10 @@ from cnn_hdl.logic.verilog import Port, identifier, quoted, table_text
 from cnn_model import Network
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import check_size
-from cnn_model.fixed import decimal_text
+from cnn_model.fixed import Format
 from cnn_model.quantised import Quantised
 from cnn_model.template import boundary_text
+from cnn_model.template_text import template_toml
 
 
 class Design(ABC):
@@ -70,8 +70,12 @@ class Design(ABC):
         }
 
     def write(self, folder: PathLike) -> list[Path]:
-        """Write the Verilog and the manifest, and give the Verilog files' paths."""
-        texts = {**self.verilog, manifest.NAME: json.dumps(self.manifest, indent=2) + "\n"}
+        """Write the Verilog, its template and the manifest, and give the Verilog files' paths."""
+        texts = {
+            **self.verilog,
+            self._template_file: template_toml(self.network.template),
+            manifest.NAME: json.dumps(self.manifest, indent=2) + "\n",
+        }
         with ExitStack() as all_or_none:
             for name, text in texts.items():
                 scratch = all_or_none.enter_context(replacing(Path(folder, name)))
@@ -84,6 +88,10 @@ class Design(ABC):
 
     @abstractmethod
     def _ports(self) -> Sequence[Port]: ...
+
+    @property
+    def _template_file(self) -> str:
+        return f"{self.top}.toml"
 
     @cached_property
     def _datapath(self) -> Datapath:
@@ -107,34 +115,20 @@ class Design(ABC):
         tables = (_describe(plane, each) for plane, each in self._encodings.items())
         sections = [
             _fill(f"{self.top}: {summary}"),
-            # Tools read a comment that starts with "verilator" or "synthesis" as an order.
-            textwrap.fill(about, 94, subsequent_indent="| "),
+            textwrap.fill(about, 94, subsequent_indent="| "),  # users' text never starts a line
             "Timing\n" + textwrap.indent(textwrap.dedent(timing).strip(), "  "),
             "Numbers\n" + textwrap.indent("\n".join([_fill(numbers), *tables]), "  "),
-            f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again:\n"
-            + textwrap.indent(_fill(quoted(shlex.join(self._command()))[1:-1]), "  "),
+            f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again, in its folder:\n"
+            f"  dtcnn generate {self._template_file} {' '.join(self._flags())} -o .",
         ]
         return "\n\n".join(sections)
 
-    def _command(self) -> list[str]:
-        template, format = self.network.template, self.network.format
-        flags = {
-            "size": f"{self.width}x{self.height}",
-            "boundary": boundary_text(template.boundary),
-            "signal-frac": format.signal_frac,
-            "weight-frac": format.weight_frac,
-            "rounding": format.rounding,
-            "time-step": decimal_text(template.time_step),
-            "bias": decimal_text(template.z),
-        }
-        return [
-            "dtcnn",
-            "generate",
-            self._prefix,
-            *(f"--{k}={v}" for k, v in flags.items()),
-            "-o",
-            "DIR",
-        ]
+    def _flags(self) -> list[str]:
+        """The command's flags for this design. The template's file holds all its other settings."""
+        format = vars(self.network.format)
+        changed = (key for key, default in vars(Format()).items() if format[key] != default)
+        size = f"--size {self.width}x{self.height}"
+        return [size, *(f"--{key.replace('_', '-')} {format[key]}" for key in changed)]
 
 
 def _describe(plane: str, encoding: Encoding) -> str:

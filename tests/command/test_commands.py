@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -101,3 +102,13 @@ def test_a_missing_icarus_exits_3(dtcnn, monkeypatch, tmp_path):
     result = dtcnn("verify life --random 0.5 --size 4x4")
     assert result.code == 3
     assert "apt install iverilog" in result.err
+
+
+def test_the_command_in_the_header_remakes_the_design(dtcnn, monkeypatch):
+    dtcnn("generate B36/S23 --size 5x4 --boundary wrap --signal-frac 9 --rounding floor -o rtl")
+    monkeypatch.chdir("rtl")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    command = re.search(r"dtcnn (generate .*)", Path("b36s23_array.v").read_text())[1]
+    Path("b36s23_cell.v").unlink()
+    assert dtcnn(command).code == 0
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

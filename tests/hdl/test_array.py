@@ -85,3 +85,29 @@ def test_random_templates_are_clean_under_verilator(seed, tmp_path):
     case = random_case(seed)
     height, width = case.picture.shape
     lint(Array(network_of(case), width=width, height=height), tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "*/ module planted; endmodule /*",
+        "a\nmodule planted; endmodule",
+        "a\rmodule planted;\u2028endmodule \\",
+        "../../planted",
+        "verilator lint_off",
+        "`define planted 1 " + "verilator lint_off " * 12 + "synthesis translate_off",
+    ],
+)
+def test_names_and_descriptions_stay_text(text, tmp_path):
+    template = load_template("life")
+    functions = {text: template.functions["a"]}
+    template = replace(
+        template, name=text, description=text, A=[[text] * 3] * 3, functions=functions
+    )
+    design = Array(Network(template), width=2, height=2)
+    files = design.write(tmp_path / "a" / "b")
+    assert {path.parent for path in tmp_path.rglob("*.*")} == {tmp_path / "a" / "b"}
+    assert len(re.findall(r"\bmodule\b", code_of(design))) == 2
+    verilog = "".join(design.verilog.values())
+    assert not re.search(r"\*/|`define|translate_off|// *(verilator|synthesis)|[^ -~\n]", verilog)
+    run_tool("iverilog", "-g2005", "-o", tmp_path / "out", *files)

@@ -11,7 +11,7 @@ from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.gates import Process, Signal
 from cnn_hdl.logic.word import Word
-from cnn_model.analysis.terms import Position
+from cnn_model.analysis.reach import Position
 
 
 @dataclass

@@ -11,7 +11,8 @@ from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.verilog import identifier
 from cnn_hdl.logic.word import Word
-from cnn_model.analysis.terms import Feature, Position
+from cnn_model.analysis.reach import Position
+from cnn_model.analysis.terms import Feature
 from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised
 

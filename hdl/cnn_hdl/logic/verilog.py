@@ -6,6 +6,9 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+# Tools take a comment that starts with one of these as an order.
+_DIRECTIVES = ("verilator", "synthesis", "synopsys", "pragma", "cadence", "ambit")
+
 
 @dataclass(frozen=True)
 class Port:
@@ -20,7 +23,8 @@ def identifier(text: str) -> str:
     """Users' text as the start of a name. Callers add a suffix, which rules out keywords."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     name = "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:48].rstrip("_")
-    return name if name[:1].isalpha() else f"cnn_{name}".rstrip("_")
+    usable = name[:1].isalpha() and not name.lower().startswith(_DIRECTIVES)
+    return name if usable else f"cnn_{name}".rstrip("_")
 
 
 def is_identifier(text: str) -> bool:

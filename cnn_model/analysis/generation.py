@@ -1,0 +1,134 @@
+"""What a whole generation does to a binary 3x3 neighbourhood.
+
+Neighbourhood n has its cell at (down, right) alive if bit 3 * (down + 1) + (right + 1) of n is set.
+Whatever a neighbourhood does not fix (cells further off, neighbours after the first step, u) may
+take any value that it can reach. So where one outcome remains, it is proved.
+"""
+
+from functools import cache, lru_cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnn_model import reference
+from cnn_model.analysis.reach import (
+    add_sets,
+    drives,
+    plane_sums,
+    taps_by_position,
+    total,
+    with_border,
+)
+from cnn_model.fixed import Codes
+from cnn_model.quantised import Quantised
+from cnn_model.rule import Rule
+
+Cells = NDArray[np.bool_]
+
+NINE = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1)]
+CENTRE = 4
+ALIVE: Cells = (np.arange(512)[:, None] >> np.arange(9) & 1).astype(bool)
+COUNT = ALIVE.sum(axis=1) - ALIVE[:, CENTRE]
+INTERIOR: Cells = np.zeros(9, bool)
+UNKNOWN = 1 << 20  # an outcome that the neighbourhood does not decide
+
+_MOST_STEPS = 16
+_MOST_VALUES = 256
+
+
+def outsides(q: Quantised) -> list[Cells]:
+    """Each set of neighbours that can lie beyond a constant boundary, the empty one first."""
+    if isinstance(q.boundary, str):
+        return [INTERIOR]
+    sides = product((False, True), repeat=4)
+    return [
+        np.array([(n, False, s)[down + 1] or (w, False, e)[right + 1] for down, right in NINE])
+        for n, s, w, e in sides
+    ]
+
+
+def seen_as(q: Quantised, outside: Cells) -> Codes:
+    """Each neighbourhood with those cells replaced by the boundary, which is alive only at +1."""
+    mask = int(outside @ (1 << np.arange(9)))
+    return np.arange(512) & ~mask | (mask if q.boundary == q.format.one else 0)
+
+
+class Generation:
+    """`drive` narrows B * u + z to one value, for a table that holds in cells with that drive."""
+
+    def __init__(self, q: Quantised, drive: int | None = None) -> None:
+        self._q = q
+        self._binary = np.array([-q.format.one, q.format.one])
+        every = drives(q, self._binary)
+        self._drive = every if drive is None else np.array([drive])
+        self._finish = cache(self._finish_from)
+        self._phases: list[Codes | None] = [self._binary]  # what any cell holds before each step
+        for _ in range(min(q.template.steps_per_generation, _MOST_STEPS) - 1):
+            before = self._phases[-1]
+            self._phases.append(
+                None if before is None else self._step(before, with_border(q, before), every)
+            )
+
+    def outcomes(self, outside: Cells = INTERIOR) -> Codes:
+        """The centre's code after a generation, for each of the 512 neighbourhoods."""
+        q, result = self._q, np.full(512, UNKNOWN)
+        if q.template.steps_per_generation > _MOST_STEPS:
+            return result
+        cells = np.where(ALIVE, q.format.one, -q.format.one)
+        if outside.any():
+            cells[:, outside] = q.boundary
+        bordered = bool(outside.any()) or q.radius > 1
+        taps = taps_by_position(q, "y")
+        near = sum(
+            total(q, taps.get(at, []), cells[:, CENTRE], cells[:, bit])
+            for bit, at in enumerate(NINE)
+        )
+        for centre in self._binary:
+            far = add_sets(
+                self._drive,
+                plane_sums(q, "y", np.array([centre]), with_border(q, self._binary), NINE),
+            )
+            if far is None:
+                continue
+            own = cells[:, CENTRE] == centre
+            sums, which = np.unique(np.asarray(near)[own], return_inverse=True)
+            firsts = reference.output(q, sums[:, None] + far)
+            ends = [self._finish(tuple(sorted(set(first))), bordered) for first in firsts.tolist()]
+            result[own] = np.array(ends)[which]
+        return result
+
+    def _finish_from(self, first: tuple[int, ...], bordered: bool) -> int:
+        values: Codes | None = np.array(first)
+        for around in self._phases[1:]:
+            if values is None or around is None:
+                return UNKNOWN
+            around = with_border(self._q, around) if bordered else around
+            values = self._step(values, around, self._drive)
+        return int(values[0]) if values is not None and len(values) == 1 else UNKNOWN
+
+    def _step(self, values: Codes, around: Codes, drive: Codes | None) -> Codes | None:
+        sums = add_sets(drive, plane_sums(self._q, "y", values, around))
+        results = None if sums is None else np.unique(reference.output(self._q, sums))
+        return results if results is not None and len(results) <= _MOST_VALUES else None
+
+
+def table_of(rule: Rule) -> Cells:
+    survives, born = (np.isin(COUNT, list(counts)) for counts in (rule.survival, rule.birth))
+    return np.where(ALIVE[:, CENTRE], survives, born)
+
+
+def rule_of(table: Cells) -> Rule | None:
+    """The Life-like rule with this table, if it is one."""
+    birth, survival = (COUNT[table & (ALIVE[:, CENTRE] == alive)] for alive in (False, True))
+    rule = Rule(frozenset(birth.tolist()), frozenset(survival.tolist()))
+    return rule if np.array_equal(table_of(rule), table) else None
+
+
+@lru_cache(maxsize=8)
+def rule_computed(q: Quantised) -> Rule | None:
+    """The rule that the network is proved to compute away from the borders."""
+    if q.template.input != "binary" and q.template.rule is None:
+        return None
+    outcomes = Generation(q).outcomes()
+    return rule_of(outcomes > 0) if np.all(np.abs(outcomes) == q.format.one) else None

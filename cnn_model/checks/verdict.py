@@ -1,0 +1,27 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """What a check found at one format.
+
+    `method` is "proved" if every case was covered, "sampled" if only some were, and "measured"
+    for the error on a grey picture. `computes` is a Life-like rule, if the network is proved to
+    compute one.
+    """
+
+    signal_frac: int
+    weight_frac: int
+    ok: bool
+    method: str
+    summary: str
+    computes: str | None = None
+    counter_example: str | None = None
+    mean_error: float | None = None
+    max_error: float | None = None
+
+
+def grid_text(rows: Sequence[Sequence[str]]) -> str:
+    width = max(len(cell) for row in rows for cell in row)
+    return "\n".join("  " + " ".join(cell.rjust(width) for cell in row) for row in rows)

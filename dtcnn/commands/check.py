@@ -1,0 +1,105 @@
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+import cnn_model
+from cnn_model import InputError, Network, Verdict
+from cnn_model.checks import TOLERANCE
+from cnn_model.checks.format_map import cheapest, map_text, plot_map
+from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS
+from dtcnn import options
+from dtcnn.console import print_json, progress_bar, verdict_word
+
+
+@click.command()
+@options.network_flags
+@options.picture_flags
+@options.length_flags
+@click.option(
+    "--tolerance",
+    metavar="ERROR",
+    default=TOLERANCE,
+    show_default=True,
+    help="The mean absolute error at which a grey template still passes.",
+)
+@click.option("--search", is_flag=True, help="Try every (F, C), and name the cheapest that works.")
+@click.option(
+    "-o", "--output", "--plot", metavar="FILE", help="Plot the search, as .png, .svg or .pdf."
+)
+@options.json_flag
+def check(
+    network_flags: options.NetworkFlags,
+    picture_flags: options.PictureFlags,
+    steps: int | None,
+    generations: int | None,
+    tolerance: float,
+    search: bool,
+    output: str | None,
+    as_json: bool,
+) -> int:
+    """Say whether TEMPLATE survives quantisation.
+
+    A template with a rule is proved to compute it. Another binary one is compared with exact
+    arithmetic in every reachable case. A grey one is compared on the picture INPUT.
+
+    \b
+    dtcnn check life --search -o formats.png
+    """
+    if output is not None:
+        from cnn_model.plots import plot_format
+
+        if not search:
+            raise InputError("-o plots a search: add --search")
+        plot_format(output)
+    board = picture_flags.board() if picture_flags.given else None
+    network = network_flags.network(board, force=True)
+    on: dict[str, Any] = {
+        "steps": steps,
+        "generations": generations,
+        "initial": picture_flags.second(network_flags.initial),
+        "tolerance": tolerance,
+    }
+    verdict = cnn_model.check(network, board, **on)
+    if search:
+        verdicts = []
+        with progress_bar("Formats") as progress:
+            for each in cnn_model.check_formats(network, board, **on):
+                verdicts.append(each)
+                if progress:
+                    progress(len(verdicts), len(SIGNAL_FRACS) * len(WEIGHT_FRACS))
+        if output is not None:
+            plot_map(verdicts, network.template.name, output)
+        return _report_search(network, verdict, verdicts, as_json)
+    if as_json:
+        print_json(**asdict(verdict))
+    else:
+        click.echo(f"{verdict_word(verdict.ok)} {_sentence(network, verdict)}")
+        if verdict.counter_example:
+            click.echo(verdict.counter_example)
+    return 0 if verdict.ok else 1
+
+
+def _report_search(network: Network, own: Verdict, verdicts: list[Verdict], as_json: bool) -> int:
+    """A search succeeds if any format works."""
+    best = cheapest(verdicts)
+    if as_json:
+        keys = ("signal_frac", "weight_frac", "ok", "computes", "method", "mean_error")
+        print_json(
+            **asdict(own) | {"ok": best is not None},
+            formats=[{key: getattr(each, key) for key in keys} for each in verdicts],
+            cheapest=best and {key: getattr(best, key) for key in keys},
+        )
+    else:
+        click.echo(map_text(verdicts))
+        click.echo(_sentence(network, own))
+        click.echo(f"Cheapest: {_sentence(network, best)}" if best else "No format works.")
+    return 0 if best else 1
+
+
+def _sentence(network: Network, verdict: Verdict) -> str:
+    at = f"F = {verdict.signal_frac}, C = {verdict.weight_frac}"
+    text = f"At {at}, {network.template.name} {verdict.summary}."
+    if verdict.computes and network.template.rule is None:
+        text += f" It computes {verdict.computes}."
+    return text
