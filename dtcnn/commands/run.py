@@ -78,7 +78,7 @@ def _summary(network: Network, result: Run) -> str:
     ending = "settled" if result.settled else "not settled"
     if result.period:
         ending = f"oscillating with period {result.period}"
-    if result.grey_cells:
+    if result.grey_cells and (result.settled or result.period):
         ending += f", {counted(result.grey_cells, 'cell')} left grey"
     width, height = result.size
     return f"{width}x{height} after {length}: {ending}, population {result.population[-1]:,}."
