@@ -2,24 +2,39 @@
 
 import re
 
-_LABEL = re.compile(
-    r"\b(function|temlibname|cnnmodel|given|setting|input|inistate|boundary|output|timing) ?[:=]",
-    re.IGNORECASE,
-)
+_LABEL = re.compile(r"\b([A-Za-z]{1,30}) ?[:=]")
+_SETTINGS = ("input", "inistate", "boundary")
 
 
 class Comments:
+    """`%Label: text` takes the whole line, but settings may share one."""
+
     def __init__(self, text: str) -> None:
-        lines = [" ".join(line.partition("%")[2].split()) for line in text.split("\n")]
-        self.prose = " ".join(line.strip("% ") for line in lines if line)
+        tails = (line.partition("%")[2].strip("%\x1a \t") for line in text.split("\n"))
+        lines = [" ".join(tail.split()) for tail in tails if tail]
+        self.prose = " ".join(lines)
+        self.other_settings: list[tuple[str, str]] = []  # such as BiasMap:P2
         self._fields: dict[str, list[str]] = {}
         for line in lines:
-            before, *labelled = _LABEL.split(line)
-            if before.strip("% "):  # a sentence that happens to hold a label
+            if not (first := _LABEL.match(line)):
                 continue
-            for label, value in zip(labelled[::2], labelled[1::2], strict=True):
-                self._fields.setdefault(label.lower(), []).append(value.strip(" ,;%\x1a"))
+            if first[1].lower() in ("setting", "settings", *_SETTINGS):
+                self._add_settings(line)
+            else:
+                self._add(first[1], line[first.end() :].strip())
 
     def __getitem__(self, label: str) -> str:
         """The text after a label, or "". Texts that disagree are joined, so that none wins."""
         return " / ".join(dict.fromkeys(self._fields.get(label, [])))
+
+    def _add_settings(self, line: str) -> None:
+        _, *parts = _LABEL.split(line)
+        for label, padded in zip(parts[::2], parts[1::2], strict=True):
+            value = padded.strip(" ,;")
+            if label.lower() in _SETTINGS:
+                self._add(label, value)
+            elif value not in ("", "-"):
+                self.other_settings.append((label, value))
+
+    def _add(self, label: str, value: str) -> None:
+        self._fields.setdefault(label.lower(), []).append(value)

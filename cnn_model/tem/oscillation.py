@@ -57,7 +57,12 @@ def _fastest_decay(template: Template) -> float:
 
 
 def _pictures(binary: bool) -> Codes:
-    """Two stacks of noise, each from mostly white to mostly black."""
+    """Two stacks, for u and for a second picture.
+
+    Noise alone would saturate most cells at once, and hide a swing that a smooth ramp shows.
+    """
     noise = np.random.default_rng(0).uniform(-1, 1, (2, 3, _SIDE, _SIDE))
-    shades = np.clip(noise + np.reshape([-0.5, 0, 0.5], (3, 1, 1)), -1, 1)
-    return ((np.sign(shades) if binary else shades) * _FORMAT.one).astype(np.int16)
+    light_to_dark = noise + np.reshape([-0.5, 0, 0.5], (3, 1, 1))
+    ramp = np.broadcast_to(np.linspace(-0.2, 0.4, _SIDE), (2, 1, _SIDE, _SIDE))
+    shades = np.concatenate([light_to_dark, ramp], axis=1)
+    return ((np.sign(shades) if binary else shades.clip(-1, 1)) * _FORMAT.one).astype(np.int16)

@@ -75,6 +75,11 @@ def _guesses(template: Template, comments: Comments) -> Iterator[Note]:
             f"the file has Input {comments['input'][:60]!r}, but its B reads the picture given "
             "as INPUT; give that input as INPUT, and any picture for the state with --initial"
         )
+    for label, value in comments.other_settings:
+        yield Note(
+            f"the setting {f'{label}:{value}'[:60]!r} is not supported, "
+            "so the result may differ from what the file's author saw"
+        )
 
 
 def _kind(comments: Comments) -> str | None:
@@ -86,6 +91,8 @@ def _kind(comments: Comments) -> str | None:
 
 def _initial(comments: Comments) -> Fraction | str | None:
     y, u = _word(comments["inistate"]), _word(comments["input"])
+    if not u and y == "p2":
+        return "second"
     if _PICTURE.fullmatch(y):
         return "second" if _PICTURE.fullmatch(u) and u != y else "input"
     return Fraction(0) if y in _FREE else _constant(y)
@@ -96,7 +103,7 @@ def _description(comments: Comments, two_pictures: bool) -> str:
     if two_pictures:
         sentences += [
             comments["given"],
-            f"INPUT is {comments['input']}, and --initial is {comments['inistate']}",
+            f"INPUT is {comments['input'] or 'P1'}, and --initial is {comments['inistate']}",
         ]
     return " ".join(f"{sentence.rstrip('.')}." for sentence in sentences if sentence)
 

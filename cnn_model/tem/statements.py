@@ -43,9 +43,10 @@ def read_statements(source: Source) -> dict[str, Statement]:
     for word in words:
         if name := _statement_name(word):
             if name in statements:
+                hint = "" if name in KEYWORDS else f", or in a matrix write {name}0 or {name}-"
                 raise source.error(
                     word.line,
-                    f"{name} was given on line {statements[name].line} already; keep one of them",
+                    f"{name} was given on line {statements[name].line} already; keep one{hint}",
                 )
             current = statements[name] = Statement(name, word.line)
         elif current is None or re.fullmatch(r"[A-Za-z_]{3,}", word.text):
