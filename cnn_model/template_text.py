@@ -15,7 +15,7 @@ _ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t"}
 def template_toml(template: Template) -> str:
     """A fraction that has no decimal form, which only Python can give, gets 20 places."""
     boundary = template.boundary
-    settings = {
+    settings: dict[str, Fraction | int | str | None] = {
         "format": FORMAT,
         "name": template.name,
         "description": template.description or None,
