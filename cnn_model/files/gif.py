@@ -1,15 +1,19 @@
 """GIF: a still with one pixel to a cell, or an animation that is enlarged to be looked at."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import chain
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image
 
 from cnn_model.board import Board
 from cnn_model.errors import InputError
-from cnn_model.files.picture import greys
+from cnn_model.files.picture import ENLARGED, greys
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _MAX_SIDE = 65535  # of the format
 _TARGET_SIDE = 640
@@ -27,11 +31,14 @@ def write(file: BinaryIO, board: Board) -> None:
 
 def write_frames(file: BinaryIO, boards: Iterator[Board]) -> None:
     """Write each frame as it comes, where Pillow's `save_all` would hold them all."""
+    from PIL import GifImagePlugin
+
     first = next(boards, None)
     if first is None:
         raise InputError("an animation needs at least one frame")
     scale = max(1, _TARGET_SIDE // max(first.size))
-    header, _ = GifImagePlugin.getheader(_picture(first, scale), info={"loop": 0})
+    info = {"loop": 0, "comment": ENLARGED if scale > 1 else b""}
+    header, _ = GifImagePlugin.getheader(_picture(first, scale), info=info)
     file.writelines(header)
     for number, board in enumerate(chain([first], boards)):
         if board.size != first.size:
@@ -42,7 +49,9 @@ def write_frames(file: BinaryIO, boards: Iterator[Board]) -> None:
     file.write(_TRAILER)
 
 
-def _picture(board: Board, scale: int) -> Image.Image:
+def _picture(board: Board, scale: int) -> Image:
+    from PIL import Image
+
     if max(board.size) > _MAX_SIDE:
         raise InputError(f"a GIF has at most {_MAX_SIDE} pixels a side; use .png or .npy")
     cells = greys(board)

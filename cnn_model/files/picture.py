@@ -1,12 +1,65 @@
-"""Boards as 8-bit grey pictures, in which black is +1."""
+"""Boards as pictures, in which black is +1. Pillow is slow to import, so that waits for a use."""
 
-from typing import BinaryIO
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from cnn_model.board import Board
+from cnn_model.board import MAX_CELLS, Board
+from cnn_model.errors import InputError, warn
+from cnn_model.files.pattern import Pattern
+from cnn_model.files.source import blaming
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ENLARGED = b"dtcnn: enlarged"  # the comment in a GIF whose pixels are not cells
+
+# Left to itself, Pillow would take some text for a picture, and hand PostScript to another program.
+_SIGNATURES = {
+    "PNG": rb"\x89PNG",
+    "GIF": rb"GIF8[79]a",
+    "JPEG": rb"\xff\xd8\xff",
+    "BMP": rb"BM....\0\0",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "WEBP": rb"RIFF....WEBP",
+    "AVIF": rb"....ftypavi[fs]",
+    "PPM": rb"P[1-6]\s+[#0-9]",
+}
+_TIFF_BITS, _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 258, 262, 0
+
+
+def format_of(head: bytes) -> str | None:
+    matches = (kind for kind, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL))
+    return next(matches, None)
+
+
+def read(file: BinaryIO, name: str, kind: str) -> Pattern:
+    from PIL import Image, ImageOps
+
+    with blaming(name), _decoding(name, kind), Image.open(file, formats=[kind]) as image:
+        _check_still(image)
+        maximum = _maximum(image)
+        ImageOps.exif_transpose(image, in_place=True)
+        board = _board(image, maximum)
+    return Pattern(name, board.size, lambda: board, board_size=board.size)
+
+
+def write(file: BinaryIO, board: Board, kind: str) -> None:
+    """One pixel to a cell, since the picture is data too."""
+    from PIL import Image
+
+    Image.fromarray(greys(board)).save(file, kind)
+
+
+def write_pbm(file: BinaryIO, board: Board) -> None:
+    file.write(b"P4\n%d %d\n" % board.size + np.packbits(board.alive, axis=1).tobytes())
 
 
 def greys(board: Board) -> NDArray[np.uint8]:
@@ -14,6 +67,74 @@ def greys(board: Board) -> NDArray[np.uint8]:
     return np.rint((1 - board.values) * 127.5).astype(np.uint8)
 
 
-def write_png(file: BinaryIO, board: Board) -> None:
-    """One pixel to a cell, since the picture is data too."""
-    Image.fromarray(greys(board)).save(file, "PNG")
+@contextmanager
+def _decoding(name: str, kind: str) -> Iterator[None]:
+    """Put our limit in place of Pillow's, and our errors and warnings in place of its own."""
+    from PIL import Image
+
+    usual_limit = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = MAX_CELLS // 2  # it warns past this, and refuses past twice this
+    try:
+        with warnings.catch_warnings(record=True) as doubts:
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("always", UserWarning)
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(
+            "the picture is past the limit of 2^28 cells on a board; shrink or crop it"
+        ) from None
+    except Exception:  # a damaged file can make a decoder raise anything
+        raise InputError(
+            f"this {kind} picture is damaged, cut short or of a rare kind; save it again as PNG"
+        ) from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = usual_limit
+    if doubts:
+        warn(f"{name} may be damaged: {doubts[0].message}")
+
+
+def _check_still(image: Image) -> None:
+    # A camera's JPEG (MPO) has previews and depth maps after the photograph itself.
+    if image.format != "MPO" and getattr(image, "is_animated", False):
+        raise InputError("this has several frames or pages; save the one you want as PNG")
+    if image.info.get("comment") == ENLARGED:
+        raise InputError("this is an enlarged animation; write the board as .png to read it back")
+
+
+def _maximum(image: Any) -> int:
+    """The grey of white in the file. Loading the pixels forgets it."""
+    if image.format == "PPM" and image.mode in ("L", "I"):
+        decoder, _, _, arguments = image.tile[0]
+        if decoder != "raw":
+            return int(arguments[-1])
+        return 255 if image.mode == "L" else 65535
+    if image.mode.startswith("I;16"):
+        return (1 << image.tag_v2[_TIFF_BITS][0]) - 1 if image.format == "TIFF" else 65535
+    if image.mode in ("I", "F"):
+        raise InputError(
+            "signed, 32-bit and floating-point pixels have no set white; "
+            "save 8 or 16 unsigned bits, or floats in [-1, +1] as .npy"
+        )
+    return 255
+
+
+def _board(image: Any, maximum: int) -> Board:
+    if image.mode.startswith("I"):  # converting would clip these at 255
+        grey = np.asarray(image, np.int32)
+        if image.format == "TIFF" and image.tag_v2.get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO:
+            grey = maximum - grey  # Pillow turns only shallower TIFFs round
+        if "transparency" in image.info:
+            grey = np.where(grey == image.info["transparency"], maximum, grey)
+    elif image.has_transparency_data:
+        grey, alpha = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA")), 2, 0)
+        maximum = 255 * 255
+        grey = maximum - np.multiply(255 - grey, alpha, dtype=np.int32)
+    else:
+        grey = np.asarray(image.convert("L"), np.int16)
+    if image.format == "PPM" and maximum not in (255, 65535):
+        # Pillow has stretched the greys to 8 or 16 bits, with rounding.
+        stretch = (255 if maximum < 255 else 65535) / maximum
+        grey = np.rint(grey / stretch).astype(grey.dtype)
+    return Board(maximum - 2 * grey, maximum)

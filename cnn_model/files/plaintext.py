@@ -11,7 +11,7 @@ from cnn_model.files.source import Source
 
 _IS_LIVE = np.array([chr(code) in "Oo*1" for code in range(128)])
 
-_OPENING = re.compile(r"\s*+(?:!|[.Oo*01]++(?![a-z]))")
+_OPENING = re.compile(r"\s*(?:[!.*]|[Oo]+(?![A-Za-z,;])|[01]+[^\S\n]*(?:\n|\Z))")
 _NOT_DOTS = re.compile(r"[^.Oo*]")
 _NOT_DIGITS = re.compile(r"[^01]")
 _DBLIFE = re.compile(r"[0-9]*[hjkl][0-9hjkl]*@|[.Oo]*[2-9][0-9]*[.Oo]")
@@ -29,7 +29,8 @@ def read(source: Source) -> Pattern:
         text = "".join(row.ljust(box[0]) for row in rows).encode("ascii")
         return as_board(_IS_LIVE[np.frombuffer(text, np.uint8)].reshape(len(rows), -1))
 
-    return Pattern(source.name, box, load)
+    is_matrix = bool(rows) and all(len(row) == box[0] and row.isdigit() for row in rows)
+    return Pattern(source.name, box, load, board_size=box if is_matrix else None)
 
 
 def write(file: BinaryIO, board: Board) -> None:

@@ -10,20 +10,18 @@ from cnn_model.errors import InputError, warn
 from cnn_model.files import runs
 from cnn_model.files.pattern import Pair, Pattern
 from cnn_model.files.rule_field import GRID_LETTERS, LIFE, RuleField
-from cnn_model.files.source import Source, blaming
+from cnn_model.files.source import COMMENT, LINE_START, Source, blaming
 from cnn_model.rule import Rule
 
 # Golly's suffix cannot give a size without a boundary, so this comment of ours does.
 _WHOLE_BOARD = "#C dtcnn: x and y are the size of the whole board"
 
-_LINE = r"(?m)^[^\S\n]*+"
-_COMMENT = re.compile(_LINE + r"#.*")
-_HEADER = re.compile(_LINE + r"(?i:x|y|rule)[^\S\n]*+=.*")
-_RULE_COMMENT = re.compile(_LINE + r"#(?:r(?=[ \t0-9B])|R(?= *+\w*/))(.+)")
-_POSITION = re.compile(_LINE + r"#CXRLE\b.*?\bPos *=(.*)")
+_HEADER = re.compile(LINE_START + r"(?i:x|y|rule)[^\S\n]*=.*")
+_RULE_COMMENT = re.compile(LINE_START + r"#(?:r(?=[ \t0-9B])|R(?= *\w*/))(.+)")
+_POSITION = re.compile(LINE_START + r"#CXRLE\b.*?\bPos *=(.*)")
 _COORDINATES = re.compile(r" *([-+]?[0-9]{1,99}) *, *([-+]?[0-9]{1,99})(?!\S)")
 _NOT_RUNS = re.compile(r"[^0-9boxyzA.$\s]")
-_BAD_COUNT = re.compile(rf"(?<![0-9])(?:0++(?=[^0-9])|[0-9]{{{runs.MAX_DIGITS + 1}}})")
+_BAD_COUNT = re.compile(rf"(?<![0-9])(?:0+(?=[^0-9])|[0-9]{{{runs.MAX_DIGITS + 1}}})")
 _OUTPUT_LINE = re.compile(r".{0,69}[^0-9]")  # 70 characters at most, and no count is split
 
 # The letters for dead and for live cells.
@@ -77,7 +75,7 @@ def write(file: BinaryIO, board: Board) -> None:
 
 def _opening_runs(text: str) -> tuple[str, bool]:
     """As much of the start of the text as could be runs, and whether `!` follows."""
-    text = _COMMENT.sub("", text)
+    text = COMMENT.sub("", text)
     other = _NOT_RUNS.search(text)
     return (text[: other.start()], other[0] == "!") if other else (text, False)
 
@@ -85,7 +83,7 @@ def _opening_runs(text: str) -> tuple[str, bool]:
 def _opens_with_runs(text: str) -> bool:
     """Rows of `.` and `o` or of 0 and 1 could be runs too, so look for what plaintext lacks."""
     opening, ended = _opening_runs(text)
-    return "$" in opening or (ended and re.search(r"b|[0-9]o|\A\s*+o++\Z", opening) is not None)
+    return "$" in opening or (ended and re.search(r"b|[0-9]o|\A\s*o+\Z", opening) is not None)
 
 
 def _find_header(text: str) -> re.Match[str] | None:
@@ -98,13 +96,13 @@ def _find_header(text: str) -> re.Match[str] | None:
 
 
 def _leading_comments(text: str) -> str:
-    body = re.search(_LINE + r"[^#\n]", text)
+    body = re.search(LINE_START + r"[^#\s]", text)
     return text[: body.start()] if body else text
 
 
 def _header_keys(line: str) -> dict[str, str]:
     # A rule may hold commas, so each value runs up to the next key.
-    _, *parts = re.split(r"\b([A-Za-z]++)\s*+=", line)
+    _, *parts = re.split(r"\b([A-Za-z]+)\s*=", line)
     pairs = zip(parts[::2], parts[1::2], strict=True)
     return {key.lower(): value.strip().rstrip(",;").rstrip() for key, value in pairs}
 
@@ -125,14 +123,15 @@ def _origin(source: Source, preamble: str) -> Pair | None:
         return None
     coordinates = _COORDINATES.match(position[1])
     if not coordinates:
-        line = source.line_at(position.start())
-        raise source.error(line, "the position is not two whole numbers; write it as Pos=-3,4")
+        raise source.error_at(
+            position.start(), "the position is not two whole numbers; write it as Pos=-3,4"
+        )
     return int(coordinates[1]), int(coordinates[2])
 
 
 def _body_code(source: Source, start: int, is_history: bool) -> bytes:
     """The runs from `start` on, checked, and reduced to counts, `b`, `o` and `$`."""
-    body, end, _ = _COMMENT.sub("", source.text[start:]).partition("!")
+    body, end, _ = COMMENT.sub("", source.text[start:]).partition("!")
     dead, live = _HISTORY_STATES if is_history else _TWO_STATES
     packed = _without_spaces(body)
 

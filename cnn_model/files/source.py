@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from typing import BinaryIO
 from cnn_model.errors import InputError
 
 MAX_TEXT_BYTES = 256 << 20
+
+LINE_START = r"(?m)^[^\S\n]*"
+COMMENT = re.compile(LINE_START + r"#.*")
 
 # UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
 _MARKS = (
@@ -34,6 +38,9 @@ class Source:
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{self.name}:{line}: {message}")
 
+    def error_at(self, offset: int, message: str) -> InputError:
+        return self.error(self.line_at(offset), message)
+
 
 @contextmanager
 def blaming(place: str) -> Iterator[None]:
@@ -44,13 +51,22 @@ def blaming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def read_source(file: BinaryIO, name: str) -> Source:
-    size = os.fstat(file.fileno()).st_size  # 0 for a pipe, which is measured by reading it
+def read_bytes(file: BinaryIO) -> bytes:
+    size = 0  # for a pipe, which is measured by reading it
+    if file.seekable():
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
     if size > MAX_TEXT_BYTES or len(data := file.read(size or MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
-        raise InputError(f"{name}: the text is past the limit of 256 MiB; save the board as .npy")
-    text = _decode(data).replace("\ufeff", "").rstrip("\x1a")  # DOS ends a file with Ctrl-Z
+        raise InputError("the text is past the limit of 256 MiB; save the board as .npy")
+    return data
+
+
+def read_source(file: BinaryIO, name: str) -> Source:
+    with blaming(name):
+        text = _decode(read_bytes(file))
+    text = text.replace("\ufeff", "").rstrip("\x1a")  # DOS ends a file with Ctrl-Z
     if "\0" in text:
-        raise InputError(f"{name}: this is binary data of no known kind; use RLE, .cells or .npy")
+        raise InputError(f"{name}: this is binary data of no known kind; use RLE, CSV, PNG or .npy")
     return Source(name, _with_plain_line_ends(text))
 
 

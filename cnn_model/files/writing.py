@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,20 +12,26 @@ from numpy.typing import ArrayLike
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import Board, as_board
 from cnn_model.errors import InputError, warn
-from cnn_model.files import gif, npy, picture, plaintext, rle
+from cnn_model.files import gif, grid, npy, picture, plaintext, rle
 
 _WRITERS: dict[str, Callable[[BinaryIO, Board], None]] = {
     ".rle": rle.write,
     ".cells": plaintext.write,
+    ".csv": grid.write,
     ".npy": npy.write,
-    ".png": picture.write_png,
+    ".png": partial(picture.write, kind="PNG"),
+    ".bmp": partial(picture.write, kind="BMP"),
+    ".tif": partial(picture.write, kind="TIFF"),
+    ".tiff": partial(picture.write, kind="TIFF"),
+    ".pgm": partial(picture.write, kind="PPM"),
+    ".pbm": picture.write_pbm,
     ".gif": gif.write,
 }
-_TWO_STATE = (".rle", ".cells")
+_TWO_STATE = (".rle", ".cells", ".csv", ".pbm")
 
 
 def write_board(path: PathLike, board: Board | ArrayLike) -> None:
-    """Write .rle, .cells, .npy, .png or .gif, whole or not at all."""
+    """Write .rle, .cells, .csv, .npy or a picture such as .png, whole or not at all."""
     check_writable(path)
     board = as_board(board)
     if _extension(path) in _TWO_STATE and not board.is_binary:

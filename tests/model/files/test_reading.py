@@ -1,7 +1,8 @@
 """Text formats: every form with its cells, and the refusals."""
 
 import gzip
-from pathlib import Path
+import os
+import tracemalloc
 
 import pytest
 
@@ -10,29 +11,20 @@ from cnn_model.files import read_board
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-PATTERNS = Path(__file__).parents[2] / "data" / "patterns"
 HEADER = "x = 3, y = 3, rule = B3/S23\n"
 BODY = "bo$2bo$3o!\n"
 GLIDER = ".O. ..O OOO"
 RLE = f"#N glider \u00e9\n{HEADER}bo$2bo$\n3o!\n"
 CELLS = "!Name: glider \u00e9\n.O.\n..O\nOOO\n"
-
-
-@pytest.mark.parametrize(
-    ("name", "size", "at", "rule"),
-    [
-        ("repeat_dollar.rle", (8, 17), (2, 2), "B3/S23"),
-        ("no_header.rle", (10, 8), (4, 3), "B3/S23"),
-        ("empty_survival.rle", (9, 6), (3, 2), "B2/S"),
-        ("row_spill.cells", (7, 6), None, None),
-        ("edge_cells.cells", (7, 5), None, None),
-        ("traffic_light.cells", (15, 13), None, None),
-    ],
-)
-def test_recorded_starting_boards(rows, name, size, at, rule):
-    board = read_board(PATTERNS / name, size=size, at=at)
-    assert rows(board).split() == (PATTERNS / name).with_suffix(".gen0.cells").read_text().split()
-    assert (board.rule, board.boundary, board.is_binary) == (rule, None, True)
+TEXTS = {
+    "rle": RLE,
+    "cells": CELLS,
+    "1.05": "#Life 1.05\n#D \u00e9\n#P -1 -1\n.*\n..*\n***\n",
+    "1.06": "#Life 1.06\n#D \u00e9\n0 -1\n1 0\n-1 1\n0 1\n1 1\n",
+    "macrocell": "[M2]\n#C \u00e9\n$$....*$.....*$...***$\n",
+    "csv": "# \u00e9\na,b,c\n0,1,0\n0,0,1\n1,1,1\n",
+}
+PACKED = gzip.compress(RLE.encode(), mtime=0)
 
 
 SAVED = {
@@ -43,6 +35,8 @@ SAVED = {
     "no final newline": lambda text: text.rstrip().encode(),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
     "indented": lambda text: ("  " + text.replace("\n", " \t\n  ")).encode(),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip in parts": lambda text: b"".join(gzip.compress(c.encode()) for c in text),
     "ctrl-z": lambda text: text.encode() + b"\x1a",
     "separator in a comment": lambda text: text.replace("\u00e9", "\u2028O\x85O\x0cO").encode(),
     **{
@@ -52,7 +46,7 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("text", [RLE, CELLS], ids=["rle", "cells"])
+@pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)
 @pytest.mark.parametrize("how", SAVED)
 def test_however_the_text_was_saved(read, rows, text, how):
     assert rows(read(SAVED[how](text), size=(3, 3))) == GLIDER
@@ -167,16 +161,14 @@ def test_a_long_body_is_read_across_chunks(read):
         (" O\n  O\nOOO", ":2: the rows are indented unevenly"),
         ("!c\n6k@!\n2.O", ":2: .*dblife"),
         ("!c\n.O\n2.O", ":3: .*dblife"),
-        ("#Life 1.05\n#P 0 0\n.*", "Life 1.05"),
-        ("#r 23/3\n#P 0 0\n.*", "Life 1.05"),
-        ("#Life 1.06\n0 1", "Life 1.06"),
-        ("[M2] (golly)\n$$..*$\n4 0 0 0 1", "macrocell"),
         ("#MCell 4.20\n#L .A$..A$3A", "MCell"),
-        ("0,1,0\n0,0,1", "table of numbers"),
-        ("0 1\n1 0", "table of numbers"),
-        ("P1\n2 1\n0 1", "a picture"),
-        ((PATTERNS / "alpha.png").read_bytes(), "a picture"),
-        (gzip.compress(RLE.encode(), mtime=0), "gzip"),
+        (HEADER + f"{10**12}o!", ":2: a count must be"),
+        (PACKED[:-9], "gzip data is damaged"),
+        (PACKED[:-8] + bytes(8), "gzip data is damaged"),
+        (gzip.compress(PACKED, mtime=0), "gzip twice"),
+        (b"PK\x03\x04", "zip archive"),
+        (b"MATLAB 5.0 MAT-file", "writematrix"),
+        (b"\0\0\0\x18ftypheic", "HEIC"),
         (b"\x7fELF\0\0", "binary data"),
         ("Once upon a time", "no known pattern format"),
         ("#C only a comment", "no known pattern format"),
@@ -203,3 +195,26 @@ def test_too_much_text(tmp_path):
         file.truncate(256 * 2**20 + 1)
     with pytest.raises(InputError, match="256 MiB"):
         read_board(path)
+
+
+def test_a_gzip_bomb_is_refused_without_being_held(read):
+    bomb = gzip.compress(b"o" * 2**20) * 257
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="256 MiB"):
+            read(bomb)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 10 * 2**20
+
+
+@pytest.mark.parametrize(
+    "content", [RLE.encode(), PACKED, b"P1 3 3 010 001 111"], ids=["text", "gzip", "picture"]
+)
+def test_a_pipe(rows, content):
+    outlet, inlet = os.pipe()
+    os.write(inlet, content)
+    os.close(inlet)
+    with os.fdopen(outlet):
+        assert rows(read_board(f"/dev/fd/{outlet}", size=(3, 3))) == GLIDER

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 CELLS = np.array([[0, 0, 0, 0, 0], [0, 1, 1, 0, 0], [0, 0, 0, 0, 0], [1, 0, 0, 0, 1]])
 GREY = [[1.0, 0.6, 0.0, -1.0]]
+PICTURES = [".png", ".gif", ".bmp", ".tif", ".tiff", ".pgm"]
 
 
 def test_rle_as_golly_wants_it(tmp_path):
@@ -38,10 +39,10 @@ def test_plaintext_holds_the_whole_board(tmp_path):
 def test_round_trips(tmp_path_factory, alive, boundary):
     folder = tmp_path_factory.mktemp("round")
     board = Board(as_board(alive).levels, rule="B2/S", boundary=boundary)
-    for name, size in ("a.cells", board.size), ("a.npy", None), ("a.rle", None):
-        write_board(folder / name, board)
-        again = read_board(folder / name, size=size)
-        assert again.alive.tolist() == alive.tolist()
+    for extension in (*PICTURES, ".pbm", ".csv", ".npy", ".cells", ".rle"):
+        write_board(path := folder / f"a{extension}", board)
+        again = read_board(path, size=board.size if extension == ".cells" else None)
+        assert again.values.tolist() == np.where(alive, 1, -1).tolist(), extension
     assert (again.rule, again.boundary) == ("B2/S", boundary)
 
 
@@ -58,7 +59,7 @@ def test_npy_is_exact(tmp_path):
     assert (array.dtype, array.tolist()) == (np.float64, [[-1, 0.0078125, 0.9921875]])
 
 
-@pytest.mark.parametrize("name", ["a.rle", "a.cells"])
+@pytest.mark.parametrize("name", ["a.rle", "a.cells", "a.csv", "a.pbm"])
 def test_losing_greys_warns(tmp_path, rows, name):
     with pytest.warns(DtcnnWarning, match="no greys"):
         write_board(tmp_path / name, GREY)
@@ -73,11 +74,26 @@ def test_stills_have_one_pixel_to_a_cell(tmp_path, name):
         assert np.asarray(image.convert("L")).tolist() == [[0, 51, 128, 255]]
 
 
-def test_every_grey_survives_seven_fraction_bits(tmp_path):
+@pytest.mark.parametrize("extension", PICTURES)
+@pytest.mark.parametrize("frac", [7, 8, 14])
+def test_every_grey_survives_seven_fraction_bits(tmp_path, extension, frac):
     greys = np.arange(256, dtype=np.uint8).reshape(16, 16)
-    write_board(tmp_path / "a.png", Board(as_board(greys).codes(7), 128))
-    with Image.open(tmp_path / "a.png") as image:
-        assert np.array_equal(image, greys)
+    Image.fromarray(greys).save(path := tmp_path / f"a{extension}")
+    write_board(path, Board(read_board(path).codes(frac), 1 << frac))
+    with Image.open(path) as image:
+        assert np.array_equal(image.convert("L"), greys)
+
+
+def test_csv_is_a_bare_matrix(tmp_path):
+    write_board(tmp_path / "a.csv", CELLS[1:3])
+    assert (tmp_path / "a.csv").read_text() == "0,1,1,0,0\n0,0,0,0,0\n"
+
+
+@pytest.mark.parametrize(("count", "message"), [(1, "enlarged"), (2, "several frames")])
+def test_an_animation_is_not_read_back_as_a_board(tmp_path, count, message):
+    write_animation(tmp_path / "a.gif", [CELLS] * count)
+    with pytest.raises(InputError, match=message):
+        read_board(tmp_path / "a.gif")
 
 
 def test_an_animation_loops_over_every_frame_enlarged(tmp_path):
