@@ -14,8 +14,9 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 from random import Random
+from timeit import Timer
 
-from measure import best_times, print_machine
+from measure import print_machine
 
 MAX_SECONDS, MAX_MEGABYTES = 2, 300
 MAX_GROWTH = 15  # in time, for ten times the bytes
@@ -38,12 +39,18 @@ def giant_png(side: int = 30_000) -> bytes:
     )
 
 
+def gzip_bomb(mebibytes: int) -> bytes:
+    packer = zlib.compressobj(wbits=31)
+    return b"".join(packer.compress(b"o" * 2**20) for _ in range(mebibytes)) + packer.flush()
+
+
 def huge_inputs() -> dict[str, bytes]:
     nodes = "".join(f"{level}{f' {level - 3}' * 4}\n" for level in range(4, 61))
     return {
         "run count of 10^12": f"x = 1, y = 1\n{10**12}o!".encode(),
         "macrocell of side 2^60": f"[M2]\n{'********$' * 8}\n{nodes}".encode(),
-        "gzip bomb of 4 GiB": gzip.compress(b"o" * 2**24) * 256,
+        "gzip bomb of 512 MiB": gzip_bomb(512),
+        "gzip bomb of 4 GiB in parts, which hides its size": gzip.compress(b"o" * 2**24) * 256,
         "PNG of 30000x30000": giant_png(),
     }
 
@@ -55,7 +62,8 @@ def refused_cheaply(name: str, path: Path) -> bool:
         _, status, usage = os.wait4(process.pid, 0)
         message = process.communicate()[1].strip()
     seconds, megabytes = time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
-    print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB\n    {message}")
+    busy = usage.ru_utime + usage.ru_stime
+    print(f"{name}: {seconds:.2f} s ({busy:.2f} s of CPU), {megabytes:.0f} MB\n    {message}")
     refused = os.waitstatus_to_exitcode(status) == 2
     return refused and seconds <= MAX_SECONDS and megabytes <= MAX_MEGABYTES
 
@@ -106,12 +114,14 @@ TEXTS: dict[str, Callable[[Random, int], str]] = {
 def grows_linearly(name: str, folder: Path) -> bool:
     from cnn_model import read_board  # late, as a child's peak memory starts from its parent's
 
-    jobs = {}
+    times = []
     for megabytes in (1, 10):
         path = folder / f"{megabytes} MB"
         path.write_text(TEXTS[name](Random(0), megabytes * 10**6))
-        jobs[path.name] = partial(read_board, path)
-    small, large = best_times(jobs, rounds=3).values()
+        # By the CPU's clock, since on a busy machine only the short read can run undisturbed.
+        timer = Timer(partial(read_board, path), "gc.enable()", time.process_time)
+        times.append(min(timer.repeat(repeat=3, number=1)))
+    small, large = times
     print(f"{name}: 1 MB in {small:.3f} s, 10 MB in {large:.3f} s, {large / small:.1f} times")
     return large / small <= MAX_GROWTH
 

@@ -73,8 +73,7 @@ class _Table:
         for row in self.rows:
             self._check(row, start)
         cells = [row.kinds[start:] for row in self.rows]
-        if self.indent and not any(Kind.ZERO in row for row in cells):
-            raise self._empty_field(self.rows[0], 0)  # which may be meant as a dead cell
+        self._check_margins(has_zeros=any(Kind.ZERO in row for row in cells))
         if gap := next((a.line + 1 for a, b in pairwise(self.rows) if b.line > a.line + 1), None):
             warn(
                 f"{self.source.name}:{gap}: lines with no cells are skipped; use 0s for a dead row"
@@ -138,6 +137,16 @@ class _Table:
                 f"this row ends at column {len(row.kinds)}, but line {first.line} at column "
                 f"{len(first.kinds)}; write 0 for every dead cell",
             )
+
+    def _check_margins(self, has_zeros: bool) -> None:
+        """An empty column may be meant as dead cells if it has a heading, or if no cell is 0."""
+        first = self.rows[0]
+        header = self.header.kinds if self.header else b""
+        headings = header if len(header) >= len(first.kinds) else b""  # a title is shorter
+        if self.indent and (not has_zeros or headings[: self.indent].strip(_EMPTY)):
+            raise self._empty_field(first, self.indent - 1)
+        if len(first.kinds) < len(headings) <= len(self._fields(first)):
+            raise self._empty_field(first, len(first.kinds))
 
     def _empty_field(self, row: _Row, column: int) -> InputError:
         message = f"column {column + 1} is empty; write 0 for every dead cell"

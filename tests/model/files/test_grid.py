@@ -94,6 +94,8 @@ def test_a_guess_is_reported(read, rows, text, cause):
         ("a,b\n0,1\na,b\n1,0", ":3: 'a'"),
         ("0,1,0\n1,,1", ":2: column 2 is empty"),
         (",,\n,1,1\n,1,1", ":2: column 1 is empty"),
+        ("a,b,c\n0,1,\n1,1,", ":2: column 3 is empty"),
+        ("a,b,c\n,0,1\n,1,1", ":2: column 1 is empty"),
         ("0,1,0\n1,1", ":2: this row ends at column 2, but line 1 at column 3"),
         (",a,b\n0,1,0\n0,0,1", ":1: .*row names or cells"),
         ('0,1\n1,"0\n1,1', ":2: a quote is not closed"),

@@ -218,3 +218,9 @@ def test_a_pipe(rows, content):
     os.close(inlet)
     with os.fdopen(outlet):
         assert rows(read_board(f"/dev/fd/{outlet}", size=(3, 3))) == GLIDER
+
+
+def test_a_gzip_file_that_states_a_huge_size_is_not_unpacked(read):
+    stored = gzip.compress(b"o" * 2**20, compresslevel=0)
+    with pytest.raises(InputError, match="256 MiB, unless it is cut short"):
+        read(stored[:-4] + (2**29).to_bytes(4, "little"))
