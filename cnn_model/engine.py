@@ -1,13 +1,21 @@
 """An engine holds a board and steps it. The reference engine is the plain one."""
 
+import sys
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cnn_model import reference
-from cnn_model.fixed import Codes
+from cnn_model.errors import InputError
+from cnn_model.fixed import Codes, whole
 from cnn_model.quantised import Quantised
+
+ENGINES = ("auto", "fast", "reference")
+
+# The reference takes about half a second for this many taps, which is what Numba takes to load.
+_PLAIN_TAPS = 2 * 10**8
+_CELLS_FOR_A_CALL = 4000  # NumPy's own overhead, as so many more cells
 
 
 class Engine(Protocol):
@@ -38,3 +46,23 @@ class ReferenceEngine:
 
     def state(self) -> NDArray[Any]:
         return np.ascontiguousarray(self._y)
+
+
+class EngineChoice:
+    """Starts an engine that suits the length, so that small jobs never import or compile."""
+
+    def __init__(self, q: Quantised, y: Codes, u: Codes, name: str, threads: int | None) -> None:
+        if name not in ENGINES:
+            raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {name!r}")
+        self._start = q, y, u
+        self._threads = None if threads is None else whole(threads, "threads", 1, 1024)
+        taps = (y.size + _CELLS_FOR_A_CALL) * (len(q.taps) + 4) * q.template.steps_per_generation
+        affordable = {"fast": 0, "auto": _PLAIN_TAPS // taps, "reference": sys.maxsize}
+        self.plain_generations = affordable[name]
+
+    def for_generations(self, generations: int) -> Engine:
+        if generations <= self.plain_generations:
+            return ReferenceEngine(*self._start)
+        from cnn_model.kernels import FastEngine
+
+        return FastEngine(*self._start, self._threads)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnn_model import reference
 from cnn_model.board import Board, as_board
-from cnn_model.engine import Engine, ReferenceEngine
+from cnn_model.engine import EngineChoice
 from cnn_model.errors import InputError, warn
 from cnn_model.fixed import Codes, Format, Number, whole
 from cnn_model.history import Progress, run_for, run_to_rest
@@ -73,13 +73,20 @@ class Network:
         steps: int | None = None,
         generations: int | None = None,
         initial: Picture | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
         progress: Progress | None = None,
     ) -> Run:
-        """Run for the given length, else for the template's, else until the picture repeats."""
+        """Run for the given length, else for the template's, else until the picture repeats.
+
+        Every engine gives the same bits. "reference" is the plain formula, "fast" is compiled,
+        and "auto" compiles only for long work. By default, large boards use every core.
+        """
         length = run_length(self.template, steps, generations)
         y, u = self._start(board, initial)
         per_generation = self.template.steps_per_generation
-        engine, alive = self._engine(y, u), int(np.count_nonzero(y > 0))
+        alive = int(np.count_nonzero(y > 0))
+        choice = EngineChoice(self._quantised, y, u, engine, threads)
 
         def report(generation: int) -> None:
             if progress:
@@ -87,13 +94,18 @@ class Network:
 
         if length is None:
             most = self._patience(*y.shape)
-            history = run_to_rest(engine, alive, most, report)
+            for attempt in (min(choice.plain_generations, most), most):
+                running = choice.for_generations(attempt)
+                history = run_to_rest(running, alive, attempt, report)
+                if history.period is not None or attempt == most:
+                    break
             if history.period is None:
                 warn(f"still changing after {most} generations; give a length to run for longer")
         else:
-            history = run_for(engine, alive, length // per_generation, report)
+            running = choice.for_generations(length // per_generation)
+            history = run_for(running, alive, length // per_generation, report)
         done = (len(history.population) - 1) * per_generation
-        final = engine.codes()
+        final = running.codes()
         for _ in range(done, length or 0):
             final = reference.step(self._quantised, final, u)
         return Run(
@@ -111,18 +123,22 @@ class Network:
         steps: int | None = None,
         generations: int | None = None,
         initial: Picture | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
     ) -> Iterator[Board]:
         """The board at each whole generation from 0, and at the last step if that is not one."""
         length = run_length(self.template, steps, generations)
         if length is None:
-            length = self.run(board, initial=initial).steps
+            length = self.run(board, initial=initial, engine=engine, threads=threads).steps
         y, u = self._start(board, initial)
         whole_generations, rest = divmod(length, self.template.steps_per_generation)
-        engine = self._engine(y, u)
+        running = EngineChoice(self._quantised, y, u, engine, threads).for_generations(
+            whole_generations
+        )
         yield board_of(self._quantised, y)
         for _ in range(whole_generations):
-            engine.advance(1)
-            yield board_of(self._quantised, y := engine.codes())
+            running.advance(1)
+            yield board_of(self._quantised, y := running.codes())
         if rest:
             for _ in range(rest):
                 y = reference.step(self._quantised, y, u)
@@ -133,9 +149,6 @@ class Network:
         if board.boundary not in (None, ours) and not self._boundary_was_chosen:
             warn(f"the board's boundary is {board.boundary}, but the network's is {ours}")
         return start_codes(self._quantised, board, initial)
-
-    def _engine(self, y: Codes, u: Codes) -> Engine:
-        return ReferenceEngine(self._quantised, y, u)
 
     def _patience(self, height: int, width: int) -> int:
         """Generations to wait: for a filter, enough for a wave to cross the picture 4 times."""

@@ -1,9 +1,15 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 
 from dtcnn.main import main
+
+
+def pytest_configure(config):
+    """Keep compiled kernels out of the user's own cache."""
+    os.environ.setdefault("DTCNN_CACHE", str(config.rootpath / ".dtcnn_cache"))
 
 
 @dataclass

@@ -132,3 +132,18 @@ def rule_computed(q: Quantised) -> Rule | None:
         return None
     outcomes = Generation(q).outcomes()
     return rule_of(outcomes > 0) if np.all(np.abs(outcomes) == q.format.one) else None
+
+
+@lru_cache(maxsize=256)
+def binary_table(q: Quantised, drive: int | None = None) -> NDArray[np.int8]:
+    """1 or 0 for each neighbourhood whose centre is proved to end alive or dead, else -1.
+
+    An entry holds at the borders too, with the boundary counted as `seen_as` says.
+    """
+    generation = Generation(q, drive)
+    inner = generation.outcomes()
+    proved = np.abs(inner) == q.format.one
+    for outside in outsides(q)[1:]:
+        seen = seen_as(q, outside)
+        proved[seen[generation.outcomes(outside) != inner[seen]]] = False
+    return np.where(proved, inner > 0, -1).astype(np.int8)

@@ -1,9 +1,11 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
 from cnn_model import Board, Network, Run, write_animation, write_board
+from cnn_model.engine import ENGINES
 from cnn_model.files import check_writable
 from dtcnn import options
 from dtcnn.console import counted, print_board, print_json, progress_bar, watch
@@ -13,6 +15,14 @@ from dtcnn.console import counted, print_board, print_json, progress_bar, watch
 @options.network_flags
 @options.picture_flags
 @options.length_flags
+@click.option(
+    "--engine",
+    type=click.Choice(ENGINES),
+    default="auto",
+    show_default=True,
+    help="reference: the plain formula. fast: compiled. auto: compiled for long work only.",
+)
+@click.option("--threads", metavar="N", type=int, help="[default: every core, on large boards]")
 @click.option("--watch", "animate", is_flag=True, help="Play the run in the terminal.")
 @options.force_flag
 @options.output_flag
@@ -22,6 +32,8 @@ def run(
     picture_flags: options.PictureFlags,
     steps: int | None,
     generations: int | None,
+    engine: str,
+    threads: int | None,
     animate: bool,
     force: bool,
     output: str | None,
@@ -36,14 +48,13 @@ def run(
         check_writable(output)
     board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
     network = network_flags.network(board, force=force)
+    how: dict[str, Any] = {"initial": initial, "engine": engine, "threads": threads}
     if animate and not as_json:
-        watch(network.frames(board, steps=steps, generations=generations, initial=initial))
+        watch(network.frames(board, steps=steps, generations=generations, **how))
     with progress_bar("Steps") as progress:
-        result = network.run(
-            board, steps=steps, generations=generations, initial=initial, progress=progress
-        )
+        result = network.run(board, steps=steps, generations=generations, **how, progress=progress)
     if output is not None and Path(output).suffix.lower() == ".gif":
-        frames = network.frames(board, steps=result.steps, initial=initial)
+        frames = network.frames(board, steps=result.steps, **how)
         write_animation(output, _with_progress(frames, len(result.population)))
     elif output is not None:
         write_board(output, result)
