@@ -68,7 +68,9 @@ def as_board(cells: Board | ArrayLike) -> Board:
         raise InputError(f"a board needs rows and columns, but the array's shape is {array.shape}")
     check_size(array.shape[1], array.shape[0])
     if array.dtype.kind == "b":
-        return Board(array.astype(np.int8) * np.int8(2) - np.int8(1))
+        levels = np.multiply(array, 2, dtype=np.int8)
+        levels -= 1  # in place, as boards can be large
+        return Board(levels)
     if array.dtype.kind not in "iuf":
         raise InputError(f"a board holds booleans, integers or floats, not {array.dtype}")
     low, high = array.min(), array.max()

@@ -41,9 +41,10 @@ def board_of(q: Quantised, y: Codes) -> Board:
 
 def _codes(q: Quantised, board: Board, what: str) -> Codes:
     if q.template.input == "binary":
-        if not board.is_binary and not board.is_zeros_and_ones:
-            warn(f"the template is binary, so the {what}'s grey values above 0 count as alive")
-        board = as_board(board.alive)
+        if not board.is_binary:
+            if not board.is_zeros_and_ones:
+                warn(f"the template is binary, so the {what}'s grey values above 0 count as alive")
+            board = as_board(board.alive)
     elif board.is_zeros_and_ones:
         warn(
             f"the {what} holds only 0.0 and 1.0, and 0.0 is mid-grey; for white, use booleans or -1"

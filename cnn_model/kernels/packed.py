@@ -75,10 +75,8 @@ class PackedEngine:
         alive = np.unpackbits(rows.view(np.uint8), axis=1, bitorder="little")[
             :, 1 : self._width + 1
         ]
-        codes = alive.astype(np.int16)
-        codes *= 2
-        codes -= 1
-        codes *= self._one
+        codes = np.multiply(alive, 2 * self._one, dtype=np.uint16).view(np.int16)
+        codes -= self._one  # at F = 14 this wraps round to the right value
         return codes
 
     def state(self) -> Words:

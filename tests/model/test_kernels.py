@@ -125,3 +125,7 @@ def test_kernels_are_cached_and_need_no_cache(tmp_path, monkeypatch):
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")} == stamps
     monkeypatch.setenv("DTCNN_CACHE", str(next(iter(stamps))))  # a file, so nothing fits under it
     assert run_tool(*command) == first
+
+
+def test_packed_codes_at_the_widest_format():
+    assert_same(life(signal_frac=14, weight_frac=16), random_cells(65, 5), steps=4)
