@@ -21,6 +21,7 @@ from cnn_model import (
 )
 from cnn_model.errors import SettingWarning, warn
 from cnn_model.fixed import ROUNDINGS
+from cnn_model.random_boards import RNGS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -48,6 +49,13 @@ json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, an
 force_flag = click.option(
     "--force", is_flag=True, help="Go on at a format where the template breaks its own rule."
 )
+rng_flag = click.option(
+    "--rng",
+    type=click.Choice(RNGS),
+    default="numpy",
+    show_default=True,
+    help="Whose random board: NumPy's default_rng, or R's set.seed and sample.",
+)
 
 
 def group(name: str, kind: type, *flags: Decorator) -> Decorator:
@@ -56,7 +64,9 @@ def group(name: str, kind: type, *flags: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gather(**given: Any) -> Any:
-            own = {field.name: given.pop(field.name) for field in fields(kind)}
+            own = {
+                field.name: given.pop(field.name) for field in fields(kind) if field.name in given
+            }
             return command(**given, **{name: kind(**own)})
 
         decorated: Command = gather
@@ -70,14 +80,14 @@ def group(name: str, kind: type, *flags: Decorator) -> Decorator:
 @dataclass(frozen=True)
 class NetworkFlags:
     template: str
-    boundary: str | None
     signal_frac: int
     weight_frac: int
     rounding: str
     time_step: str | None
     steps_per_generation: int | None
     bias: str | None
-    initial: str | None
+    boundary: str | None = None
+    initial: str | None = None
 
     def network(self, board: Board | None = None, *, force: bool = True) -> Network:
         """A flag beats the pattern file, which beats the template."""
@@ -122,15 +132,7 @@ class NetworkFlags:
         return template
 
 
-network_flags = group(
-    "network_flags",
-    NetworkFlags,
-    click.argument("template"),
-    click.option(
-        "--boundary",
-        metavar="dead|wrap|zero-flux|NUMBER",
-        help="What lies beyond the edges.  [default: the pattern's, else the template's]",
-    ),
+_arithmetic_flags = (
     click.option(
         "--signal-frac", metavar="F", default=7, show_default=True, help="Fraction bits of u and y."
     ),
@@ -153,7 +155,22 @@ network_flags = group(
         "--steps-per-generation", metavar="N", type=int, help="In place of the template's."
     ),
     click.option("--bias", metavar="Z", help="In place of the template's z."),
+)
+network_flags = group(
+    "network_flags",
+    NetworkFlags,
+    click.argument("template"),
+    click.option(
+        "--boundary",
+        metavar="dead|wrap|zero-flux|NUMBER",
+        help="What lies beyond the edges.  [default: the pattern's, else the template's]",
+    ),
+    *_arithmetic_flags,
     click.option("--initial", metavar="FILE", help="Start y from this second picture."),
+)
+# For a command that sets the boundary and the pictures itself.
+template_flags = group(
+    "network_flags", NetworkFlags, click.argument("template"), *_arithmetic_flags
 )
 
 
@@ -164,6 +181,7 @@ class PictureFlags:
     at: Size | None
     random: float | None
     seed: int
+    rng: str
 
     @property
     def given(self) -> bool:
@@ -176,7 +194,7 @@ class PictureFlags:
             return read_board(str(self.picture), size=self.size, at=self.at)
         if self.size is None or self.at is not None:
             raise InputError("--random fills a whole board: give --size WxH, and no --at")
-        return random_board(self.size, self.random, seed=self.seed)
+        return random_board(self.size, self.random, seed=self.seed, rng=self.rng)
 
     def second(self, path: str | None) -> Board | None:
         return None if path is None else read_board(path, size=self.size, at=self.at)
@@ -196,6 +214,7 @@ picture_flags = group(
         "--random", metavar="DENSITY", type=float, help="A random board in place of INPUT."
     ),
     click.option("--seed", metavar="N", default=0, show_default=True, help="For --random."),
+    rng_flag,
 )
 
 
