@@ -8,6 +8,7 @@ from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
 from cnn_model.files import read_board, write_animation, write_board
 from cnn_model.network import Network, Run
 from cnn_model.random_boards import random_board
+from cnn_model.studies import Study, study
 from cnn_model.template import Template
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "InputError",
     "Network",
     "Run",
+    "Study",
     "Template",
     "ToolError",
     "Verdict",
@@ -25,6 +27,7 @@ __all__ = [
     "load_template",
     "random_board",
     "read_board",
+    "study",
     "template_names",
     "write_animation",
     "write_board",

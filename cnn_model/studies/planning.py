@@ -1,0 +1,123 @@
+"""`study`: checks the settings, plans the trials and gathers their results."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import asdict
+from itertools import product
+
+import numpy as np
+
+from cnn_model.atomic import PathLike
+from cnn_model.board import check_size
+from cnn_model.engine import ENGINES
+from cnn_model.errors import InputError
+from cnn_model.fixed import Number, whole
+from cnn_model.history import Progress
+from cnn_model.network import Network
+from cnn_model.random_boards import check_draw
+from cnn_model.studies.dispatch import results_of
+from cnn_model.studies.results import Study
+from cnn_model.studies.store import Store
+from cnn_model.studies.trial import Counter, ModelCounter, Size, Trial
+from cnn_model.template import boundary_text, parse_boundary
+
+BOUNDARIES = ("dead", "wrap")
+
+_MOST_RUNS = 10**6
+_MOST_COUNTS = 10**8  # they are all held in memory
+_PLAIN_CELL_STEPS = 10**7  # the reference takes as long for these as Numba takes to load
+_CELLS_FOR_A_CALL = 4000  # NumPy's own overhead, as so many more cells
+
+
+def study(
+    network: Network,
+    *,
+    sizes: Iterable[Size],
+    density: float,
+    generations: int,
+    boundaries: Iterable[Number] = BOUNDARIES,
+    seed: int = 0,
+    runs: int = 1,
+    rng: str = "numpy",
+    engine: str | Counter = "auto",
+    executor: Executor | None = None,
+    store: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Run the random boards of `seed`, `seed + 1`, ... at each size, under each boundary.
+
+    The work goes to `executor`, or else is done here. Each finished run is kept in the folder
+    `store`, and is never done again. `engine` is one of `Network.run`'s, or a picklable
+    `engine(network, board, generations)` that gives the populations and has a `name` to store
+    them under. `progress` is told the runs done and the runs in all.
+    """
+    sizes = list(dict.fromkeys(check_size(*size) for size in sizes))
+    networks = _under_each(boundaries, network)
+    generations, runs = whole(generations, "generations", 0), whole(runs, "runs", 1)
+    _check_extent(len(sizes) * len(networks) * runs, generations)
+    check_draw(density, seed, rng)
+    seeds = range(seed, seed + runs)
+    check_draw(density, seeds[-1], rng)
+    if isinstance(engine, str):
+        steps = len(networks) * runs * generations * network.template.steps_per_generation
+        engine = _model_counter(engine, sizes, steps)
+    trials = [
+        Trial(
+            network=bounded,
+            size=size,
+            density=float(density),
+            seed=each,
+            rng=rng,
+            generations=generations,
+            counter=engine,
+        )
+        for size, each, bounded in product(sizes, seeds, networks.values())
+    ]
+    populations = {
+        pair: np.empty((runs, generations + 1), np.int32) for pair in product(sizes, networks)
+    }
+    with closing(results_of(trials, executor, None if store is None else Store(store))) as results:
+        for done, (trial, population) in enumerate(results, 1):
+            populations[trial.size, trial.boundary][trial.seed - seed] = population
+            if progress:
+                progress(done, len(trials))
+    return Study(
+        name=network.template.name,
+        density=density,
+        sizes=sizes,
+        boundaries=list(networks),
+        seeds=seeds,
+        populations=populations,
+    )
+
+
+def _under_each(boundaries: Iterable[Number], network: Network) -> dict[str, Network]:
+    template = network.template
+    if template.initial == "second":
+        raise InputError(f"{template.name!r} takes two pictures, but a study has one random board")
+    return {
+        boundary_text(parse_boundary(each)): Network(
+            template, boundary=each, **asdict(network.format)
+        )
+        for each in boundaries
+    }
+
+
+def _check_extent(runs: int, generations: int) -> None:
+    if runs == 0:
+        raise InputError("a study needs at least one size and one boundary")
+    if runs > _MOST_RUNS or runs * (generations + 1) > _MOST_COUNTS:
+        raise InputError(
+            f"{runs:,} runs of {generations:,} generations are past a study's limit of "
+            f"{_MOST_RUNS:,} runs and {_MOST_COUNTS:,} populations; split it by seed or size"
+        )
+
+
+def _model_counter(engine: str, sizes: Sequence[Size], steps_at_each_size: int) -> Counter:
+    """A network's "auto" sees one run, but many short runs also repay compiling."""
+    if engine not in ENGINES:
+        raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {engine!r}")
+    cells = sum(width * height + _CELLS_FOR_A_CALL for width, height in sizes)
+    long = cells * steps_at_each_size > _PLAIN_CELL_STEPS
+    return ModelCounter("fast" if engine == "auto" and long else engine)
