@@ -1,5 +1,6 @@
 """The workers of a Dask cluster, as an executor."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -33,6 +34,8 @@ def _connect(address: str) -> Any:
         raise ToolError(
             "--scheduler needs Dask. Install it with `pip install 'dtcnn[cluster]'`."
         ) from None
+    # It logs a traceback for each failure that it also raises.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, set_as_default=False)  # type: ignore[no-untyped-call,unused-ignore]
     except ValueError:
