@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Flags:
     arch: str
+    fuse: bool
 
     def design(self, network: Network, size: Size) -> "Design":
         from cnn_hdl import Array
 
-        return Array(network, width=size[0], height=size[1])
+        return Array(network, width=size[0], height=size[1], fuse=self.fuse)
 
     def check_size(self, size: Size | None) -> None:
         """Refuse a size before a board is made for it."""
@@ -39,4 +40,5 @@ flags = group(
         show_default=True,
         help="array: one cell for each pixel.",
     ),
+    click.option("--fuse", is_flag=True, help="A whole generation in a clock, on one bit a cell."),
 )

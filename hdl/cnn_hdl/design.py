@@ -3,7 +3,7 @@
 import json
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from importlib.metadata import version
@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from cnn_hdl import manifest
-from cnn_hdl.datapath import Datapath, datapath_for
+from cnn_hdl.datapath import datapath_for
 from cnn_hdl.encoding import NO_CODE, Encoding
-from cnn_hdl.logic.verilog import Port, identifier, quoted, table_text
+from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
 from cnn_model import Network
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import check_size
@@ -28,11 +28,21 @@ class Design(ABC):
 
     architecture: ClassVar[str]
 
-    def __init__(self, network: Network, *, width: int, height: int) -> None:
-        self.network = network
+    def __init__(self, network: Network, *, width: int, height: int, fuse: bool = False) -> None:
+        self.network, self.fuse = network, bool(fuse)
         self.width, self.height = check_size(width, height)
         self._prefix = identifier(network.template.name)
         self._quantised = Quantised(network.template, network.format)
+        self._datapath = datapath_for(self._quantised, self._prefix, self.fuse)
+
+    @property
+    @abstractmethod
+    def generations_per_clock(self) -> float:
+        """How many cells go one generation on in a clock, averaged over a long run."""
+
+    @abstractmethod
+    def resized(self, width: int, height: int) -> "Design":
+        """The same design at another size."""
 
     @property
     def top(self) -> str:
@@ -42,7 +52,7 @@ class Design(ABC):
     @cached_property
     def verilog(self) -> dict[str, str]:
         """Each Verilog file's text by its name."""
-        return {f"{name}.v": text for name, text in self._modules()}
+        return dict(self._top().files)
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -59,6 +69,7 @@ class Design(ABC):
             "height": self.height,
             "boundary": boundary_text(template.boundary),
             "steps_per_generation": template.steps_per_generation,
+            "steps_per_clock": template.steps_per_generation // self._passes_per_generation,
             "signal_frac": format.signal_frac,
             "weight_frac": format.weight_frac,
             "rounding": format.rounding,
@@ -83,8 +94,7 @@ class Design(ABC):
         return [Path(folder, name) for name in self.verilog]
 
     @abstractmethod
-    def _modules(self) -> Iterator[tuple[str, str]]:
-        """Each module's name and text."""
+    def _top(self) -> Module: ...
 
     @abstractmethod
     def _ports(self) -> Sequence[Port]: ...
@@ -93,9 +103,10 @@ class Design(ABC):
     def _template_file(self) -> str:
         return f"{self.top}.toml"
 
-    @cached_property
-    def _datapath(self) -> Datapath:
-        return datapath_for(self._quantised)
+    @property
+    def _passes_per_generation(self) -> int:
+        """How many times a cell goes through the datapath in a generation."""
+        return 1 if self.fuse else self.network.template.steps_per_generation
 
     @property
     def _encodings(self) -> dict[str, Encoding]:
@@ -128,7 +139,11 @@ class Design(ABC):
         format = vars(self.network.format)
         changed = (key for key, default in vars(Format()).items() if format[key] != default)
         size = f"--size {self.width}x{self.height}"
-        return [size, *(f"--{key.replace('_', '-')} {format[key]}" for key in changed)]
+        return [
+            size,
+            *["--fuse"] * self.fuse,
+            *(f"--{key.replace('_', '-')} {format[key]}" for key in changed),
+        ]
 
 
 def _describe(plane: str, encoding: Encoding) -> str:

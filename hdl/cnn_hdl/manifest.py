@@ -43,7 +43,7 @@ def encodings_of(manifest: dict[str, Any]) -> dict[str, Encoding]:
 
 
 def _check(manifest: dict[str, Any]) -> None:
-    for key in ("width", "height", "signal_frac"):
+    for key in ("width", "height", "signal_frac", "steps_per_clock"):
         whole(manifest[key], key, 1)
     for port in manifest["ports"]:
         whole(port["width"], "a port's width", 1)

@@ -30,7 +30,8 @@ def harnesses(manifest: dict[str, Any]) -> list[str]:
         Port("snapshot", "output", width * height * bits, is_vector=True),
     ]
     snapshot = _SNAPSHOT.format(width=width, height=height, bits=bits, row_bits=width * bits)
-    return [
+    both = [
         module(TOP, "", ports + taps, f"{dut}\n{snapshot}", registers={"snapshot"}),
         module(TOP, "", ports, dut),
     ]
+    return [each.files[f"{TOP}.v"] for each in both]

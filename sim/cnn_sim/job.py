@@ -28,6 +28,11 @@ class Job:
     steps: int
     keep_frames: bool
 
+    @property
+    def stride(self) -> int:
+        """The steps that one clock, or one stage, takes."""
+        return int(self.manifest["steps_per_clock"])
+
 
 @dataclass
 class Outcome:

@@ -17,14 +17,17 @@ class Differs(Exception):
 
 
 class Lockstep:
-    def __init__(self, q: Quantised, y: Codes, u: Codes) -> None:
-        self.q, self.y, self.u = q, y, u
+    def __init__(self, q: Quantised, y: Codes, u: Codes, stride: int = 1) -> None:
+        """`stride` is how many steps the hardware takes at a time."""
+        self.q, self.y, self.u, self._stride = q, y, u, stride
         self.step = 0
         self._before: Codes | None = None
 
     def advance(self) -> None:
-        self._before, self.y = self.y, reference.step(self.q, self.y, self.u)
-        self.step += 1
+        self._before = self.y
+        for _ in range(self._stride):
+            self.y = reference.step(self.q, self.y, self.u)
+        self.step += self._stride
 
     def check(self, got: Codes, during: str) -> None:
         wrong = np.argwhere(got != self.y)
@@ -33,7 +36,7 @@ class Lockstep:
         row, col = map(int, wrong[0])
         pictures = {"u": self.u} if any(tap.plane == "u" for tap in self.q.taps) else {}
         if self._before is not None:
-            pictures[f"y at step {self.step - 1}"] = self._before
+            pictures[f"y at step {self.step - self._stride}"] = self._before
         pictures |= {"model": self.y, "RTL": got}
         view = side_by_side(pictures, row, col, max(self.q.radius, 1))
         value = None if got[row, col] == NO_CODE else int(got[row, col])

@@ -115,6 +115,11 @@ def _job(
             )
     if steps is None:
         steps = network.run(board, initial=initial).steps
+    if steps % manifest["steps_per_clock"]:
+        raise InputError(
+            f"a fused design takes {manifest['steps_per_clock']} steps at a time, "
+            f"so it cannot stop at {steps}"
+        )
     return Job(manifest, q, y, u, steps, keep_frames)
 
 

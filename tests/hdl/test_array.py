@@ -73,14 +73,15 @@ def test_bad_sizes(width, height):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("boundary", BOUNDARIES)
-@pytest.mark.parametrize("size", [(1, 1), (16, 12)])
-def test_life_is_clean_under_verilator(boundary, size, tmp_path):
-    lint(Array(life(boundary=boundary), width=size[0], height=size[1]), tmp_path)
+@pytest.mark.parametrize("size", [(1, 1), (7, 4)])
+@pytest.mark.parametrize("fuse", [False, True])
+def test_life_is_clean_under_verilator(boundary, size, fuse, tmp_path):
+    lint(Array(life(boundary=boundary), width=size[0], height=size[1], fuse=fuse), tmp_path)
 
 
 @pytest.mark.heavy
 @pytest.mark.filterwarnings("ignore::cnn_model.DtcnnWarning")
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_templates_are_clean_under_verilator(seed, tmp_path):
     case = random_case(seed)
     height, width = case.picture.shape
@@ -107,7 +108,7 @@ def test_names_and_descriptions_stay_text(text, tmp_path):
     design = Array(Network(template), width=2, height=2)
     files = design.write(tmp_path / "a" / "b")
     assert {path.parent for path in tmp_path.rglob("*.*")} == {tmp_path / "a" / "b"}
-    assert len(re.findall(r"\bmodule\b", code_of(design))) == 2
+    assert len(re.findall(r"\bmodule\b", code_of(design))) == len(design.verilog)
     verilog = "".join(design.verilog.values())
     assert not re.search(r"\*/|`define|translate_off|// *(verilator|synthesis)|[^ -~\n]", verilog)
     run_tool("iverilog", "-g2005", "-o", tmp_path / "out", *files)

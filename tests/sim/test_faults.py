@@ -16,7 +16,7 @@ from cnn_hdl import Array
 from cnn_sim import MismatchError, verify
 from support import edit, life, random_cells
 
-CELL, TOP = Path("rtl/life_cell.v"), Path("rtl/life_array.v")
+BAND, CELL, TOP = (Path(f"rtl/life_{name}.v") for name in ("band", "cell", "array"))
 VERIFY = "verify life --random 0.4 --seed 1 --boundary wrap --generations 4 --rtl rtl"
 
 
@@ -33,8 +33,8 @@ def test_the_untouched_verilog_passes(dtcnn):
 @pytest.mark.parametrize(
     ("file", "old", "new", "during"),
     [
-        (CELL, "34, 35:", "34, 35, 36:", "the run"),  # a threshold off by one
-        (CELL, ">= 2'd3", ">= 2'd2", "second run"),  # one that shows only when phases mix
+        (BAND, "4'b1000:", "4'b1000, 4'b0111, 4'b1001:", "the run"),  # survival up to 4, not 3
+        (CELL, "== 2'd2", ">= 2'd2", "second run"),  # this shows only when phases mix
         (TOP, "at(row - 1, col)", "at(row - 1, col + 1)", "the run"),
         (TOP, "(c + 3 * WIDTH) % WIDTH", "(c < 0 ? 0 : c % WIDTH)", "the run"),  # the wrong border
         (TOP, "= y[col];", "= y[WIDTH + col];", "reading back"),
@@ -48,6 +48,16 @@ def test_planted_faults(dtcnn, file, old, new, during):
     result = dtcnn(VERIFY, "--json")
     assert (result.code, result.json["match"]) == (1, False)
     assert during in result.json["first_mismatch"]["during"]
+
+
+@pytest.mark.parametrize("by", [-1, 1])
+def test_a_threshold_off_by_one(dtcnn, by):
+    Path("vote.toml").write_text(
+        'A = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]\ninput = "binary"\noutput = "sign"'
+    )
+    dtcnn("generate vote.toml --size 6x6 -o vote")
+    edit(Path("vote/vote_cell.v"), ">= 3'd3", f">= 3'd{3 + by}")
+    assert dtcnn("verify vote.toml --random 0.5 --steps 1 --rtl vote").code == 1
 
 
 def test_two_neighbours_exchanged(dtcnn):
@@ -98,7 +108,7 @@ def test_verilog_without_the_tapped_net_is_compared_at_its_ports(dtcnn):
     TOP.write_text(re.sub(r"(?<![.\w])y(?= ?\[)", "state", TOP.read_text()))
     result = dtcnn(VERIFY)
     assert (result.code, "compared at its ports" in result.out) == (0, True)
-    edit(CELL, "34, 35:", "35:")
+    edit(BAND, "out = 1", "out = 0")
     assert dtcnn(VERIFY).code == 1
 
 
@@ -121,12 +131,12 @@ def test_a_simulation_that_does_not_finish_is_no_pass(dtcnn, line, cause):
 
 def test_a_cocotb_filter_in_the_environment_does_not_hide_a_fault(dtcnn, monkeypatch):
     monkeypatch.setenv("COCOTB_TEST_FILTER", "nothing")
-    edit(CELL, "34, 35:", "35:")
+    edit(BAND, "out = 1", "out = 0")
     assert dtcnn(VERIFY).code == 1
 
 
 def test_a_mismatch_raises_in_python():
-    edit(CELL, "34, 35:", "35:")
+    edit(BAND, "out = 1", "out = 0")
     with pytest.raises(MismatchError, match="step 2"):
         verify(
             Array(life(boundary="wrap"), width=9, height=7), random_cells(9, 7), steps=4, rtl="rtl"

@@ -1,6 +1,5 @@
 """The array: one cell for each pixel, and one step each clock."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +7,7 @@ from cnn_hdl.array.cell import Cell
 from cnn_hdl.array.grid import grid
 from cnn_hdl.design import Design
 from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.verilog import Port, module
+from cnn_hdl.logic.verilog import Module, Port, module
 from cnn_model import InputError, Network
 
 MAX_CELLS = 1 << 16
@@ -17,7 +16,7 @@ _TIMING = """
     Everything happens at the rising edge of clk. The first control that is high wins:
       rst     sets each y to the word {reset}{u_reset}.
       shift   moves each row of y up one. The top row is on y_out, and y_in enters at the bottom.
-      step    takes one step of the template; a generation is {per_generation}.
+      step    takes {one_step}.
     With all three low, y holds. y_out comes straight from registers.
     To load, shift {height} times, top row first. To read, sample y_out before each shift.
     Feeding y_out back to y_in while reading leaves the picture as it was.
@@ -30,9 +29,16 @@ class Array(Design):
 
     architecture = "array"
 
-    def __init__(self, network: Network, *, width: int, height: int) -> None:
-        super().__init__(network, width=width, height=height)
+    def __init__(self, network: Network, *, width: int, height: int, fuse: bool = False) -> None:
+        super().__init__(network, width=width, height=height, fuse=fuse)
         check_array_size(width, height)
+
+    @property
+    def generations_per_clock(self) -> float:
+        return self.width * self.height / self._passes_per_generation
+
+    def resized(self, width: int, height: int) -> "Array":
+        return Array(self.network, width=width, height=height, fuse=self.fuse)
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -42,12 +48,13 @@ class Array(Design):
     def _cell(self) -> Cell:
         return Cell(self._datapath)
 
-    def _modules(self) -> Iterator[tuple[str, str]]:
-        cell = f"{self._prefix}_cell"
-        about = f"{cell}: one cell of {self.top}, whose header gives the number formats."
-        yield cell, convert(self._cell.circuit, cell, about)
-        body = grid(self._cell, cell, self.width, self.height, self._quantised.boundary)
-        yield self.top, module(self.top, self._header(), self._ports(), body)
+    def _top(self) -> Module:
+        name = f"{self._prefix}_cell"
+        about = f"{name}: one cell of {self.top}, whose header gives the number formats."
+        inside = [convert(self._cell.circuit, name, about)]
+        inside += [self._cell.paired[1]] if self._cell.paired else []
+        body = grid(self._cell, name, self.width, self.height, self._quantised.boundary)
+        return module(self.top, self._header(), self._ports(), body, inside=inside)
 
     def _ports(self) -> list[Port]:
         row = {plane: self.width * each.bits for plane, each in self._encodings.items()}
@@ -67,11 +74,11 @@ class Array(Design):
         return ports
 
     def _header(self) -> str:
-        steps, bits = self.network.template.steps_per_generation, self._encodings["y"].bits
+        steps, bits = self._passes_per_generation, self._encodings["y"].bits
         timing = _TIMING.format(
             reset=self._cell.reset_word,
             u_reset=" and each u to the word 0" * ("u" in self._encodings),
-            per_generation=f"{steps} step{'s' * (steps > 1)}",
+            one_step="a whole generation" if steps == 1 else f"one of a generation's {steps} steps",
             height=self.height,
             bits=f"{bits} bits" if bits > 1 else "bit",
         )

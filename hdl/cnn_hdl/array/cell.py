@@ -6,10 +6,11 @@ import numpy as np
 from myhdl import always, block
 
 from cnn_hdl.datapath import Datapath
-from cnn_hdl.datapath.window import Source, compass
+from cnn_hdl.datapath.window import Column, Source, compass
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.gates import Process, Signal
+from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.reach import Position
 
@@ -51,9 +52,10 @@ class Cell:
 
     def __init__(self, datapath: Datapath) -> None:
         self.circuit = circuit = Circuit()
-        self.shared: dict[tuple[Word, int], Shared] = {}
+        self.shared: dict[Source | Column, Shared] = {}
+        self.paired: tuple[Shared, Module] | None = None
         self.stored: dict[str, Word] = {}
-        self._sources: dict[Source, Word] = {}
+        self._own: dict[Source | Column, Word] = {}
         clk, rst, shift, step = map(circuit.input, ("clk", "rst", "shift", "step"))
         below = {}
         for plane, encoding in datapath.encodings.items():
@@ -72,27 +74,38 @@ class Cell:
         circuit.place(state_register, [y], clk, rst, reset_value, shift, below["y"], step, next_y)
 
     def at(self, source: Source, down: int = 0, right: int = 0) -> Word:
-        if source not in self._sources:
-            self._sources[source] = source.build(
-                self.circuit, self.stored[source.plane], source.name
-            )
-        return self._share(
-            source.name, self._sources[source], (down, right), source.outside, source.note
+        if source not in self._own:
+            self._own[source] = source.build(self.circuit, self.stored[source.plane], source.name)
+        return self._from(source, (down, right))
+
+    def column(self, column: Column, right: int) -> Word:
+        if column not in self._own:
+            cells = [self.at(column.source, down) for down in column.downs]
+            self._own[column] = column.build(self.circuit, cells, column.name)
+        return self._from(column, (0, right))
+
+    def pair(self, column: Column, combine: Module) -> tuple[Word, Word]:
+        own = self.column(column, 0)
+        self.paired = self._share(column), combine
+        both = self.circuit.input(
+            "pair", (1 << combine.ports[-1].width) - 1, f"from {combine.name}"
+        )
+        return both, self.circuit.input(
+            "outer", own.top, "the column away from the pair's other cell"
         )
 
-    def beside(self, name: str, word: Word, right: int, outside: int) -> Word:
-        return self._share(name, word, (0, right), outside)
-
-    def _share(
-        self, name: str, word: Word, position: Position, outside: int, note: str = ""
-    ) -> Word:
+    def _from(self, what: Source | Column, position: Position) -> Word:
         if position == (0, 0):
-            return word
-        key = word, outside
-        if key not in self.shared:
-            self.shared[key] = Shared(self.circuit.output(name, word, note), outside)
-        shared = self.shared[key]
+            return self._own[what]
+        shared = self._share(what)
         if position not in shared.inputs:
-            port = f"{shared.port}_{compass(*position)}"
-            shared.inputs[position] = self.circuit.input(port, word.top)
+            name = f"{shared.port}_{compass(*position)}"
+            shared.inputs[position] = self.circuit.input(name, self._own[what].top)
         return shared.inputs[position]
+
+    def _share(self, what: Source | Column) -> Shared:
+        if what not in self.shared:
+            note = what.note if isinstance(what, Source) else ""
+            port = self.circuit.output(what.name, self._own[what], note)
+            self.shared[what] = Shared(port, what.outside)
+        return self.shared[what]

@@ -59,6 +59,9 @@ def _nets(cell: Cell, constant: bool) -> str:
         ports = [shared.port for shared in cell.shared.values()]
         text += "\n\n// What each cell works out once for its neighbours.\n"
         text += table_text([("wire", bit_range(p.width), f"{p} [0:{last}];") for p in ports])
+    if cell.paired:
+        bits = bit_range(cell.paired[1].ports[-1].width)
+        text += f"\nlocalparam PAIRS = (WIDTH + 1) / 2;\nwire {bits} pair [0:HEIGHT*PAIRS-1];"
     if constant:
         for shared in cell.shared.values():
             text += f"\nassign {shared.port}[CELLS] = {shared.port.width}'d{shared.outside};"
@@ -84,9 +87,20 @@ def _cells(cell: Cell, cell_module: str) -> str:
             place = compass(down, right).upper()
             places[place] = f"at({_moved('row', down)}, {_moved('col', right)})"
             pins[str(port)] = f"{shared.port}[{place}]"
+    pair = ""
+    if cell.paired:
+        column, combine = cell.paired[0].port, cell.paired[1].name
+        places |= {
+            "W": "at(row, col - 1)",
+            "E": "at(row, col + 1)",
+            "PAIR": "row * PAIRS + col / 2",
+        }
+        pins |= {"pair": "pair[PAIR]", "outer": f"{column}[col % 2 == 0 ? W : E]"}
+        both = {"bits": f"{{{column}[E], {column}[HERE]}}", "out": "pair[PAIR]"}
+        pair = f"\nif (col % 2 == 0) begin : even\n{indent(instance(combine, 'both', both))}\nend"
     indices = {"HERE": "row * WIDTH + col", **places}
     one = "\n".join(f"localparam {name} = {index};" for name, index in indices.items())
-    one += "\n" + instance(cell_module, "unit", pins)
+    one += pair + "\n" + instance(cell_module, "unit", pins)
     row = "// Simulators are slow to build a net that reaches every cell.\n"
     row += "".join(f"wire row_{control} = {control};\n" for control in controls)
     return _loop("row", "HEIGHT", "rows", row + _loop("col", "WIDTH", "cols", one))

@@ -1,64 +1,121 @@
-"""The datapath for templates such as Life's, where the neighbours only count.
+"""The datapath for templates such as Life's, where the eight neighbours only count.
 
-The next y depends on nothing but the kind of the cell's own y and the count, so the cell stores
-that pair in place of y. The manifest's table says which y each pair stands for, and no adder,
-rounding or output function is left in the hardware.
+The next y depends on nothing but the count and the *kind* of the cell's own y, so the cell stores
+those in place of y. The manifest's table says which y each word stands for, and no weight,
+rounding or output function is left in the hardware. The count stays in carry-save form, as it
+leaves the adders: word = {kind, four, two, two, one}, and it includes the cell itself.
 """
+
+from itertools import permutations
 
 import numpy as np
 
-from cnn_hdl.datapath.window import Source, Window, add_up
-from cnn_hdl.encoding import NO_CODE, Encoding
+from cnn_hdl.datapath.window import Column, Source, Window
+from cnn_hdl.encoding import Encoding
+from cnn_hdl.logic import luts
 from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.word import Word, width_of
 from cnn_model import reference
+from cnn_model.analysis.generation import NINE
 from cnn_model.analysis.reach import Reach
 from cnn_model.analysis.terms import Group, Terms
+from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised
 
+_RING = {at for at in NINE if at != (0, 0)}
+_COUNTS = (np.arange(16)[:, None] >> np.arange(4) & 1) @ [1, 2, 2, 4]
 _MOST_KINDS = 16
+_MOST_KINDS_TO_ORDER = 5
 
 
 class CountingDatapath:
+    pairs = False
+
     @classmethod
-    def of(cls, q: Quantised, reach: Reach, terms: Terms) -> "CountingDatapath | None":
+    def of(cls, q: Quantised, reach: Reach, terms: Terms, prefix: str) -> "CountingDatapath | None":
         around = [group for group in terms.groups if group.positions != ((0, 0),)]
-        if (
-            terms.reads("u")
-            or len(around) != 1
-            or any(g.feature.difference_of for g in terms.groups)
-        ):
+        if terms.reads("u") or any(group.feature.difference_of for group in terms.groups):
+            return None
+        if len(around) != 1 or around[0].feature.top != 1 or set(around[0].positions) != _RING:
             return None
         counted = around[0]
         own = np.full(reach.y.shape, terms.offset)
         for group in terms.groups:
             if group is not counted:
                 own += group.scale * group.feature(reach.y)
-        bases, kinds = np.unique(own, return_inverse=True)
-        if counted.feature.top != 1 or len(bases) > _MOST_KINDS:
+        traits = np.stack([own, counted.feature(reach.y)], axis=1)
+        kinds, kind_of_y = np.unique(traits, axis=0, return_inverse=True)
+        if len(kinds) > _MOST_KINDS:
             return None
-        counts = np.arange(1 << width_of(counted.top))
-        codes = reference.output(q, bases[:, None] + counted.scale * counts)
-        codes[:, counted.top + 1 :] = NO_CODE
-        codes[~np.isin(codes, reach.y)] = NO_CODE
-        if not np.isin(reach.y, codes).all():  # a value that can be loaded but never computed
+        neighbours = np.clip(_COUNTS - kinds[:, 1:], 0, len(_RING))
+        codes = reference.output(q, kinds[:, :1] + counted.scale * neighbours)
+        if not np.array_equal(np.unique(codes), reach.y):  # one is loaded but never computed
             return None
-        return cls(q, reach, counted, Encoding.table(codes.ravel()), kinds)
+        return cls(q, reach, counted, codes, kind_of_y.ravel(), prefix)
 
     def __init__(
-        self, q: Quantised, reach: Reach, counted: Group, encoding: Encoding, kinds: np.ndarray
+        self,
+        q: Quantised,
+        reach: Reach,
+        counted: Group,
+        codes: Codes,
+        kind_of_y: Codes,
+        prefix: str,
     ) -> None:
-        self.q, self.reach = q, reach
+        self.q, self.reach, self._prefix = q, reach, prefix
+        next_kind = kind_of_y[np.searchsorted(reach.y, codes)]
+        order = _simplest_order(next_kind)
+        encoding = Encoding.table(codes[order].ravel())
         self.encodings = {"y": encoding}
-        self._positions = counted.positions
         self._counted = Source.of(q, counted.feature, encoding)
-        words = encoding.words_for(reach.y)
-        kind_of_word = kinds[np.searchsorted(reach.y, encoding.decode(words))]
-        self._kind = Source(
-            "kind", "which base value y gives the cell's own sum", "y", words, kind_of_word
+        # Counts that lead to the same next kinds form a band. Any Life-like rule has at most four.
+        by_band, band = np.unique(
+            np.argsort(order)[next_kind[order]].T, axis=0, return_inverse=True
         )
+        self._band, self._next_kind = band.ravel(), by_band.T
+        words = np.arange(encoding.top + 1)
+        self._stored = Source("stored", "", "y", words, words)
 
     def build(self, circuit: Circuit, window: Window) -> Word:
         """The stored word for the next y."""
-        count = add_up(circuit, window, "count", self._counted, self._positions)
-        return Word.join(window.at(self._kind), count.at_most(len(self._positions)))
+        adder = luts.full_adder(f"{self._prefix}_add3")
+        column = Column("column", self._counted, (-1, 0, 1), adder)
+        columns = [window.column(column, right) for right in (-1, 0, 1)]
+        low, high = (
+            luts.apply(
+                circuit, adder, name, [c.bit(bit) for c in columns], f"the columns' {name}, added"
+            )
+            for bit, name in enumerate(("ones", "twos"))
+        )
+        return Word.join(self._kind(circuit, window.at(self._stored)), high, low)
+
+    def _kind(self, circuit: Circuit, y: Word) -> Word:
+        about = "sorts the stored counts into the bands that the template tells apart."
+        sorter = luts.lut(f"{self._prefix}_band", about, self._band.tolist())
+        band = luts.apply(circuit, sorter, "band", [y.resized(4)], "of the stored count")
+        kinds, bands = np.indices(self._next_kind.shape).reshape(2, -1)
+        keys, note = (
+            kinds << band.width | bands,
+            "which base value this y gives the cell's next sum",
+        )
+        return table(circuit, "kind", Word.join(y >> 4, band), keys, self._next_kind.ravel(), note)
+
+
+def _simplest_order(next_kind: Codes) -> list[int]:
+    """Number the kinds so that the bits of the next kind depend on the fewest stored bits."""
+    count, bits = len(next_kind), width_of(len(next_kind) - 1)
+
+    def dependence(order: tuple[int, ...]) -> int:
+        kinds = np.argsort(order)[next_kind[list(order)]].ravel()
+        words = np.arange(len(kinds))
+        flips = (
+            np.where(words ^ 1 << n < len(kinds), words ^ 1 << n, words) for n in range(bits + 4)
+        )
+        return sum(
+            int(np.bitwise_or.reduce(kinds ^ kinds[flipped])).bit_count() for flipped in flips
+        )
+
+    if count > _MOST_KINDS_TO_ORDER:
+        return list(range(count))
+    return list(min(permutations(range(count)), key=dependence))

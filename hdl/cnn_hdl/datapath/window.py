@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from cnn_hdl.encoding import Encoding
+from cnn_hdl.logic import luts
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
-from cnn_hdl.logic.verilog import identifier
+from cnn_hdl.logic.verilog import Module, identifier
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.reach import Position
 from cnn_model.analysis.terms import Feature
@@ -44,12 +45,38 @@ class Source:
         return lookup(circuit, name, word, self.words, self.values, self.note).at_most(self.top)
 
 
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A source added over some cells of one column, by a given `adder` or else with `+`."""
+
+    name: str
+    source: Source
+    downs: tuple[int, ...]
+    adder: Module | None = None
+
+    @property
+    def outside(self) -> int:
+        return self.source.outside * len(self.downs)
+
+    def build(self, circuit: Circuit, cells: Sequence[Word], name: str) -> Word:
+        note = f"{self.source.name} added over {', '.join(compass(down, 0) for down in self.downs)}"
+        if self.adder is not None:
+            return luts.apply(circuit, self.adder, name, cells, note)
+        top = self.source.top * len(cells)
+        return weighted_sum(circuit, name, [(cell, 1) for cell in cells], top=top, note=note)
+
+
 class Window(Protocol):
+    """Each answer is computed once, however many cells ask for it."""
+
     def at(self, source: Source, down: int = 0, right: int = 0) -> Word:
         """A source's value in a nearby cell."""
 
-    def beside(self, name: str, word: Word, right: int, outside: int) -> Word:
-        """The same wire in another cell of this row."""
+    def column(self, column: Column, right: int) -> Word:
+        """A column's sum, here or further along the row."""
+
+    def pair(self, column: Column, combine: Module) -> tuple[Word, Word]:
+        """Cells go in twos: `combine` of their two sums, and the sum on this cell's other side."""
 
 
 def describe(feature: Feature) -> tuple[str, str]:
@@ -75,20 +102,13 @@ def add_up(
     for down, right in sorted(positions):
         columns[right] += (down,)
     shapes = Counter(columns.values())
-    shared: dict[tuple[int, ...], Word] = {}
+    shared = {downs: Column(f"{name}_column", source, downs) for downs in shapes}
     words = []
     for right, downs in sorted(columns.items()):
         if len(downs) == 1 or shapes[downs] == 1:
             words += [window.at(source, down, right) for down in downs]
-            continue
-        column = f"{name}_column"
-        if downs not in shared:
-            cells = [(window.at(source, down), 1) for down in downs]
-            note = f"{source.name} added over {', '.join(compass(down, 0) for down in downs)}"
-            shared[downs] = weighted_sum(
-                circuit, column, cells, top=source.top * len(downs), note=note
-            )
-        words.append(window.beside(column, shared[downs], right, source.outside * len(downs)))
+        else:
+            words.append(window.column(shared[downs], right))
     where = ", ".join(compass(*at) for at in positions) if len(positions) < 10 else "its neighbours"
     return weighted_sum(
         circuit, name, [(w, 1) for w in words], note=f"{source.name} added over {where}"

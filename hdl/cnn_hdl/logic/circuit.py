@@ -1,10 +1,11 @@
 """A module under construction: named nets, and the MyHDL blocks between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import chain, count
 
 from cnn_hdl.logic import gates
+from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import Net, Word, width_of
 
 Block = Callable[..., object]
@@ -19,10 +20,25 @@ class Part:
     operands: tuple[object, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Instance:
+    module: Module
+    name: str
+    pins: Mapping[str, Word]
+
+    @property
+    def driven(self) -> tuple[Word, ...]:
+        return tuple(self.pins[p.name] for p in self.module.ports if p.direction == "output")
+
+    @property
+    def operands(self) -> tuple[Word, ...]:
+        return tuple(self.pins[p.name] for p in self.module.ports if p.direction == "input")
+
+
 class Circuit:
     def __init__(self) -> None:
         self.nets: dict[str, Net] = {}
-        self.parts: list[Part] = []
+        self.parts: list[Part | Instance] = []
 
     def net(self, name: str, top: int, note: str = "", port: str | None = None) -> Word:
         """Declare a net that holds 0 to `top`. A name that is taken gets a number."""
@@ -51,6 +67,10 @@ class Circuit:
 
     def place(self, block: Block, driven: list[Word], *operands: object) -> None:
         self.parts.append(Part(block, tuple(driven), operands))
+
+    def instance(self, module: Module, name: str, pins: Mapping[str, Word]) -> None:
+        sized = {port.name: pins[port.name].resized(port.width) for port in module.ports}
+        self.parts.append(Instance(module, name, sized))
 
     def wire(self, name: str, top: int, note: str, block: Block, *operands: object) -> Word:
         """A new net, driven by a combinational block."""

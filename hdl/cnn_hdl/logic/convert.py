@@ -4,14 +4,14 @@ import re
 import tempfile
 import textwrap
 import threading
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from myhdl import ConcatSignal, Signal, SignalType, block, modbv
 
-from cnn_hdl.logic.circuit import Circuit, Part
-from cnn_hdl.logic.verilog import Port, bit_range, module, table_text
+from cnn_hdl.logic.circuit import Circuit, Instance, Part
+from cnn_hdl.logic.tidy import tidy
+from cnn_hdl.logic.verilog import Module, Port, bit_range, instance, module, table_text
 from cnn_hdl.logic.word import Net, Word
 
 _CONVERTING = threading.Lock()  # MyHDL's converter keeps global state
@@ -22,12 +22,12 @@ def ports_of(circuit: Circuit) -> list[Port]:
     return [Port(net.name, net.port or "", net.width, net.note) for net in nets]
 
 
-def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> str:
+def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> Module:
     unread = circuit.prune()
-    with _CONVERTING, tempfile.TemporaryDirectory() as folder:
-        _netlist(_Signals(), circuit.parts).convert(path=folder, name="logic", testbench=False)
-        logic = _tidy((Path(folder) / "logic.v").read_text())
+    instances = [part for part in circuit.parts if isinstance(part, Instance)]
+    logic = _statements([part for part in circuit.parts if isinstance(part, Part)])
     wires = set(re.findall(r"(?m)^assign (\w+) =", logic))
+    wires |= {str(word.net and word.net.name) for each in instances for word in each.driven}
     registers = {name for name, net in circuit.nets.items() if net.port != "input"} - wires
     declarations = [
         (
@@ -39,14 +39,35 @@ def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> st
         for net in circuit.nets.values()
         if net.port is None
     ]
-    sections = [table_text(declarations), logic]
+    sections = [table_text(declarations)]
+    pins = [{port: str(word) for port, word in each.pins.items()} for each in instances]
+    sections.append(
+        "\n".join(instance(i.module.name, i.name, p) for i, p in zip(instances, pins, strict=True))
+    )
+    sections.append(logic)
     if unread.bits:
         sections.append(
             "// Bits that cannot affect the outputs. Lint tools know this name.\n"
             + textwrap.fill(f"wire unused = &{unread};", 96, subsequent_indent="    ")
         )
     body = "\n\n".join(filter(None, sections))
-    return module(name, header, ports_of(circuit), body, registers=registers, attribute=attribute)
+    return module(
+        name,
+        header,
+        ports_of(circuit),
+        body,
+        registers=registers,
+        attribute=attribute,
+        inside=[each.module for each in instances],
+    )
+
+
+def _statements(parts: list[Part]) -> str:
+    if not parts:
+        return ""
+    with _CONVERTING, tempfile.TemporaryDirectory() as folder:
+        _netlist(_Signals(), parts).convert(path=folder, name="logic", testbench=False)
+        return tidy((Path(folder) / "logic.v").read_text())
 
 
 @block
@@ -91,35 +112,3 @@ def _with_name(signal: SignalType, name: str) -> Any:
     """MyHDL neither renames nor declares a signal that has a name already."""
     signal._name = name
     return signal
-
-
-def _tidy(converted: str) -> str:
-    """The module's statements, without the labels that hold MyHDL's global counters."""
-    body = converted.split(");", 1)[1].rsplit("endmodule", 1)[0]
-    body = re.sub(r"begin: \w+", "begin", body)
-    body = re.sub(r"(?m)^(assign .* = )\(([^()]*)\);$", r"\1\2;", body)
-    body = re.sub(r"(?m)^(assign .* = )\(\(([^()]*)\) (\+ [^()]*)\);$", r"\1\2 \3;", body)
-    body = re.sub(
-        r"(?ms)^always @\((\w+)\) begin\n +case \(\1\)\n(.*?) +endcase\nend$", _case, body
-    )
-    body = re.sub(r"\n\s*\n", "\n", body).strip()
-    body = re.sub(r"end\n +else", "end else", body)
-    return (
-        re.sub(r"\n*(?ms:^(always .*?^end)$)\n*", r"\n\n\1\n\n", body)
-        .replace("\n\n\n\n", "\n\n")
-        .strip()
-    )
-
-
-def _case(match: re.Match[str]) -> str:
-    """Give the indices that share a value one item, and make the commonest value the default."""
-    indices: dict[str, list[str]] = defaultdict(list)
-    for index, line in enumerate(match[2].splitlines()):
-        indices[line.split(": ", 1)[1]].append(str(index))
-    commonest = max(indices, key=lambda assignment: len(indices[assignment]))
-    items = [f"{', '.join(at)}: {value}" for value, at in indices.items() if value != commonest]
-    lines = [
-        textwrap.fill(item, 96, initial_indent=" " * 8, subsequent_indent=" " * 8)
-        for item in (*items, f"default: {commonest}")
-    ]
-    return "\n".join(["always @* begin", f"    case ({match[1]})", *lines, "    endcase", "end"])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from myhdl import always, always_comb, block
+from myhdl import always, always_comb, block, concat
 
 Signal = Any  # MyHDL has no type annotations
 Process = Any
@@ -31,6 +31,15 @@ def add_three(out: Signal, a: Signal, b: Signal, c: Signal) -> Process:
     @always_comb
     def logic() -> None:
         out.next = a + b + c
+
+    return logic
+
+
+@block
+def full_adder(out: Signal, a: Signal, b: Signal, c: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = concat(c if a ^ b else a, a ^ b ^ c)
 
     return logic
 

@@ -36,6 +36,8 @@ def lookup(
     top = int(values.max())
     if (wired := _wiring(index, keys, values)) is not None:
         return wired.at_most(top)
+    if top == 1 and (match := _match(circuit, name, index, keys, values, note)) is not None:
+        return match
     runs = 1 + np.count_nonzero(np.diff(values))
     segments = _segments(keys, values) if index.top >= _SMALL_TABLE or runs == 2 else []
     if not segments or (len(segments) > _MOST_SEGMENTS and index.top < _LARGEST_TABLE):
@@ -73,6 +75,19 @@ def _wiring(index: Word, keys: Codes, values: Codes) -> Word | None:
             return None
         bits.append(found[0])
     return Word(tuple(bits), int(values.max()))
+
+
+def _match(
+    circuit: Circuit, name: str, index: Word, keys: Codes, values: Codes, note: str
+) -> Word | None:
+    """One comparison, if the value is 1 just where some bits of the index have one pattern."""
+    ones = keys[values == 1]
+    fixed = ~int(np.bitwise_or.reduce(ones ^ ones[0]))
+    if np.count_nonzero((keys ^ ones[0]) & fixed == 0) != len(ones):
+        return None
+    places = [place for place in reversed(range(index.width)) if fixed >> place & 1]
+    pattern = Word.join(*(Word.constant(int(ones[0])).bit(place) for place in places))
+    return circuit.equals(name, Word.join(*map(index.bit, places)), pattern.value or 0, note)
 
 
 def _line(circuit: Circuit, name: str, index: Word, segment: Segment) -> Word:

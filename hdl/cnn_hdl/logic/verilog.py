@@ -19,6 +19,15 @@ class Port:
     is_vector: bool = False  # even when one bit wide, so that it can be indexed
 
 
+@dataclass(frozen=True, eq=False)
+class Module:
+    """A finished module. `files` has its own text last, after that of the modules inside it."""
+
+    name: str
+    ports: Sequence[Port]
+    files: Mapping[str, str]
+
+
 def identifier(text: str) -> str:
     """Users' text as the start of a name. Callers add a suffix, which rules out keywords."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
@@ -70,8 +79,8 @@ def module(
     *,
     registers: Collection[str] = (),
     attribute: str = "",
-) -> str:
-    """A whole file."""
+    inside: Iterable[Module] = (),
+) -> Module:
     rows = [
         (
             port.direction,
@@ -98,12 +107,14 @@ def module(
         "",
         "`default_nettype wire",
     ]
-    return "\n".join(lines) + "\n"
+    files = {file: text for each in inside for file, text in each.files.items()}
+    return Module(name, ports, {**files, f"{name}.v": "\n".join(lines) + "\n"})
 
 
 def instance(module_name: str, name: str, connections: Mapping[str, str] | Iterable[str]) -> str:
     """Plain names connect each port to the net of its own name."""
     if not isinstance(connections, Mapping):
         connections = {port: port for port in connections}
-    pins = ",\n".join(f".{port}({net})" for port, net in connections.items())
-    return f"{module_name} {name} (\n{indent(pins)}\n);"
+    pins = [f".{port}({net})" for port, net in connections.items()]
+    text = ", ".join(pins) if len(pins) <= 2 else "\n" + indent(",\n".join(pins)) + "\n"
+    return f"{module_name} {name} ({text});"

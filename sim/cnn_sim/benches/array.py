@@ -82,10 +82,10 @@ async def array_matches_the_model(dut: Any) -> None:
 
 async def _run(array: ArrayDriver, job: Job, outcome: Outcome, heartbeat: Heartbeat) -> None:
     """The user's picture: load it, compare every step, and read the result back."""
-    model = Lockstep(job.q, job.y, job.u)
+    model = Lockstep(job.q, job.y, job.u, job.stride)
     await array.clock("rst")
     await array.load(job.y, job.u)
-    for step in range(job.steps + 1):
+    for step in range(0, job.steps + 1, job.stride):
         if step:
             await array.clock("step")
             model.advance()
@@ -112,7 +112,7 @@ async def _exercise_controls(array: ArrayDriver, job: Job) -> None:
     mixed = {"y": job.y, "u": job.u}
     for plane, each in encodings_of(job.manifest).items():
         mixed[plane] = random.choice(np.intersect1d(values[plane], each.codes), job.y.shape)
-    model = Lockstep(job.q, mixed["y"], mixed["u"])
+    model = Lockstep(job.q, mixed["y"], mixed["u"], job.stride)
     await array.load(model.y, model.u, "step")
     model.check(await array.look(), "a second load, of random values")
     for _ in range(2):
@@ -124,7 +124,7 @@ async def _exercise_controls(array: ArrayDriver, job: Job) -> None:
         plane: np.full_like(job.y, each.codes[job.manifest["reset"][plane]])
         for plane, each in encodings_of(job.manifest).items()
     }
-    model = Lockstep(job.q, reset["y"], reset.get("u", job.u))
+    model = Lockstep(job.q, reset["y"], reset.get("u", job.u), job.stride)
     model.check(await array.look(), "a reset in mid-run")
     await _step(array, model, "a step after a reset in mid-run")
 

@@ -1,0 +1,70 @@
+"""A whole generation in one pass, on one bit of state."""
+
+import numpy as np
+
+from cnn_hdl.datapath.window import Column, Source, Window
+from cnn_hdl.encoding import Encoding
+from cnn_hdl.logic import luts
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.lookup import table
+from cnn_hdl.logic.word import Word
+from cnn_hdl.luts import Lut, network_for
+from cnn_model.analysis.generation import NINE, binary_table, rule_of
+from cnn_model.analysis.reach import Reach
+from cnn_model.errors import InputError
+from cnn_model.quantised import Quantised
+
+
+def require_binary_start(q: Quantised) -> None:
+    if q.template.input != "binary":
+        raise cannot_fuse(q, "it takes grey pictures, and a fused cell holds one bit")
+    if isinstance(q.initial, int) and abs(q.initial) != q.format.one:
+        raise cannot_fuse(
+            q, f"y starts at {float(q.template.initial):g}, which one bit cannot hold"
+        )
+
+
+def cannot_fuse(q: Quantised, reason: str) -> InputError:
+    return InputError(f"{q.template.name!r} cannot be fused: {reason}. Leave out --fuse")
+
+
+class FusedDatapath:
+    def __init__(self, q: Quantised, reach: Reach, prefix: str) -> None:
+        self.q, self.reach, self._prefix = q, reach, prefix
+        self._table = binary_table(q)
+        if (self._table < 0).any():
+            raise cannot_fuse(
+                q, "its 3x3 neighbourhood does not decide whether a cell ends at +1 or -1"
+            )
+        self.encodings = {"y": Encoding.evenly_spaced(q, np.array([-q.format.one, q.format.one]))}
+        bit, outside = np.arange(2), int(q.boundary == q.format.one)
+        self._alive = Source("alive", "y is +1", "y", bit, bit, outside)
+        self._rule = rule_of(self._table > 0)
+        self.pairs = self._rule is not None
+
+    def build(self, circuit: Circuit, window: Window) -> Word:
+        """The next generation's bit."""
+        if self._rule is None:
+            cells = Word.join(*(window.at(self._alive, *at) for at in reversed(NINE)))
+            return table(circuit, "next_y", cells, np.arange(512), self._table, "by neighbourhood")
+        network = network_for(self._rule)
+        column = Column("column", self._alive, (-1, 0, 1), luts.full_adder(f"{self._prefix}_add3"))
+        entries = [
+            sum(_evaluate(lut, index) << place for place, lut in enumerate(network.shared))
+            for index in range(16)
+        ]
+        about = f"what {self._rule} needs to know of two columns' sums. Both their cells use it."
+        pair, outer = window.pair(column, luts.lut(f"{self._prefix}_pair", about, entries))
+        signals = [*map(pair.bit, range(len(network.shared))), *map(outer.bit, range(2))]
+        signals.append(window.at(self._alive))
+        for number, lut in enumerate(network.own, 1):
+            about = f"LUT {number} of the {len(network.own)} that finish {self._rule} in each cell."
+            entries = [lut.table >> index & 1 for index in range(1 << len(lut.inputs))]
+            module = luts.lut(f"{self._prefix}_rule{number}", about, entries)
+            name = "next_y" if number == len(network.own) else f"rule{number}"
+            signals.append(luts.apply(circuit, module, name, [signals[n] for n in lut.inputs]))
+        return signals[-1]
+
+
+def _evaluate(lut: Lut, signals: int) -> int:
+    return lut.table >> sum((signals >> n & 1) << place for place, n in enumerate(lut.inputs)) & 1

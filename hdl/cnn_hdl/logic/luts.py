@@ -1,0 +1,42 @@
+"""Modules that each map to a known number of 4-input LUTs.
+
+Synthesis would dissolve a hand-picked network and find a worse one. `keep_hierarchy` stops that,
+with no vendor primitive.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cnn_hdl.logic import gates
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.convert import convert
+from cnn_hdl.logic.lookup import table
+from cnn_hdl.logic.verilog import Module
+from cnn_hdl.logic.word import Word
+
+_KEEP = "keep_hierarchy"
+
+
+def lut(name: str, about: str, entries: Sequence[int]) -> Module:
+    """`out` is `entries[bits]`."""
+    circuit = Circuit()
+    bits = circuit.input("bits", len(entries) - 1)
+    circuit.output("out", table(circuit, "entry", bits, np.arange(len(entries)), np.array(entries)))
+    return convert(circuit, name, f"{name}: {about}", _KEEP)
+
+
+def full_adder(name: str) -> Module:
+    circuit = Circuit()
+    bits = circuit.input("bits", 7)
+    circuit.output("out", circuit.wire("sum", 3, "", gates.full_adder, *map(bits.bit, range(3))))
+    return convert(circuit, name, f"{name}: counts three bits, in two LUTs.", _KEEP)
+
+
+def apply(
+    circuit: Circuit, module: Module, name: str, bits: Sequence[Word], note: str = ""
+) -> Word:
+    """An instance of one of these modules, on words that are given low first."""
+    out = circuit.net(name, (1 << module.ports[-1].width) - 1, note)
+    circuit.instance(module, f"{out}_lut", {"bits": Word.join(*reversed(bits)), "out": out})
+    return out
