@@ -1,9 +1,10 @@
 """Networks of 4-input LUTs for a pair of adjacent cells, and what they compute."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 LUT_INPUTS = 4
+PAIR_INPUTS = 4  # two bits from each inner column
 CELL_INPUTS = 3  # the outer column's sum, low bit and high bit, then the cell's own state
 
 
@@ -19,9 +20,14 @@ class Lut:
         table = sum(function(*bits(index, width)) << index for index in range(1 << width))
         return cls(tuple(inputs), table)
 
+    @classmethod
+    def fitted(cls, inputs: Sequence[int], examples: Iterable[Sequence[int]], output: int) -> "Lut":
+        """Give 1 wherever an example, which holds every signal, has signal `output` set."""
+        ones = {_index(inputs, signals) for signals in examples if signals[output]}
+        return cls(tuple(inputs), sum(1 << index for index in ones))
+
     def output(self, signals: Sequence[int]) -> int:
-        index = sum(signals[signal] << place for place, signal in enumerate(self.inputs))
-        return self.table >> index & 1
+        return self.table >> _index(self.inputs, signals) & 1
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,12 @@ class RuleNetwork:
     own: tuple[Lut, ...]
     searched: bool  # False for the plain fallback
 
-    def next_state(self, left: int, right: int, outer: int, centre: int) -> int:
+    def own_signals(self, left: int, right: int, outer: int, centre: int) -> list[int]:
         columns = bits(left, 2) + bits(right, 2)
         signals = [*(lut.output(columns) for lut in self.shared), *bits(outer, 2), centre]
         for lut in self.own:
             signals.append(lut.output(signals))
-        return signals[-1]
+        return signals
 
 
 def bits(number: int, width: int) -> list[int]:
@@ -54,4 +60,8 @@ def bits(number: int, width: int) -> list[int]:
 
 def labelling_lut(labels: Sequence[int]) -> Lut:
     """The shared LUT that gives `labels[n]` when the two inner columns hold n live cells."""
-    return Lut.of(range(4), lambda l0, l1, r0, r1: labels[l0 + r0 + 2 * (l1 + r1)])
+    return Lut.of(range(PAIR_INPUTS), lambda l0, l1, r0, r1: labels[l0 + r0 + 2 * (l1 + r1)])
+
+
+def _index(inputs: Sequence[int], signals: Sequence[int]) -> int:
+    return sum(signals[signal] << place for place, signal in enumerate(inputs))

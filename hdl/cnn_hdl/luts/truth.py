@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from cnn_hdl.luts.network import CELL_INPUTS, LUT_INPUTS, Lut, RuleNetwork
+from cnn_hdl.luts.network import CELL_INPUTS, LUT_INPUTS, PAIR_INPUTS, Lut, RuleNetwork
 from cnn_model.rule import Rule
 
 COLUMN_SUMS = range(4)
@@ -19,12 +19,20 @@ def can_occur(inner: int, centre: int) -> bool:
     return 0 <= inner - centre <= 5
 
 
-def implements(network: RuleNetwork, rule: Rule) -> bool:
-    return _is_well_formed(network) and all(
-        network.next_state(left, right, outer, centre)
-        == next_state(rule, left + right + outer, centre)
+def possible_inputs() -> list[tuple[int, int, int, int]]:
+    """Each is the left, right and outer column sums, then the centre."""
+    return [
+        (left, right, outer, centre)
         for left, right, outer, centre in product(COLUMN_SUMS, COLUMN_SUMS, COLUMN_SUMS, (0, 1))
         if can_occur(left + right, centre)
+    ]
+
+
+def implements(network: RuleNetwork, rule: Rule) -> bool:
+    return _is_well_formed(network) and all(
+        network.own_signals(left, right, outer, centre)[-1]
+        == next_state(rule, left + right + outer, centre)
+        for left, right, outer, centre in possible_inputs()
     )
 
 
@@ -32,7 +40,7 @@ def _is_well_formed(network: RuleNetwork) -> bool:
     first_own = len(network.shared) + CELL_INPUTS
     return (
         bool(network.own)
-        and all(_fits(lut, signals=4) for lut in network.shared)
+        and all(_fits(lut, PAIR_INPUTS) for lut in network.shared)
         and all(_fits(lut, signals) for signals, lut in enumerate(network.own, first_own))
     )
 
