@@ -1,0 +1,110 @@
+"""`synthesise`: a design's area and speed on a chip."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cnn_hdl.design import Design
+from cnn_hdl.synthesis.area import Area, measure_area
+from cnn_hdl.synthesis.devices import device_named
+from cnn_hdl.synthesis.fit import Fit
+from cnn_hdl.synthesis.harness import harness_cells, write_harnessed
+from cnn_hdl.synthesis.mapping import NETLIST
+from cnn_hdl.synthesis.placement import NoRoomError, place_and_route
+from cnn_hdl.tools import tool_version
+from cnn_model import InputError
+from cnn_model.atomic import PathLike, replacing
+from cnn_model.fixed import whole
+
+_TARGET_MHZ = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synthesis:
+    """`area` is None for a design that was judged too large without being mapped."""
+
+    device: str
+    speed_grade: int | None
+    seed: int
+    tools: dict[str, str]
+    harness_cells: int
+    area: Area | None = None
+    fmax_mhz: float | None = None
+    cell_generations_per_second: int | None = None
+    reason: str | None = None  # why it does not fit
+    size_that_fits: tuple[int, int] | None = None
+
+    @property
+    def fits(self) -> bool:
+        return self.reason is None
+
+
+def synthesise(
+    design: Design,
+    device: str,
+    *,
+    route: bool = True,
+    seed: int = 1,
+    speed_grade: int | None = None,
+    output: PathLike | None = None,
+) -> Synthesis:
+    """Map the design for a chip such as "ice40-hx8k", and with `route`, find its highest clock.
+
+    `speed_grade` is for ECP5, whose default is the slowest, 6. The folder `output` gets the
+    netlist and the tools' scripts, logs and reports, also if a tool fails.
+    """
+    chip = device_named(device, speed_grade)
+    if whole(seed, "the seed", 0) >= 1 << 31:
+        raise InputError(f"the seed must be below 2^31, not {seed}")
+    result = Synthesis(
+        device=chip.name,
+        speed_grade=chip.speed_grade,
+        seed=seed,
+        tools={tool: tool_version(tool) for tool in ("yosys", chip.family.nextpnr)},
+        harness_cells=harness_cells(design),
+    )
+    with _workspace(output) as folder:
+        fit = Fit(design, chip, folder / "trials")
+        if (need := fit.hopeless()) is None:
+            area = measure_area(design, chip, folder)
+            result, need = replace(result, area=area), fit.measured(design, area)
+        if need.share > 1:
+            return replace(result, reason=str(need), size_that_fits=fit.smaller_size(need.share))
+        if not route:
+            return result
+        routed = folder / "routed"
+        write_harnessed(design, folder / NETLIST, chip.family, routed)
+        try:
+            mhz = round(place_and_route(chip, routed, seed=seed, target_mhz=_TARGET_MHZ), 2)
+        except NoRoomError as error:
+            smaller = fit.smaller_size(need.share, fill=0.8 * need.share)
+            return replace(result, reason=str(error), size_that_fits=smaller)
+    rate = round(mhz * 1e6 * design.generations_per_clock)
+    return replace(result, fmax_mhz=mhz, cell_generations_per_second=rate)
+
+
+@contextmanager
+def _workspace(output: PathLike | None) -> Iterator[Path]:
+    """A private folder, which is copied to `output` unless the work is interrupted."""
+    if output is not None:
+        try:
+            Path(output).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {output}: {error.strerror}") from None
+    with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
+        try:
+            yield Path(name)
+        except Exception:
+            _keep(Path(name), output)
+            raise
+        _keep(Path(name), output)
+
+
+def _keep(folder: Path, output: PathLike | None) -> None:
+    if output is not None:
+        for file in filter(Path.is_file, folder.rglob("*")):
+            with replacing(Path(output, file.relative_to(folder))) as scratch:
+                shutil.copyfile(file, scratch)

@@ -1,0 +1,76 @@
+"""Puts a design with any number of ports on three pins.
+
+One shift register drives every input and takes in every output, so each path through a port starts
+or ends at a flip-flop and is timed. The design is mapped already and is only wired in, so none of
+it can be optimised away.
+"""
+
+import shutil
+from pathlib import Path
+
+from cnn_hdl.design import Design
+from cnn_hdl.logic.verilog import Module, Port, instance, module
+from cnn_hdl.synthesis.devices import Family
+from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands
+from cnn_hdl.tools import run_yosys
+
+_TOP, _REGISTER = "dtcnn_harness", "dtcnn_harness_register"
+_PINS = [Port("clk", "input", 1), Port("serial_in", "input", 1), Port("serial_out", "output", 1)]
+
+
+def harness_cells(design: Design) -> int:
+    """The register's length. Each bit is one logic cell."""
+    return max(sum(_widths(design, direction).values()) for direction in ("input", "output"))
+
+
+def write_harnessed(design: Design, netlist: Path, family: Family, folder: Path) -> None:
+    """Write NETLIST_JSON in `folder`: the design's mapped `netlist`, inside the harness."""
+    folder.mkdir()
+    shutil.copyfile(netlist, folder / NETLIST)
+    for name, text in _harness(design).files.items():
+        (folder / name).write_text(text)
+    script = [
+        f"read_verilog {_REGISTER}.v",
+        *mapping_commands(_REGISTER, family),
+        f"read_verilog {NETLIST} {_TOP}.v",
+        f"hierarchy -check -top {_TOP}",
+        "flatten -noscopeinfo",
+        f"write_json {NETLIST_JSON}",
+    ]
+    run_yosys("\n".join(script), folder)
+
+
+def _register(length: int) -> Module:
+    ports = [
+        *_PINS,
+        Port("outputs", "input", length, is_vector=True),
+        Port("inputs", "output", length, is_vector=True),
+    ]
+    body = (
+        "always @(posedge clk) inputs <= (inputs << 1 | serial_in) ^ outputs;\n"
+        f"assign serial_out = inputs[{length - 1}];"
+    )
+    return module(_REGISTER, "Feeds and drains a design.", ports, body, registers={"inputs"})
+
+
+def _harness(design: Design) -> Module:
+    length, pins = harness_cells(design), {"clk": "clk"}
+    lines = [f"wire [{length - 1}:0] inputs, outputs;"]
+    for direction in ("input", "output"):
+        used = 0
+        for name, width in _widths(design, direction).items():
+            pins[name] = f"{direction}s[{used} +: {width}]"
+            used += width
+        if direction == "output" and used < length:
+            lines.append(f"assign outputs[{length - 1}:{used}] = 0;")
+    lines.append(instance(_REGISTER, "register", [*(p.name for p in _PINS), "inputs", "outputs"]))
+    lines.append(instance(design.top, "dut", pins))
+    about = f"{design.top} on three pins."
+    return module(_TOP, about, _PINS, "\n".join(lines), inside=[_register(length)])
+
+
+def _widths(design: Design, direction: str) -> dict[str, int]:
+    ports = design.manifest["ports"]
+    return {
+        p["name"]: p["width"] for p in ports if p["direction"] == direction and p["name"] != "clk"
+    }

@@ -1,0 +1,54 @@
+"""nextpnr: packing a netlist into logic cells, and placing and routing it."""
+
+import re
+from pathlib import Path
+
+from cnn_hdl.synthesis.devices import Device
+from cnn_hdl.synthesis.mapping import NETLIST_JSON
+from cnn_hdl.synthesis.reports import report
+from cnn_hdl.tools import run_tool
+from cnn_model import ToolError
+
+CONFIGURATION = "routed.txt"  # what icepack and ecppack take
+_LOG, _REPORT = "nextpnr.log", "nextpnr.json"
+_NO_ROOM = re.compile(
+    r"(?i)(unable|failed) to (place|route|expand region|find (a |legal )?placement)"
+)
+
+
+class NoRoomError(ToolError):
+    """nextpnr found no way to place or route the design."""
+
+
+def pack(device: Device, folder: Path) -> int:
+    """How many logic cells the netlist in `folder` takes, whether or not the chip has them."""
+    _nextpnr(device, folder, ["--pack-only", device.family.any_pins_flag])
+    with report(device.family.nextpnr, folder / _REPORT) as packed:
+        return max(int(packed["utilization"][site]["used"]) for site in device.family.logic_sites)
+
+
+def place_and_route(
+    device: Device, folder: Path, *, seed: int, target_mhz: float, pins: str | None = None
+) -> float:
+    """Write CONFIGURATION for the netlist in `folder`, and give the MHz of its slowest clock.
+
+    `pins` names a .pcf or .lpf file in the folder; without one, any pins will do. To miss the
+    target is no error.
+    """
+    family = device.family
+    flags = [family.any_pins_flag] if pins is None else [family.pins_flag, pins]
+    flags += ["--seed", str(seed), "--freq", str(target_mhz), "--timing-allow-fail"]
+    try:
+        _nextpnr(device, folder, [*flags, family.configuration_flag, CONFIGURATION])
+    except ToolError as error:
+        if _NO_ROOM.search(str(error)):
+            raise NoRoomError(str(error)) from None
+        raise
+    with report(family.nextpnr, folder / _REPORT) as routed:
+        return min(float(clock["achieved"]) for clock in routed["fmax"].values())
+
+
+def _nextpnr(device: Device, folder: Path, flags: list[str]) -> None:
+    (folder / _REPORT).unlink(missing_ok=True)
+    files = ["--json", NETLIST_JSON, "--report", _REPORT, "--log", _LOG]
+    run_tool(device.family.nextpnr, [*device.flags, *files, *flags], folder)
