@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 @options.length_flags
 @hardware.flags
 @click.option("--rtl", metavar="DIR", help="Check the Verilog in DIR as it stands, edited or not.")
+@click.option(
+    "--netlist", is_flag=True, help="Synthesise for an iCE40 first, and simulate the netlist."
+)
 @click.option("--waves", is_flag=True, help="Keep the waveform, as TOP.fst in this folder.")
 @click.option(
     "--timeout",
@@ -33,6 +36,7 @@ def verify(
     generations: int | None,
     hardware_flags: hardware.Flags,
     rtl: str | None,
+    netlist: bool,
     waves: bool,
     timeout: float | None,
     force: bool,
@@ -65,6 +69,7 @@ def verify(
                 generations=generations,
                 initial=initial,
                 rtl=rtl,
+                netlist=netlist,
                 output=output,
                 waves=waveform,
                 timeout=timeout,
@@ -73,11 +78,11 @@ def verify(
     except cnn_sim.MismatchError as error:
         report, output = error.report, None
     if as_json:
-        print_json(**_keys(report), waves=waveform)
+        print_json(**_keys(report), netlist=netlist, waves=waveform)
     else:
         if report.board is not None and output is None:
             print_board(report.board)
-        _print_verdict(design.top, report)
+        _print_verdict(f"{design.top}'s netlist" if netlist else design.top, report)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1
@@ -96,11 +101,11 @@ def _keys(report: "Report") -> dict[str, object]:
     }
 
 
-def _print_verdict(top: str, report: "Report") -> None:
+def _print_verdict(subject: str, report: "Report") -> None:
     if report.match:
         click.echo(
-            f"{verdict_word(True)} {top} matches the model over {counted(report.steps, 'step')}: "
-            f"{counted(report.cells_compared, 'cell')} compared, "
+            f"{verdict_word(True)} {subject} matches the model over "
+            f"{counted(report.steps, 'step')}: {counted(report.cells_compared, 'cell')} compared, "
             f"population {report.population[-1]:,}."
         )
     else:

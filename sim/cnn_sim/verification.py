@@ -18,6 +18,7 @@ from cnn_model.quantised import Quantised
 from cnn_sim import harness
 from cnn_sim.job import JOB, Job, read_frames, save
 from cnn_sim.launch import Plan
+from cnn_sim.netlist import netlist_sources
 from cnn_sim.report import MismatchError, Report
 from cnn_sim.simulator import require_simulator, simulate
 
@@ -30,6 +31,7 @@ def verify(
     generations: int | None = None,
     initial: Picture | None = None,
     rtl: PathLike | None = None,
+    netlist: bool = False,
     output: PathLike | None = None,
     waves: PathLike | None = None,
     timeout: float | None = None,
@@ -37,7 +39,8 @@ def verify(
 ) -> Report:
     """Raise MismatchError unless the Verilog computes what the model does, bit for bit.
 
-    `rtl` is a folder to take the Verilog from, as it stands. `output` gets the RTL's result, or
+    `rtl` is a folder to take the Verilog from, as it stands. `netlist` simulates what Yosys makes
+    of the Verilog for an iCE40, and compares it at its ports. `output` gets the RTL's result, or
     its animation for a `.gif`. `waves` gets an FST waveform, also after a mismatch. A simulation
     that makes no progress for `timeout` seconds is stopped.
     """
@@ -60,8 +63,12 @@ def verify(
             sources = design.write(folder / "rtl")
         else:
             sources = [Path(rtl, file).absolute() for file in manifest["files"]]
+        harnesses = harness.harnesses(manifest)
+        if netlist:
+            sources = netlist_sources(sources, manifest["top"], folder / "netlist")
+            harnesses = harnesses[-1:]  # the taps do not survive synthesis
         bench = f"cnn_sim.benches.{design.architecture}"
-        plan = Plan(sources, harness.harnesses(manifest), bench, waves is not None)
+        plan = Plan(sources, harnesses, bench, waves is not None)
         save(job, folder / JOB)
         patience = 60 + job.y.size / 50 if timeout is None else timeout
         outcome = simulate(
