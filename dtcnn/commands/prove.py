@@ -1,0 +1,77 @@
+import textwrap
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from dtcnn import hardware, options
+from dtcnn.console import counted, print_json, verdict_word
+
+if TYPE_CHECKING:
+    from cnn_hdl.proof import Proof
+
+
+@click.command()
+@options.network_flags
+@click.option(
+    "--size",
+    type=options.SIZE,
+    help="The array.  [default: a small one with every kind of cell, or the size in --rtl]",
+)
+@hardware.flags
+@click.option("--rtl", metavar="DIR", help="Prove the Verilog in DIR as it stands, edited or not.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    default=300,
+    show_default=True,
+    help="Give up after this long, with exit code 3.",
+)
+@options.force_flag
+@options.json_flag
+def prove(
+    network_flags: options.NetworkFlags,
+    size: options.Size | None,
+    hardware_flags: hardware.Flags,
+    rtl: str | None,
+    timeout: float,
+    force: bool,
+    as_json: bool,
+) -> int:
+    """Prove that the Verilog for TEMPLATE computes the plain arithmetic.
+
+    Yosys's SAT engine covers every cell of the array and every input that it can reach, or finds
+    a counter-example.
+
+    \b
+    dtcnn prove life --fuse --boundary wrap
+    """
+    from cnn_hdl import proof
+    from cnn_hdl.manifest import read_manifest
+
+    network = network_flags.network(force=force)
+    if size is None and rtl is not None:
+        manifest = read_manifest(rtl)
+        size = manifest["width"], manifest["height"]
+    size = size or proof.telling_size(network, fuse=hardware_flags.fuse)
+    design = hardware_flags.design(network, size)
+    outcome = proof.prove(design, rtl=rtl, timeout=timeout)
+    if as_json:
+        print_json(proved=outcome.proved, top=design.top, size=size, **asdict(outcome))
+    else:
+        _print_verdict(f"{design.top} at {size[0]}x{size[1]}", outcome)
+    return 0 if outcome.proved else 1
+
+
+def _print_verdict(design: str, outcome: "Proof") -> None:
+    if not outcome.proved:
+        click.echo(f"{verdict_word(False)} {design}: {outcome.counter_example}")
+        return
+    click.echo(
+        f"{verdict_word(True)} {design} is proved in every cell "
+        f"({counted(outcome.cells, 'cell')}, {outcome.distinct_cells:,} distinct)."
+    )
+    for heading, items in (("Proved:", outcome.claims), ("Assumed:", outcome.assumptions)):
+        click.echo(heading)
+        click.echo(textwrap.indent("\n".join(items), "  - "))

@@ -1,0 +1,13 @@
+"""A formal proof, by Yosys's SAT engine, that an array computes the plain arithmetic."""
+
+from cnn_hdl.proof.proving import DEFAULT_TIMEOUT, ProofTimeoutError, prove, telling_size
+from cnn_hdl.proof.report import CounterExample, Proof
+
+__all__ = [
+    "DEFAULT_TIMEOUT",
+    "CounterExample",
+    "Proof",
+    "ProofTimeoutError",
+    "prove",
+    "telling_size",
+]

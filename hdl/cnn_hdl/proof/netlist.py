@@ -1,0 +1,153 @@
+"""A flattened array, from which the logic behind one cell's registers can be cut."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cnn_hdl.proof.specification import Cell, Specification, Stored
+from cnn_hdl.tools import run_yosys
+from cnn_model import InputError
+
+Bit = int | str  # a net's number, or a constant such as "0"
+
+MODULE = "hardware"
+CONTROLS = ("rst", "shift", "step", "u_shift")
+
+# `check` refuses loops and nets with two drivers, which would make every claim true, and each X
+# becomes a free input, so that no claim can lean on its value.
+_FLATTEN = """
+read_verilog {files}
+hierarchy -check -top {top}
+proc -norom
+setattr -mod -unset keep_hierarchy
+setattr -unset keep_hierarchy
+flatten
+memory_collect
+memory_map
+check -assert
+simplemap t:$dff
+techmap t:$shiftx
+setundef -anyseq
+setattr -set keep 1 w:y[[]* w:u[[]*
+opt_clean -purge
+setattr -unset src -unset hdlname
+write_json flat.json
+"""
+
+
+@dataclass(frozen=True)
+class Cone:
+    """A module, as Yosys's JSON, from the controls and these words to `next_y` and `next_u`."""
+
+    text: str
+    reads: tuple[Stored, ...]
+
+
+def flatten(
+    spec: Specification, top: str, sources: Sequence[bytes], folder: Path, timeout: float | None
+) -> "Netlist":
+    names = [f"design_{number}.v" for number in range(len(sources))]
+    for name, source in zip(names, sources, strict=True):
+        (folder / name).write_bytes(source)
+    run_yosys(_FLATTEN.format(files=" ".join(names), top=top), folder, timeout=timeout)
+    return Netlist(spec, json.loads((folder / "flat.json").read_bytes())["modules"][top])
+
+
+class Netlist:
+    def __init__(self, spec: Specification, module: dict[str, Any]) -> None:
+        self._spec, self._nets = spec, module["netnames"]
+        self._drivers: dict[Bit, dict[str, Any]] = {
+            bit: gate for gate in module["cells"].values() for bit in _pins(gate, "output")
+        }
+        self._controls = {name: self._bits(name, 1) for name in CONTROLS if name in self._nets}
+        self._words: dict[tuple[str, Cell], list[Bit]] = {}
+        for plane in spec.planes:
+            for row, col in spec.cells:
+                name = f"{plane}[{row * spec.width + col}]"
+                self._words[plane, (row, col)] = self._bits(name, spec.encodings[plane].bits)
+            for col, word in enumerate(self._row(f"{plane}_in", plane)):
+                self._words[plane, (spec.height, col)] = word
+        self._owners = {bit: key for key, word in self._words.items() for bit in word}
+        if len(self._owners) != sum(map(len, self._words.values())):
+            raise InputError("cannot prove Verilog in which cells share a register")
+        if self._row("y_out", "y") != [self._words["y", (0, col)] for col in range(spec.width)]:
+            raise InputError("cannot prove Verilog whose y_out is not wired to the top row of y")
+
+    def cone(self, centre: Cell) -> Cone:
+        """Nets are numbered as they are met, so cells with like logic give the same text."""
+        outputs = {
+            f"next_{plane}": [self._next(bit) for bit in self._words[plane, centre]]
+            for plane in self._spec.planes
+        }
+        gates, words = self._behind([bit for bits in outputs.values() for bit in bits])
+        reads = {self._spec.seen_from(centre, *key): self._words[key] for key in words}
+        inputs = {**self._controls, **{str(word): bits for word, bits in reads.items()}}
+        numbers: dict[Bit, int] = {}
+
+        def renumbered(bits: list[Bit]) -> list[Bit]:
+            return [
+                bit if isinstance(bit, str) else numbers.setdefault(bit, len(numbers) + 2)
+                for bit in bits
+            ]
+
+        ports = {
+            name: {"direction": direction, "bits": renumbered(bits)}
+            for direction, group in (("input", inputs), ("output", outputs))
+            for name, bits in group.items()
+        }
+        cells = {
+            f"$gate{number}": {
+                "type": gate["type"],
+                "parameters": gate["parameters"],
+                "connections": {pin: renumbered(bits) for pin, bits in gate["connections"].items()},
+            }
+            for number, gate in enumerate(gates)
+        }
+        text = json.dumps({"modules": {MODULE: {"ports": ports, "cells": cells}}})
+        return Cone(text, tuple(reads))
+
+    @property
+    def controls(self) -> list[str]:
+        return list(self._controls)
+
+    def _behind(self, bits: list[Bit]) -> tuple[list[dict[str, Any]], list[tuple[str, Cell]]]:
+        """The gates that lead to these bits, and the words that those start from."""
+        gates: dict[int, dict[str, Any]] = {}
+        words: dict[tuple[str, Cell], None] = {}
+        while bits:
+            bit = bits.pop()
+            if bit in self._owners:
+                words[self._owners[bit]] = None
+            elif (gate := self._drivers.get(bit)) and id(gate) not in gates:
+                if "Q" in gate["connections"]:
+                    raise InputError("cannot prove Verilog that holds state other than y and u")
+                gates[id(gate)] = gate
+                bits += _pins(gate, "input")
+        return list(gates.values()), list(words)
+
+    def _next(self, bit: Bit) -> Bit:
+        gate, clock = self._drivers.get(bit), self._bits("clk", 1)
+        if not gate or gate["type"] != "$_DFF_P_" or gate["connections"]["C"] != clock:
+            raise InputError(
+                "cannot prove Verilog whose y and u are not registers that change only at the "
+                "rising edge of clk"
+            )
+        return gate["connections"]["D"][0]
+
+    def _row(self, port: str, plane: str) -> list[list[Bit]]:
+        size = self._spec.encodings[plane].bits
+        bits = self._bits(port, size * self._spec.width)
+        return [bits[start : start + size] for start in range(0, len(bits), size)]
+
+    def _bits(self, name: str, width: int) -> list[Bit]:
+        bits = self._nets.get(name, {}).get("bits", [])
+        if len(bits) != width:
+            raise InputError(f"the proof needs the top module's {width}-bit net {name}")
+        return bits
+
+
+def _pins(gate: dict[str, Any], direction: str) -> list[Bit]:
+    pins = (pin for pin, way in gate["port_directions"].items() if way == direction)
+    return [bit for pin in pins for bit in gate["connections"][pin]]

@@ -1,0 +1,136 @@
+"""The outcome of a proof."""
+
+from dataclasses import dataclass, field
+
+from cnn_hdl.encoding import NO_CODE
+from cnn_hdl.logic.verilog import table_text
+from cnn_hdl.proof.miter import Miter
+from cnn_hdl.proof.netlist import CONTROLS
+from cnn_hdl.proof.solver import Values
+from cnn_hdl.proof.specification import Specification
+
+Neighbourhood = list[list[int | None]]  # codes round a cell, with None for one that plays no part
+
+_ACTIONS = {"step": "a step", "reset": "a reset", "shift": "a shift", "hold": "a clock's hold"}
+
+
+@dataclass(frozen=True)
+class CounterExample:
+    """`claim` is step, reset, shift or hold, or else reachable or load for a code left uncovered.
+
+    `got` is None for a word that stands for no code. A failed load has no cell.
+    """
+
+    claim: str
+    plane: str
+    expected: int
+    got: int | None = None
+    word: int | None = None
+    row: int | None = None
+    col: int | None = None
+    controls: list[str] = field(default_factory=list)
+    neighbourhoods: dict[str, Neighbourhood] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        if self.claim == "load":
+            return (
+                f"a run can start from {self.plane} = {self.expected}, which has no stored word "
+                "or lies outside the reachable set"
+            )
+        where = f"at row {self.row}, column {self.col}"
+        got = "no code" if self.got is None else self.got
+        if self.claim == "reachable":
+            summary = f"{self.plane} leaves the reachable set {where}"
+        else:
+            summary = f"{self.plane} is wrong after {_ACTIONS[self.claim]} {where}"
+        lines = [
+            f"{summary}: expected {self.expected}, got {got} (word {self.word})",
+            f"Controls that are high: {', '.join(self.controls) or 'none'}.",
+        ]
+        for plane, codes in self.neighbourhoods.items():
+            lines += [f"{plane} before the clock:", _drawing(codes)]
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`distinct_cells` is how many proofs the `cells` need, since like cells share one."""
+
+    claims: list[str]
+    assumptions: list[str]
+    cells: int
+    distinct_cells: int
+    counter_example: CounterExample | None
+
+    @property
+    def proved(self) -> bool:
+        return self.counter_example is None
+
+
+def claims(spec: Specification) -> list[str]:
+    steps, planes = spec.steps_per_clock, " and ".join(spec.planes)
+    return [
+        f"one clock's step equals {steps} step{'s' * (steps > 1)} of the plain arithmetic",
+        f"no clock takes y out of its set of {len(spec.allowed['y']):,} reachable codes",
+        "a reset, and every picture that can be loaded, start inside that set",
+        f"reset, shift and hold do to {planes} what the datasheet says",
+    ]
+
+
+def assumptions(spec: Specification) -> list[str]:
+    pictures = "binary" if len(spec.loadable["u"]) == 2 else "any codes from -1 to +1"
+    return [
+        "the array is reset or fully loaded before its first step",
+        f"pictures are {pictures}, and each word that is shifted in stands for a reachable code",
+        "words stand for the codes that the manifest gives",
+        "Yosys reads the Verilog as your tools do, and the clock meets timing",
+    ]
+
+
+def counter_example(spec: Specification, miter: Miter, values: Values) -> CounterExample:
+    high = [control for control in CONTROLS if values[control] == "1"]
+    if "u" not in spec.planes and "u_shift" in high:
+        high.remove("u_shift")
+    wrong = [p for p in spec.planes if values[f"got_{p}"] != values[f"expected_{p}"]]
+    plane = wrong[0] if wrong else "y"
+    order = {"y": ("rst", "shift", "step"), "u": ("rst", "u_shift")}[plane]
+    action = next((control for control in order if control in high), "hold")
+    got = _signed(values[f"got_{plane}"])
+    shown = {plane} | {tap.plane for tap in spec.q.taps if action == "step"}
+    return CounterExample(
+        claim={"rst": "reset", "u_shift": "shift"}.get(action, action) if wrong else "reachable",
+        plane=plane,
+        expected=_signed(values[f"expected_{plane}"]),
+        got=None if got == NO_CODE else got,
+        word=int(values[f"next_{plane}"], 2),
+        row=miter.centre[0],
+        col=miter.centre[1],
+        controls=high,
+        neighbourhoods={p: _around(spec, miter, values, p) for p in ("y", "u") if p in shown},
+    )
+
+
+def _around(spec: Specification, miter: Miter, values: Values, plane: str) -> Neighbourhood:
+    """Wide enough for all that the hardware reads, rightly or not."""
+
+    def code(down: int, right: int) -> int | None:
+        cell = spec.neighbour(miter.centre, down, right)
+        if cell is None:
+            return int(spec.q.boundary)
+        word = spec.seen_from(miter.centre, plane, cell)
+        return _signed(values[f"code_{word}"]) if word in miter.words else None
+
+    radius = max(spec.radius, *(max(abs(word.down), abs(word.right)) for word in miter.words))
+    offsets = range(-radius, radius + 1)
+    return [[code(down, right) for right in offsets] for down in offsets]
+
+
+def _drawing(codes: Neighbourhood) -> str:
+    rows = [[f"{'.' if code is None else code:>6} " for code in row] for row in codes]
+    middle = len(rows) // 2
+    rows[middle][middle] = f"[{codes[middle][middle]}]".rjust(7)
+    return table_text(rows)
+
+
+def _signed(bits: str) -> int:
+    return int(bits, 2) - (int(bits[0]) << len(bits))
