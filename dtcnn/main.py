@@ -15,6 +15,7 @@ from dtcnn.commands.library import list_templates
 from dtcnn.commands.run import run
 from dtcnn.commands.show import show
 from dtcnn.commands.study import study
+from dtcnn.commands.synth import synth
 from dtcnn.commands.verify import verify
 from dtcnn.console import show_warning
 
@@ -22,7 +23,7 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 
 
 @click.group(
-    commands=[list_templates, show, run, check, study, generate, verify],
+    commands=[list_templates, show, run, check, study, generate, verify, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
     "or failed.",

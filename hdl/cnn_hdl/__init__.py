@@ -2,5 +2,6 @@
 
 from cnn_hdl.array import Array
 from cnn_hdl.design import Design
+from cnn_hdl.synthesis import Synthesis, synthesise
 
-__all__ = ["Array", "Design"]
+__all__ = ["Array", "Design", "Synthesis", "synthesise"]
