@@ -24,6 +24,7 @@ class Plan:
     harnesses: list[str]  # the first that compiles is used
     bench: str
     waves: bool
+    simulator: str = "icarus"
 
 
 def main() -> int:

@@ -26,7 +26,7 @@ _SPEED = {
 }
 
 
-def require_simulator() -> None:
+def require_simulator(simulator: str = "icarus") -> None:
     if not (shutil.which("iverilog") and shutil.which("vvp")):
         raise ToolError(
             "Icarus Verilog is not on the PATH. Install it with `sudo apt install iverilog`, "
