@@ -5,7 +5,7 @@ PYTHON ?= $(if $(wildcard $(BIN)/pip),$(BIN)/python,python3)
 REQUIRE = $(PYTHON) scripts/require.py
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test test-heavy lint constraints clean simulator
+.PHONY: help demo test test-heavy verilator lint constraints clean simulator
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -17,9 +17,11 @@ demo: simulator $(INSTALLED) ## Verify a glider gun in Verilog, and draw it in g
 test: simulator $(INSTALLED) ## Run the tests
 	$(BIN)/pytest -n 2 -m "not heavy"
 
-test-heavy: ALSO := verilator
-test-heavy: simulator $(INSTALLED) ## Run the slow tests, Verilator's lint among them
-	$(BIN)/pytest -n 2 -m heavy
+test-heavy: simulator verilator ## Run the slow tests, those that need Verilator among them
+	PATH="$(CURDIR)/.tools/bin:$$PATH" VERILATOR=verilator $(BIN)/pytest -n 2 -m heavy
+
+verilator: $(INSTALLED) ## Link .tools/bin/verilator to a new enough one, from conda-forge if need be
+	@$(BIN)/python scripts/get_verilator.py
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -37,7 +39,7 @@ clean: ## Remove outputs and caches, but keep .venv
 
 # Asks for venv too, so that someone without root gets one command to pass on, not two.
 simulator:
-	@$(REQUIRE) venv icarus libpython $(ALSO)
+	@$(REQUIRE) venv icarus libpython
 
 $(BIN)/pip:
 	@$(REQUIRE) venv

@@ -1,6 +1,6 @@
 """Install the missing system packages, or print the command that would.
 
-Usage: require.py [venv] [icarus] [libpython] [verilator]
+Usage: require.py [venv] [icarus] [libpython]
 
 This runs before the virtual environment exists, so it uses the standard library alone.
 """
@@ -24,13 +24,11 @@ PACKAGES = {
     "venv": {"apt-get": f"{PYTHON}-venv", "dnf": PYTHON, "brew": BREW_PYTHON},
     "icarus": {"apt-get": "iverilog", "dnf": "iverilog", "brew": "icarus-verilog"},
     "libpython": {"apt-get": f"lib{PYTHON}", "dnf": "python3-libs", "brew": BREW_PYTHON},
-    "verilator": {"apt-get": "verilator", "dnf": "verilator", "brew": "verilator"},
 }
 NAMES = {
     "venv": "Python's venv module",
     "icarus": "Icarus Verilog",
     "libpython": f"lib{PYTHON} (for cocotb)",
-    "verilator": "Verilator",
 }
 
 

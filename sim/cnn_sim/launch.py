@@ -5,14 +5,16 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from cocotb_tools.check_results import get_results
-from cocotb_tools.runner import Verilog, get_runner
+from cocotb_tools.runner import Runner, Verilog, get_runner
 
-from cnn_sim import harness
-from cnn_sim.job import load
+from cnn_sim import harness, verilator
+from cnn_sim.job import Heartbeat, load
 
 PLAN, COMPILE_LOG = "plan.pickle", "compile.log"
 DID_NOT_COMPILE = 10
@@ -30,10 +32,30 @@ class Plan:
 def main() -> int:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     plan: Plan = load(Path(PLAN))
-    runner, top = get_runner("icarus"), Path(f"{harness.TOP}.v")
-    for text in plan.harnesses:
-        top.write_text(text)
-        try:
+    runner = get_runner(plan.simulator)
+    if not any(_compiles(runner, plan, text) for text in plan.harnesses):
+        return DID_NOT_COMPILE
+    results = runner.test(
+        test_module=plan.bench,
+        hdl_toplevel=harness.TOP,
+        hdl_toplevel_lang="verilog",
+        build_dir=".",
+        test_args=verilator.RUN_ARGUMENTS if plan.simulator == "verilator" else [],
+        waves=plan.waves,
+        seed=0,
+    )
+    # The runner returns normally from a failed test, and from a run with no test.
+    return 0 if get_results(results) == (1, 0) else 1
+
+
+def _compiles(runner: Runner, plan: Plan, harness_text: str) -> bool:
+    top = Path(f"{harness.TOP}.v")
+    top.write_text(harness_text)
+    try:
+        if plan.simulator == "verilator":
+            with _beating():
+                verilator.build(plan.sources, top, plan.waves, Path(COMPILE_LOG))
+        else:
             runner.build(
                 sources=[Verilog(path) for path in (*plan.sources, top)],
                 includes=sorted({path.parent for path in plan.sources}),
@@ -44,16 +66,25 @@ def main() -> int:
                 waves=plan.waves,
                 log_file=COMPILE_LOG,
             )
-            break
-        except (subprocess.CalledProcessError, RuntimeError):
-            continue
-    else:
-        return DID_NOT_COMPILE
-    results = runner.test(
-        test_module=plan.bench, hdl_toplevel=harness.TOP, waves=plan.waves, seed=0
-    )
-    # The runner returns normally from a failed test, and from a run with no test.
-    return 0 if get_results(results) == (1, 0) else 1
+    except (subprocess.CalledProcessError, RuntimeError):
+        return False
+    return True
+
+
+@contextmanager
+def _beating() -> Iterator[None]:
+    """A C++ compiler can work in silence for minutes, and that is no hang."""
+    heartbeat, done = Heartbeat(), threading.Event()
+
+    def beat() -> None:
+        while not done.wait(0.2):
+            heartbeat.beat()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _end_with_parent() -> None:

@@ -13,9 +13,10 @@ from pathlib import Path
 
 from find_libpython import find_libpython
 
-from cnn_model import ToolError
+from cnn_model import InputError, ToolError
 from cnn_sim.job import OUTCOME, PROGRESS, Outcome, load, save
 from cnn_sim.launch import COMPILE_LOG, DID_NOT_COMPILE, PLAN, Plan
+from cnn_sim.verilator import find_verilator
 
 _LOG = "simulation.log"
 # Settings meant for the user's own cocotb runs, which could filter out our test or open a viewer.
@@ -27,7 +28,11 @@ _SPEED = {
 
 
 def require_simulator(simulator: str = "icarus") -> None:
-    if not (shutil.which("iverilog") and shutil.which("vvp")):
+    if simulator == "verilator":
+        find_verilator()
+    elif simulator != "icarus":
+        raise InputError(f"the simulator must be icarus or verilator, not {simulator!r}")
+    elif not (shutil.which("iverilog") and shutil.which("vvp")):
         raise ToolError(
             "Icarus Verilog is not on the PATH. Install it with `sudo apt install iverilog`, "
             "`sudo dnf install iverilog` or `brew install icarus-verilog`."
@@ -44,6 +49,8 @@ def simulate(folder: Path, plan: Plan, timeout: float, report: Callable[[int], N
     """Anything but a bench that ran to its end is an error."""
     save(plan, folder / PLAN)
     environment = {k: v for k, v in os.environ.items() if not _FOREIGN.fullmatch(k)}
+    if plan.simulator == "verilator":  # a relative path would not be found from `folder`
+        environment["VERILATOR"] = str(find_verilator())
     with (
         (folder / _LOG).open("wb") as log,
         subprocess.Popen(
