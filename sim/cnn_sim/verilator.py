@@ -69,17 +69,17 @@ def build(sources: list[Path], harness: Path, waves: bool, log: Path) -> None:
     (_BUILD / "libs").symlink_to(config.libs_dir)
     (_BUILD / "main.cpp").symlink_to(config.share_dir / "lib" / "verilator" / "verilator.cpp")
     (control := _BUILD / "ports.vlt").write_text(_expose_ports(harness.read_text()))
-    verilate: list[str | Path] = [
-        program,
+    verilate = [
+        str(program),
         *_OPTIONS,
-        *("--top-module", TOP, "--Mdir", _BUILD, "-o", f"../{TOP}"),
+        *("--top-module", TOP, "--Mdir", str(_BUILD), "-o", f"../{TOP}"),
         *("-LDFLAGS", f"-Llibs -Wl,-rpath,{_BUILD.absolute()}/libs -lcocotbvpi_verilator"),
         *(_wave_options(program) if waves else []),
         *sorted({f"-I{path.parent}" for path in sources}),
-        *(control, *sources, harness, "main.cpp"),
+        *map(str, (control, *sources, harness, "main.cpp")),
     ]
-    make: list[str | Path] = [
-        *("make", "--silent", "-C", _BUILD, "-f", "Vtop.mk", f"-j{os.cpu_count() or 1}"),
+    make = [
+        *("make", "--silent", "-C", str(_BUILD), "-f", "Vtop.mk", f"-j{os.cpu_count() or 1}"),
         f"PYTHON3={shlex.quote(sys.executable)}",
         f"OBJCACHE={'ccache' if shutil.which('ccache', path=environment['PATH']) else ''}",
         *("OPT_FAST=-O1", "OPT_GLOBAL=-O1"),
