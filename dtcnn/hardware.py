@@ -1,32 +1,62 @@
 """The flags that choose the hardware."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnn_model import Network
+from cnn_model import InputError, Network
 from dtcnn.options import Size, group
 
 if TYPE_CHECKING:
     from cnn_hdl import Design
+
+_VIDEO_FLAGS = ("stages", "lanes", "pixels")
 
 
 @dataclass(frozen=True)
 class Flags:
     arch: str
     fuse: bool
+    stages: int | None
+    lanes: int | None
+    pixels: str | None
 
-    def design(self, network: Network, size: Size) -> "Design":
-        from cnn_hdl import Array
+    def design(self, network: Network, size: Size, steps: int | None = None) -> "Design":
+        """`steps` is the length of the run, which is a stream's number of stages by default."""
+        from cnn_hdl import Array, Frame, Stream
 
-        return Array(network, width=size[0], height=size[1], fuse=self.fuse)
+        shared: dict[str, Any] = {"width": size[0], "height": size[1], "fuse": self.fuse}
+        given = {key: vars(self)[key] for key in _VIDEO_FLAGS if vars(self)[key] is not None}
+        if self.arch == "array":
+            if given:
+                raise InputError(f"--{next(iter(given))} needs --arch stream or --arch frame")
+            return Array(network, **shared)
+        if self.arch == "frame":
+            return Frame(network, **shared, **given)
+        per_generation = network.template.steps_per_generation
+        if steps is None:
+            steps = network.template.steps or per_generation
+        stages = -(-steps // per_generation) if self.fuse else steps
+        given.setdefault("stages", stages)
+        return Stream(network, **shared, **given)
+
+    def like(self, manifest: dict[str, Any]) -> "Flags":
+        """With the shape of Verilog that exists, wherever no flag says otherwise."""
+        arch = manifest["architecture"] if self.arch == "array" else self.arch
+        stored = {"stages": manifest.get("stages"), "lanes": manifest.get("lanes")}
+        missing: dict[str, Any] = {
+            key: value for key, value in stored.items() if vars(self)[key] is None
+        }
+        return replace(
+            self, arch=arch, fuse=self.fuse or manifest["steps_per_clock"] > 1, **missing
+        )
 
     def check_size(self, size: Size | None) -> None:
         """Refuse a size before a board is made for it."""
         from cnn_hdl.array import check_array_size
 
-        if size is not None:
+        if size is not None and self.arch == "array":
             check_array_size(*size)
 
 
@@ -35,10 +65,23 @@ flags = group(
     Flags,
     click.option(
         "--arch",
-        type=click.Choice(["array"]),
+        type=click.Choice(["array", "stream", "frame"]),
         default="array",
         show_default=True,
-        help="array: one cell for each pixel.",
+        help="array: a cell for each pixel. stream: video through line buffers. "
+        "frame: those around a store on the chip.",
     ),
-    click.option("--fuse", is_flag=True, help="A whole generation in a clock, on one bit a cell."),
+    click.option("--fuse", is_flag=True, help="A whole generation at a time, on one bit a cell."),
+    click.option(
+        "--stages",
+        metavar="K",
+        type=int,
+        help="Steps in a chain.  [default: the run's length for a stream, 1 for a frame]",
+    ),
+    click.option("--lanes", metavar="P", type=int, help="Pixels a clock.  [default: 1]"),
+    click.option(
+        "--pixels",
+        type=click.Choice(["code", "grey8"]),
+        help="What the video ports carry: signed codes, or 8-bit grey.  [default: code]",
+    ),
 )

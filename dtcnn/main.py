@@ -12,6 +12,7 @@ from cnn_model import DtcnnWarning, InputError, ToolError
 from dtcnn.commands.check import check
 from dtcnn.commands.generate import generate
 from dtcnn.commands.library import list_templates
+from dtcnn.commands.prove import prove
 from dtcnn.commands.run import run
 from dtcnn.commands.show import show
 from dtcnn.commands.study import study
@@ -23,7 +24,7 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 
 
 @click.group(
-    commands=[list_templates, show, run, check, study, generate, verify, synth],
+    commands=[list_templates, show, run, check, study, generate, verify, prove, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
     "or failed.",

@@ -149,7 +149,9 @@ class RtlCounter:
         import cnn_sim
 
         with _GENERATING:
-            design = self.flags.design(network, board.size)
+            design = self.flags.design(
+                network, board.size, run_length(network.template, None, generations)
+            )
             _ = design.verilog  # made now, and kept
         try:
             return cnn_sim.verify(design, board, generations=generations).population

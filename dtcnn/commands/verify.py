@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cnn_model.network import run_length
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
 
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 @click.option("--rtl", metavar="DIR", help="Check the Verilog in DIR as it stands, edited or not.")
 @click.option(
     "--netlist", is_flag=True, help="Synthesise for an iCE40 first, and simulate the netlist."
+)
+@click.option(
+    "--sim",
+    type=click.Choice(["icarus", "verilator"]),
+    default="icarus",
+    show_default=True,
+    help="The simulator.",
 )
 @click.option("--waves", is_flag=True, help="Keep the waveform, as TOP.fst in this folder.")
 @click.option(
@@ -37,6 +45,7 @@ def verify(
     hardware_flags: hardware.Flags,
     rtl: str | None,
     netlist: bool,
+    sim: str,
     waves: bool,
     timeout: float | None,
     force: bool,
@@ -53,12 +62,20 @@ def verify(
     import cnn_sim
     from cnn_hdl.manifest import read_manifest
 
-    if rtl is not None and picture_flags.size is None:
+    if rtl is not None:
         manifest = read_manifest(rtl)
-        picture_flags = replace(picture_flags, size=(manifest["width"], manifest["height"]))
+        size = picture_flags.size or (manifest["width"], manifest["height"])
+        picture_flags, hardware_flags = (
+            replace(picture_flags, size=size),
+            hardware_flags.like(manifest),
+        )
     hardware_flags.check_size(picture_flags.size)
     board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
-    design = hardware_flags.design(network_flags.network(board, force=force), board.size)
+    network = network_flags.network(board, force=force)
+    length = run_length(network.template, steps, generations)
+    if length is None and hardware_flags.arch == "stream" and hardware_flags.stages is None:
+        length = network.run(board, initial=initial).steps
+    design = hardware_flags.design(network, board.size, length)
     waveform = f"{design.top}.fst" if waves else None
     try:
         with progress_bar("Simulating steps") as progress:
@@ -70,6 +87,7 @@ def verify(
                 initial=initial,
                 rtl=rtl,
                 netlist=netlist,
+                simulator=sim,
                 output=output,
                 waves=waveform,
                 timeout=timeout,
@@ -90,23 +108,24 @@ def verify(
 
 def _keys(report: "Report") -> dict[str, object]:
     first = report.first_mismatch
-    keys = ("step", "row", "col", "expected", "got", "during")
+    keys = ("step", "row", "col", "expected", "got", "during", "fault")
     return {
         "match": report.match,
         "steps": report.steps,
         "cells_compared": report.cells_compared,
         "first_mismatch": first and {key: getattr(first, key) for key in keys},
         "population": report.population,
+        "clocks": report.clocks,
         "compared_at": report.compared_at,
     }
 
 
 def _print_verdict(subject: str, report: "Report") -> None:
-    if report.match:
+    if report.board is not None:
         click.echo(
             f"{verdict_word(True)} {subject} matches the model over "
             f"{counted(report.steps, 'step')}: {counted(report.cells_compared, 'cell')} compared, "
-            f"population {report.population[-1]:,}."
+            f"population {report.board.alive.sum():,}."
         )
     else:
         click.echo(f"{verdict_word(False)} at {report.first_mismatch}")

@@ -69,7 +69,7 @@ class Design(ABC):
             "height": self.height,
             "boundary": boundary_text(template.boundary),
             "steps_per_generation": template.steps_per_generation,
-            "steps_per_clock": template.steps_per_generation // self._passes_per_generation,
+            "steps_per_clock": self._steps_per_clock,
             "signal_frac": format.signal_frac,
             "weight_frac": format.weight_frac,
             "rounding": format.rounding,
@@ -107,6 +107,10 @@ class Design(ABC):
     def _passes_per_generation(self) -> int:
         """How many times a cell goes through the datapath in a generation."""
         return 1 if self.fuse else self.network.template.steps_per_generation
+
+    @property
+    def _steps_per_clock(self) -> int:
+        return self.network.template.steps_per_generation // self._passes_per_generation
 
     @property
     def _encodings(self) -> dict[str, Encoding]:

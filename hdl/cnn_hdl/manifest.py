@@ -6,8 +6,9 @@ from typing import Any
 
 from cnn_hdl.encoding import Encoding
 from cnn_hdl.logic.verilog import is_identifier
+from cnn_hdl.streaming.pixels import format_in
 from cnn_model.atomic import PathLike
-from cnn_model.errors import InputError
+from cnn_model.errors import InputError, warn
 from cnn_model.fixed import whole
 
 NAME = "manifest.json"
@@ -38,6 +39,24 @@ def read_manifest(folder: PathLike) -> dict[str, Any]:
     return manifest
 
 
+def manifest_for(folder: PathLike, ours: dict[str, Any]) -> dict[str, Any]:
+    """The folder's manifest, if its Verilog can be compared with the design that `ours` describes.
+
+    Other ports or codes cannot be. Other arithmetic is just a likely mismatch.
+    """
+    theirs = read_manifest(folder)
+    for key in ("architecture", "width", "height", "signal_frac", "steps_per_clock"):
+        if theirs[key] != ours[key]:
+            raise InputError(
+                f"the Verilog in {folder} has {key} = {theirs[key]}, but this run has {ours[key]}"
+                + "; --fuse must be as it was for `generate`" * (key == "steps_per_clock")
+            )
+    for key in ("template", "boundary", "weight_frac", "rounding"):
+        if theirs.get(key) != ours[key]:
+            warn(f"{folder} was made with {key} = {theirs.get(key)}, but the model has {ours[key]}")
+    return theirs
+
+
 def encodings_of(manifest: dict[str, Any]) -> dict[str, Encoding]:
     return {plane: Encoding.from_json(entry) for plane, entry in manifest["encodings"].items()}
 
@@ -60,5 +79,28 @@ def _check(manifest: dict[str, Any]) -> None:
         isinstance(f, str) for f in manifest["files"]
     ):
         raise InputError("files must be a list of names")
+    if manifest["architecture"] != "array":
+        _check_video(manifest)
     if not len(encodings_of(manifest)["y"].codes):
         raise InputError("the encoding of y is empty")
+
+
+def _check_video(manifest: dict[str, Any]) -> None:
+    video, taps = manifest["video"], manifest["taps"]
+    format_in(manifest)
+    for holder, key in (
+        (manifest, "lanes"),
+        (video, "lanes"),
+        (video, "bits"),
+        (video, "pictures"),
+        (taps, "line_beats"),
+    ):
+        whole(holder[key], key, 1)
+    rows, beats = taps["halo"]
+    for number in (rows, beats, *(link["lag"] for link in taps["links"])):
+        whole(number, "a tap's offset", 0)
+    if len(taps["links"]) != whole(manifest["stages"], "stages", 1):
+        raise InputError("there must be one tap for each stage")
+    for name in (link[key] for link in taps["links"] for key in ("restart", "advance", "y")):
+        if not is_identifier(name):
+            raise InputError(f"{name!r} is not a Verilog name")

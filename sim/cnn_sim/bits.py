@@ -3,15 +3,24 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cnn_model.fixed import Codes
 
 
 def unpack(vector: Any, bits: int) -> Codes:
-    """A word with any X or Z in it becomes -1."""
-    digits = np.frombuffer(str(vector).encode(), np.uint8)[::-1].reshape(-1, bits) - ord("0")
-    words = digits.astype(np.int64) @ (1 << np.arange(bits))
-    return np.where((digits <= 1).all(axis=1), words, -1)
+    return words_of(np.frombuffer(str(vector).encode(), np.uint8)[::-1], bits)
+
+
+def words_of(characters: NDArray[np.uint8], bits: int) -> Codes:
+    """From binary digits, low first. A word with any X or Z in it becomes -1."""
+    digits = (characters - np.uint8(ord("0"))).reshape(-1, bits)
+    words, unknown = np.zeros(len(digits), np.int32), np.zeros(len(digits), bool)
+    for place, column in enumerate(digits.T):
+        words |= column.astype(np.int32) << place
+        unknown |= column > 1
+    words[unknown] = -1
+    return words
 
 
 def pack(words: Codes, bits: int) -> int:

@@ -40,9 +40,10 @@ class Outcome:
 
     steps: int = 0
     cells_compared: int = 0
-    population: list[int] = field(default_factory=list)
+    population: list[int | None] = field(default_factory=list)
     mismatch: Mismatch | None = None
     compared_at: str = "ports"
+    clocks: int | None = None
     final: Codes | None = None
 
 

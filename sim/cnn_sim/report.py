@@ -1,6 +1,7 @@
 """What a comparison of RTL and model found."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +22,11 @@ class Mismatch:
     got: int | None
     during: str = "the run"
     neighbourhood: str = field(default="", repr=False)
+    fault: str | None = None  # set if a port or a register misbehaved, and no cell is to blame
 
     def __str__(self) -> str:
+        if self.fault:
+            return f"step {self.step}: {self.fault}"
         got = "X, Z or a word that stands for no value" if self.got is None else self.got
         return (
             f"step {self.step}, row {self.row}, column {self.col}, during {self.during}: "
@@ -32,13 +36,18 @@ class Mismatch:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """`population` and `board` come from the RTL. After a mismatch there is no board."""
+    """`population` and `board` come from the RTL. After a mismatch there is no board.
+
+    A population is None where a stream without taps does not show it. `clocks` is how long a frame
+    engine ran.
+    """
 
     steps: int
     cells_compared: int
-    population: list[int] = field(repr=False)
+    population: list[Any] = field(repr=False)
     first_mismatch: Mismatch | None
     compared_at: str  # "taps" or "ports"
+    clocks: int | None
     board: Board | None = field(repr=False)
 
     @property

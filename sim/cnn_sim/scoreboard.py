@@ -29,11 +29,14 @@ class Lockstep:
             self.y = reference.step(self.q, self.y, self.u)
         self.step += self._stride
 
+    def fault(self, what: str, row: int = 0) -> Differs:
+        """For a fault of the ports or the control, which is not about one cell's value."""
+        return Differs(Mismatch(self.step, row, 0, int(self.y[row, 0]), None, fault=what))
+
     def check(self, got: Codes, during: str) -> None:
-        wrong = np.argwhere(got != self.y)
-        if not len(wrong):
+        if np.array_equal(got, self.y):
             return
-        row, col = map(int, wrong[0])
+        row, col = map(int, np.argwhere(got != self.y)[0])
         pictures = {"u": self.u} if any(tap.plane == "u" for tap in self.q.taps) else {}
         if self._before is not None:
             pictures[f"y at step {self.step - self._stride}"] = self._before

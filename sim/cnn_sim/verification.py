@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from cnn_hdl import Design
-from cnn_hdl.manifest import encodings_of, read_manifest
+from cnn_hdl.array import MAX_CELLS
+from cnn_hdl.manifest import encodings_of, manifest_for
+from cnn_hdl.streaming.pixels import format_in
 from cnn_model import InputError, write_animation, write_board
 from cnn_model.atomic import PathLike, replacing
-from cnn_model.errors import warn
 from cnn_model.files import check_writable
 from cnn_model.history import Progress
 from cnn_model.network import run_length
@@ -32,6 +33,7 @@ def verify(
     initial: Picture | None = None,
     rtl: PathLike | None = None,
     netlist: bool = False,
+    simulator: str = "icarus",
     output: PathLike | None = None,
     waves: PathLike | None = None,
     timeout: float | None = None,
@@ -40,23 +42,26 @@ def verify(
     """Raise MismatchError unless the Verilog computes what the model does, bit for bit.
 
     `rtl` is a folder to take the Verilog from, as it stands. `netlist` simulates what Yosys makes
-    of the Verilog for an iCE40, and compares it at its ports. `output` gets the RTL's result, or
+    of the Verilog for an iCE40, and compares it at its ports. `simulator` is "icarus" or
+    "verilator". `output` gets the RTL's result, or
     its animation for a `.gif`. `waves` gets an FST waveform, also after a mismatch. A simulation
     that makes no progress for `timeout` seconds is stopped.
     """
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    manifest = design.manifest if rtl is None else _manifest_in(rtl, design)
+    manifest = design.manifest if rtl is None else manifest_for(rtl, design.manifest)
     job = _job(
         design,
         manifest,
         board,
         initial,
-        run_length(design.network.template, steps, generations),
+        None
+        if steps is generations is None
+        else run_length(design.network.template, steps, generations),
         animate,
     )
-    require_simulator()
+    require_simulator(simulator)
     with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
         folder = Path(name)
         if rtl is None:
@@ -68,9 +73,9 @@ def verify(
             sources = netlist_sources(sources, manifest["top"], folder / "netlist")
             harnesses = harnesses[-1:]  # the taps do not survive synthesis
         bench = f"cnn_sim.benches.{design.architecture}"
-        plan = Plan(sources, harnesses, bench, waves is not None)
+        plan = Plan(sources, harnesses, bench, waves is not None, simulator)
         save(job, folder / JOB)
-        patience = 60 + job.y.size / 50 if timeout is None else timeout
+        patience = 60 + min(job.y.size, MAX_CELLS) / 50 if timeout is None else timeout
         outcome = simulate(
             folder, plan, patience, lambda done: progress(done, job.steps) if progress else None
         )
@@ -84,6 +89,7 @@ def verify(
             population=outcome.population,
             first_mismatch=outcome.mismatch,
             compared_at=outcome.compared_at,
+            clocks=outcome.clocks,
             board=None if final is None else board_of(job.q, final),
         )
         if report.board is None:
@@ -120,6 +126,24 @@ def _job(
             raise InputError(
                 f"the Verilog cannot hold this {plane}: it was made for other pictures"
             )
+    if "video" in manifest:
+        format = format_in(manifest)
+        sent = (u, y)[: manifest["video"]["pictures"]]
+        if any((format.from_port(format.to_port(codes)) != codes).any() for codes in sent):
+            raise InputError(
+                "the picture has greys that 8-bit video cannot carry; use --pixels code"
+            )
+        if initial is not None and len(sent) == 1:
+            raise InputError(
+                'this design takes one picture: build its network with initial="second"'
+            )
+    if manifest["architecture"] == "stream":
+        own = manifest["stages"] * manifest["steps_per_clock"]
+        if steps not in (None, own):
+            raise InputError(
+                f"a stream of {manifest['stages']} stage(s) takes {own} step(s), not {steps}"
+            )
+        steps = own
     if steps is None:
         steps = network.run(board, initial=initial).steps
     if steps % manifest["steps_per_clock"]:
@@ -128,17 +152,3 @@ def _job(
             f"so it cannot stop at {steps}"
         )
     return Job(manifest, q, y, u, steps, keep_frames)
-
-
-def _manifest_in(rtl: PathLike, design: Design) -> dict[str, Any]:
-    """Other ports or codes cannot be compared. Other arithmetic is just a likely mismatch."""
-    theirs, ours = read_manifest(rtl), design.manifest
-    for key in ("architecture", "width", "height", "signal_frac"):
-        if theirs[key] != ours[key]:
-            raise InputError(
-                f"the Verilog in {rtl} has {key} = {theirs[key]}, but this run has {ours[key]}"
-            )
-    for key in ("template", "boundary", "weight_frac", "rounding"):
-        if theirs.get(key) != ours[key]:
-            warn(f"{rtl} was made with {key} = {theirs.get(key)}, but the model has {ours[key]}")
-    return theirs

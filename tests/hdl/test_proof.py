@@ -129,7 +129,7 @@ def test_a_fused_design_that_survives_one_neighbour_more(tmp_path):
 @pytest.mark.heavy
 def test_one_miswired_cell_among_many(tmp_path):
     design = array(life(boundary="wrap"), (8, 8))
-    proof = edited(design, tmp_path, "array", "at(row - 1, col)", "at(row - 1, col + (HERE == 43))")
+    proof = edited(design, tmp_path, "array", "N = ", "N = (HERE == 43) + ")
     assert proof.counter_example.row == 5
     assert proof.counter_example.col in (2, 3, 4)  # its neighbours share its column's sum
 

@@ -35,8 +35,8 @@ def test_the_untouched_verilog_passes(dtcnn):
     [
         (BAND, "4'b1000:", "4'b1000, 4'b0111, 4'b1001:", "the run"),  # survival up to 4, not 3
         (CELL, "== 2'd2", ">= 2'd2", "second run"),  # this shows only when phases mix
-        (TOP, "at(row - 1, col)", "at(row - 1, col + 1)", "the run"),
-        (TOP, "(c + 3 * WIDTH) % WIDTH", "(c < 0 ? 0 : c % WIDTH)", "the run"),  # the wrong border
+        (TOP, "a_of_y[N]", "a_of_y[W]", "the run"),
+        (TOP, "(col + 1) % WIDTH", "(col == 8 ? 8 : col + 1)", "the run"),  # the wrong border
         (TOP, "= y[col];", "= y[WIDTH + col];", "reading back"),
         (TOP, "wire row_step = step;", "wire row_step = 1'b1;", "holding"),
         (TOP, "wire row_rst = rst;", "wire row_rst = 1'b0;", "reset"),
@@ -66,8 +66,8 @@ def test_two_neighbours_exchanged(dtcnn):
     dtcnn("generate lean.toml --size 5x4 -o lean")
     command = "verify lean.toml --random 0.5 --steps 2 --rtl lean"
     assert dtcnn(command).code == 0
-    edit(Path("lean/lean_array.v"), "W = at(row, col - 1)", "W = at(row, col + 1)")
-    edit(Path("lean/lean_array.v"), "E = at(row, col + 1)", "E = at(row, col - 1)")
+    edit(Path("lean/lean_array.v"), "_w(y_level[W])", "_w(y_level[E])")
+    edit(Path("lean/lean_array.v"), "_e(y_level[E])", "_e(y_level[W])")
     assert dtcnn(command).code == 1
 
 
@@ -82,7 +82,7 @@ def test_a_mismatch_names_the_first_cell_and_leaves_the_output_alone(dtcnn):
     cells[2, 6] = True
     np.save("one.npy", cells)
     Path("out.cells").write_text("mine")
-    edit(TOP, "at(row - 1, col)", "row == 4 && col == 1 ? 2 * WIDTH + 6 : at(row - 1, col)")
+    edit(TOP, "N = ", "N = row == 4 && col == 1 ? 2 * WIDTH + 6 : ")
     command = "verify life one.npy --boundary wrap --steps 2 --rtl rtl -o out.cells"
     first = dtcnn(command, "--json").json["first_mismatch"]
     assert first == {
@@ -92,6 +92,7 @@ def test_a_mismatch_names_the_first_cell_and_leaves_the_output_alone(dtcnn):
         "expected": -64,
         "got": -51,
         "during": "the run",
+        "fault": None,
     }
     assert re.search(r"(?s)step 1, row 4, column 0.*\[-128\].*\[-64\].*\[-51\]", dtcnn(command).out)
     assert Path("out.cells").read_text() == "mine"

@@ -90,5 +90,5 @@ def check_array_size(width: int, height: int) -> None:
     if width * height > MAX_CELLS:
         raise InputError(
             f"{width}x{height} is past the limit of {MAX_CELLS:,} cells in an array; "
-            "`dtcnn run` takes larger boards"
+            "use --arch stream or --arch frame"
         )

@@ -5,22 +5,10 @@ from cnn_hdl.datapath.window import compass
 from cnn_hdl.logic.verilog import bit_range, indent, instance, table_text
 
 _BORDERS = {
-    "wrap": (
-        "Rows and columns wrap round, as on a torus.",
-        ["at = (r + 3 * HEIGHT) % HEIGHT * WIDTH + (c + 3 * WIDTH) % WIDTH;"],
-    ),
-    "zero-flux": (
-        "Beyond an edge, the nearest cell is repeated.",
-        [
-            "at = (r < 0 ? 0 : r >= HEIGHT ? HEIGHT - 1 : r) * WIDTH",
-            "   + (c < 0 ? 0 : c >= WIDTH ? WIDTH - 1 : c);",
-        ],
-    ),
-    "constant": (
-        "Everything beyond an edge is one more element, which is constant.",
-        ["at = r < 0 || r >= HEIGHT || c < 0 || c >= WIDTH ? CELLS : r * WIDTH + c;"],
-    ),
+    "wrap": "Rows and columns wrap round, as on a torus.",
+    "zero-flux": "Beyond an edge, the nearest cell is repeated.",
 }
+_CONSTANT_BORDER = "Everything beyond an edge is the constant element CELLS."
 
 
 def grid(cell: Cell, cell_module: str, width: int, height: int, boundary: int | str) -> str:
@@ -29,25 +17,12 @@ def grid(cell: Cell, cell_module: str, width: int, height: int, boundary: int | 
     sections = [
         f"localparam WIDTH = {width};\nlocalparam HEIGHT = {height};\n"
         "localparam CELLS = WIDTH * HEIGHT;",
-        _index_function("constant" if constant else str(boundary)) if cell.shared else "",
         _nets(cell, constant),
         "genvar row, col;\ngenerate\n"
-        + indent(f"{_row_ports(cell)}\n\n{_cells(cell, cell_module)}")
+        + indent(f"{_row_ports(cell)}\n\n{_cells(cell, cell_module, boundary)}")
         + "\nendgenerate",
     ]
-    return "\n\n".join(filter(None, sections))
-
-
-def _index_function(border: str) -> str:
-    meaning, lines = _BORDERS[border]
-    return "\n".join(
-        [
-            f"// The index of the cell at row r, column c. {meaning}",
-            "function integer at(input integer r, input integer c);",
-            *map(indent, lines),
-            "endfunction",
-        ]
-    )
+    return "\n\n".join(sections)
 
 
 def _nets(cell: Cell, constant: bool) -> str:
@@ -75,7 +50,7 @@ def _row_ports(cell: Cell) -> str:
     return _loop("col", "WIDTH", "row_ports", "\n".join(lines))
 
 
-def _cells(cell: Cell, cell_module: str) -> str:
+def _cells(cell: Cell, cell_module: str, boundary: int | str) -> str:
     controls = ["clk", "rst", "shift", "step", *["u_shift"] * ("u" in cell.stored)]
     pins = {control: f"row_{control}" for control in controls}
     for plane in cell.stored:
@@ -85,21 +60,22 @@ def _cells(cell: Cell, cell_module: str) -> str:
         pins[str(shared.port)] = f"{shared.port}[HERE]"
         for (down, right), port in sorted(shared.inputs.items()):
             place = compass(down, right).upper()
-            places[place] = f"at({_moved('row', down)}, {_moved('col', right)})"
+            places[place] = _index(down, right, boundary)
             pins[str(port)] = f"{shared.port}[{place}]"
     pair = ""
     if cell.paired:
         column, combine = cell.paired[0].port, cell.paired[1].name
         places |= {
-            "W": "at(row, col - 1)",
-            "E": "at(row, col + 1)",
+            "W": _index(0, -1, boundary),
+            "E": _index(0, 1, boundary),
             "PAIR": "row * PAIRS + col / 2",
         }
         pins |= {"pair": "pair[PAIR]", "outer": f"{column}[col % 2 == 0 ? W : E]"}
         both = {"bits": f"{{{column}[E], {column}[HERE]}}", "out": "pair[PAIR]"}
         pair = f"\nif (col % 2 == 0) begin : even\n{indent(instance(combine, 'both', both))}\nend"
     indices = {"HERE": "row * WIDTH + col", **places}
-    one = "\n".join(f"localparam {name} = {index};" for name, index in indices.items())
+    one = f"// {_BORDERS.get(str(boundary), _CONSTANT_BORDER)}\n" * bool(places)
+    one += "\n".join(f"localparam {name} = {index};" for name, index in indices.items())
     one += pair + "\n" + instance(cell_module, "unit", pins)
     row = "// Simulators are slow to build a net that reaches every cell.\n"
     row += "".join(f"wire row_{control} = {control};\n" for control in controls)
@@ -111,5 +87,22 @@ def _loop(variable: str, limit: str, label: str, body: str) -> str:
     return f"{head} begin : {label}\n{indent(body)}\nend"
 
 
-def _moved(variable: str, by: int) -> str:
-    return f"{variable} {'-' if by < 0 else '+'} {abs(by)}" if by else variable
+def _index(down: int, right: int, boundary: int | str) -> str:
+    """A neighbour's place in the nets. A constant function would be neater, but Yosys crawls."""
+    places, beyond = [], []
+    for at, size, by in (("row", "HEIGHT", down), ("col", "WIDTH", right)):
+        moved = f"{at} {'-' if by < 0 else '+'} {abs(by)}"
+        outside = f"{at} < {-by}" if by < 0 else f"{moved} >= {size}"
+        if by == 0:
+            places.append(at)
+        elif boundary == "wrap":
+            places.append(
+                f"({moved}{f' + {-by} * {size}' * (by < 0)}) % {size}".replace(" 1 * ", " ")
+            )
+        elif boundary == "zero-flux":
+            places.append(f"({outside} ? {'0' if by < 0 else f'{size} - 1'} : {moved})")
+        else:
+            places.append(f"({moved})")
+            beyond.append(outside)
+    inside = f"{places[0]} * WIDTH + {places[1]}"
+    return f"{' || '.join(beyond)} ? CELLS : {inside}" if beyond else inside

@@ -7,6 +7,8 @@ from cnn_model.analysis.reach import reach
 from cnn_model.analysis.terms import terms
 from cnn_model.quantised import Quantised
 
+__all__ = ["Datapath", "SummingDatapath", "datapath_for"]
+
 Datapath = SummingDatapath | CountingDatapath | FusedDatapath
 
 

@@ -30,8 +30,6 @@ _MOST_KINDS_TO_ORDER = 5
 
 
 class CountingDatapath:
-    pairs = False
-
     @classmethod
     def of(cls, q: Quantised, reach: Reach, terms: Terms, prefix: str) -> "CountingDatapath | None":
         around = [group for group in terms.groups if group.positions != ((0, 0),)]

@@ -40,7 +40,6 @@ class FusedDatapath:
         bit, outside = np.arange(2), int(q.boundary == q.format.one)
         self._alive = Source("alive", "y is +1", "y", bit, bit, outside)
         self._rule = rule_of(self._table > 0)
-        self.pairs = self._rule is not None
 
     def build(self, circuit: Circuit, window: Window) -> Word:
         """The next generation's bit."""

@@ -15,8 +15,6 @@ from cnn_model.quantised import Quantised
 
 
 class SummingDatapath:
-    pairs = False  # whether it needs `Window.pair`
-
     def __init__(self, q: Quantised, reach: Reach, terms: Terms) -> None:
         self.q, self.reach, self.terms = q, reach, terms
         self.encodings = {"y": Encoding.evenly_spaced(q, reach.y)}

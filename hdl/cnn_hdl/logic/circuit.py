@@ -1,12 +1,12 @@
 """A module under construction: named nets, and the MyHDL blocks between them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count
 
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.verilog import Module
-from cnn_hdl.logic.word import Net, Word, width_of
+from cnn_hdl.logic.word import HIGH, LOW, Net, Word, width_of
 
 Block = Callable[..., object]
 
@@ -25,6 +25,8 @@ class Instance:
     module: Module
     name: str
     pins: Mapping[str, Word]
+    count: int = 1
+    strides: Mapping[str, int] = field(default_factory=dict)  # how far each copy's pins move on
 
     @property
     def driven(self) -> tuple[Word, ...]:
@@ -39,12 +41,16 @@ class Circuit:
     def __init__(self) -> None:
         self.nets: dict[str, Net] = {}
         self.parts: list[Part | Instance] = []
+        self.tapped: list[Word] = []  # kept for a bench to watch, even if nothing else reads them
 
     def net(self, name: str, top: int, note: str = "", port: str | None = None) -> Word:
         """Declare a net that holds 0 to `top`. A name that is taken gets a number."""
         net = Net(self._free(name), width_of(top), note, port)
         self.nets[net.name] = net
         return Word.of(net, top)
+
+    def vector(self, name: str, width: int, note: str = "", port: str | None = None) -> Word:
+        return self.net(name, (1 << width) - 1, note, port)
 
     def input(self, name: str, top: int = 1, note: str = "") -> Word:
         return self.net(name, top, note, "input")
@@ -72,6 +78,21 @@ class Circuit:
         sized = {port.name: pins[port.name].resized(port.width) for port in module.ports}
         self.parts.append(Instance(module, name, sized))
 
+    def instances(
+        self,
+        module: Module,
+        name: str,
+        pins: Mapping[str, Word],
+        count: int,
+        strides: Mapping[str, int],
+    ) -> None:
+        """A row of copies, each on its own part of the pins that have a stride."""
+        if count == 1:
+            return self.instance(module, name, pins)
+        nets = {port.name: pins[port.name] for port in module.ports}
+        nets |= {port: self.named(f"{name}_{port}", nets[port].whole()) for port in strides}
+        self.parts.append(Instance(module, name, nets, count, strides))
+
     def wire(self, name: str, top: int, note: str, block: Block, *operands: object) -> Word:
         """A new net, driven by a combinational block."""
         out = self.net(name, top, note)
@@ -83,6 +104,23 @@ class Circuit:
         if value.net is not None:
             return value
         return self.wire(name, value.top, note, gates.copy, value.at_most(value.top))
+
+    def both(self, name: str, a: Word, b: Word) -> Word:
+        if a.value is not None or b.value is not None:
+            return LOW if 0 in (a.value, b.value) else b if a.value else a
+        return self.wire(name, 1, "", gates.both, a, b)
+
+    def either(self, name: str, a: Word, b: Word) -> Word:
+        if a.value is not None or b.value is not None:
+            return HIGH if 1 in (a.value, b.value) else b if a.value == 0 else a
+        return self.wire(name, 1, "", gates.either, a, b)
+
+    def inverse(self, name: str, a: Word) -> Word:
+        return (
+            self.wire(name, 1, "", gates.inverse, a)
+            if a.value is None
+            else Word.constant(1 - a.value)
+        )
 
     def at_least(self, name: str, a: Word, bound: int, note: str = "") -> Word:
         if bound <= 0 or bound > a.top or a.value is not None:
@@ -115,6 +153,7 @@ class Circuit:
         """Drop the logic that no output depends on, and give the bits that nothing reads."""
         drivers = {net: part for part in self.parts for net, _ in _net_bits(part.driven)}
         waiting = [net for net in self.nets.values() if net.port]
+        waiting += [net for net, _ in _net_bits(tuple(self.tapped))]
         live, kept, read = set(waiting), set(), set()
         while waiting:
             part = drivers.get(waiting.pop())

@@ -4,22 +4,29 @@ import re
 import tempfile
 import textwrap
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from myhdl import ConcatSignal, Signal, SignalType, block, modbv
+from myhdl import ConcatSignal, Signal, SignalType, block, modbv, toVerilog
 
 from cnn_hdl.logic.circuit import Circuit, Instance, Part
 from cnn_hdl.logic.tidy import tidy
-from cnn_hdl.logic.verilog import Module, Port, bit_range, instance, module, table_text
+from cnn_hdl.logic.verilog import Module, Port, bit_range, indent, instance, module, table_text
 from cnn_hdl.logic.word import Net, Word
 
 _CONVERTING = threading.Lock()  # MyHDL's converter keeps global state
 
 
 def ports_of(circuit: Circuit) -> list[Port]:
-    nets = sorted((net for net in circuit.nets.values() if net.port), key=lambda n: n.port or "")
+    nets = sorted((net for net in circuit.nets.values() if net.port), key=_port_order)
     return [Port(net.name, net.port or "", net.width, net.note) for net in nets]
+
+
+def _port_order(net: Net) -> tuple[str, str]:
+    """Inputs and then outputs, but each bus stays together."""
+    bus = re.match(r"[sm]_axi[sl]_", net.name)
+    return (bus[0].replace("m_", "t_"), "") if bus else ("", net.port or "")
 
 
 def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> Module:
@@ -40,10 +47,9 @@ def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> Mo
         if net.port is None
     ]
     sections = [table_text(declarations)]
-    pins = [{port: str(word) for port, word in each.pins.items()} for each in instances]
-    sections.append(
-        "\n".join(instance(i.module.name, i.name, p) for i, p in zip(instances, pins, strict=True))
-    )
+    if any(each.count > 1 for each in instances):
+        sections.append("genvar n;")
+    sections.append("\n".join(map(_instance_text, instances)))
     sections.append(logic)
     if unread.bits:
         sections.append(
@@ -62,12 +68,35 @@ def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> Mo
     )
 
 
+def _instance_text(each: Instance) -> str:
+    pins = {port: str(word) for port, word in each.pins.items()}
+    if each.count == 1:
+        return instance(each.module.name, each.name, pins)
+    for port in each.module.ports:
+        if port.name in each.strides:
+            pins[port.name] += f"[n * {each.strides[port.name]} +: {port.width}]"
+    loop = f"generate for (n = 0; n < {each.count}; n = n + 1) begin : {each.name}"
+    return f"{loop}\n{indent(instance(each.module.name, 'unit', pins))}\nend endgenerate"
+
+
 def _statements(parts: list[Part]) -> str:
     if not parts:
         return ""
-    with _CONVERTING, tempfile.TemporaryDirectory() as folder:
-        _netlist(_Signals(), parts).convert(path=folder, name="logic", testbench=False)
-        return tidy((Path(folder) / "logic.v").read_text())
+    # MyHDL inspects the whole call stack for every block, so it gets a thread with a short one.
+    with _CONVERTING, ThreadPoolExecutor(1) as thread:
+        return tidy(thread.submit(_by_myhdl, parts).result())
+
+
+def _by_myhdl(parts: list[Part]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        # A block's own `convert` would build it all a second time.
+        toVerilog.name, toVerilog.no_testbench, toVerilog.initial_values = "logic", True, False
+        before, toVerilog.directory = toVerilog.directory, folder
+        try:
+            toVerilog(_netlist(_Signals(), parts))
+        finally:
+            toVerilog.directory = before
+        return (Path(folder) / "logic.v").read_text()
 
 
 @block

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import myhdl
 from myhdl import always, always_comb, block, concat
 
 Signal = Any  # MyHDL has no type annotations
@@ -72,6 +73,33 @@ def equal(out: Signal, a: Signal, b: Signal) -> Process:
 
 
 @block
+def both(out: Signal, a: Signal, b: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a and b
+
+    return logic
+
+
+@block
+def either(out: Signal, a: Signal, b: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = a or b
+
+    return logic
+
+
+@block
+def inverse(out: Signal, a: Signal) -> Process:
+    @always_comb
+    def logic() -> None:
+        out.next = not a
+
+    return logic
+
+
+@block
 def select(out: Signal, condition: Signal, if_high: Signal, if_low: Signal) -> Process:
     @always_comb
     def logic() -> None:
@@ -99,5 +127,46 @@ def register(
             out.next = reset_value
         elif enable:
             out.next = value
+
+    return logic
+
+
+@block
+def hold(out: Signal, clk: Signal, enable: Signal, value: Signal) -> Process:
+    @always(clk.posedge)
+    def logic() -> None:
+        if enable:
+            out.next = value
+
+    return logic
+
+
+@block
+def flip_flop(out: Signal, clk: Signal, value: Signal) -> Process:
+    @always(clk.posedge)
+    def logic() -> None:
+        out.next = value
+
+    return logic
+
+
+@block
+def memory(
+    out: Signal,
+    clk: Signal,
+    write: Signal,
+    write_at: Signal,
+    data: Signal,
+    read: Signal,
+    read_at: Signal,
+) -> Process:
+    words = [myhdl.Signal(myhdl.modbv(0)[len(data) :]) for _ in range(2)]
+
+    @always(clk.posedge)
+    def logic() -> None:
+        if write:
+            words[write_at].next = data
+        if read:
+            out.next = words[read_at]
 
     return logic

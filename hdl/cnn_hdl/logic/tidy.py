@@ -16,8 +16,17 @@ def tidy(converted: str) -> str:
     )
     body = re.sub(r"\n\s*\n", "\n", body)
     body = re.sub(r"end\n +else", "end else", body)
+    body = _gather(body, "always @(posedge clk) begin\n    if (advance) begin\n", "    end\nend\n")
+    body = _gather(body, "always @(posedge clk) begin\n", "end\n")
     body = re.sub(r"(?ms)^always .*?^end$", r"\n\g<0>\n", body)
     return re.sub(r"\n{3,}", "\n\n", body).strip()
+
+
+def _gather(body: str, opening: str, closing: str) -> str:
+    """Put the plain registers that share a clock and an enable in one block, at the end."""
+    one = re.compile(rf"{re.escape(opening)}( +\w+ <= .*;\n){re.escape(closing)}")
+    lines = one.findall(body)
+    return one.sub("", body) + opening + "".join(lines) + closing if lines else body
 
 
 def _case(match: re.Match[str]) -> str:

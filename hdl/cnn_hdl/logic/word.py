@@ -72,6 +72,14 @@ class Word:
         """The same number, known by other means to stay within `top`."""
         return Word(self.resized(width_of(top)).bits, top)
 
+    def whole(self) -> "Word":
+        """The same bits, with no claim about their value, so that none is trimmed."""
+        return Word(self.bits, (1 << self.width) - 1)
+
+    def part(self, index: int, width: int) -> "Word":
+        """Element `index` of a vector."""
+        return Word(self.bits[index * width : (index + 1) * width], 0).resized(width).whole()
+
     def bit(self, index: int) -> "Word":
         return (self >> index).resized(1)
 
@@ -104,6 +112,9 @@ class Word:
 
 def width_of(top: int) -> int:
     return max(top.bit_length(), 1)
+
+
+LOW, HIGH = Word.constant(0), Word.constant(1)
 
 
 def _field_text(net: Net | None, low: int, width: int) -> str:

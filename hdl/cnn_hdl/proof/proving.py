@@ -4,10 +4,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from cnn_hdl.design import Design
-from cnn_hdl.manifest import read_manifest
+from cnn_hdl.manifest import manifest_for
 from cnn_hdl.proof import report
 from cnn_hdl.proof.miter import Miter, shared_modules
 from cnn_hdl.proof.netlist import Netlist, flatten
@@ -42,7 +41,7 @@ def prove(
     if rtl is None:
         manifest, sources = design.manifest, [text.encode() for text in design.verilog.values()]
     else:
-        manifest = _manifest_in(rtl, design)
+        manifest = manifest_for(rtl, design.manifest)
         sources = [Path(rtl, name).read_bytes() for name in manifest["files"]]
     spec = Specification(Quantised(design.network.template, design.network.format), manifest)
     try:
@@ -100,15 +99,3 @@ def _countdown(seconds: float) -> Callable[[], float]:
         return left
 
     return time_left
-
-
-def _manifest_in(rtl: PathLike, design: Design) -> dict[str, Any]:
-    """Other arithmetic is for the proof to find, but these would change what it claims."""
-    theirs, ours = read_manifest(rtl), design.manifest
-    for key in ("architecture", "width", "height", "signal_frac", "steps_per_clock"):
-        if theirs[key] != ours[key]:
-            raise InputError(
-                f"the Verilog in {rtl} has {key} = {theirs[key]}, but this run has {ours[key]}"
-                + ("; --fuse must be as it was for `generate`" if key == "steps_per_clock" else "")
-            )
-    return theirs

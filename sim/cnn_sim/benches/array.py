@@ -1,6 +1,5 @@
 """The bench for an array."""
 
-from pathlib import Path
 from typing import Any
 
 import cocotb
@@ -10,9 +9,10 @@ from cocotb.triggers import Timer
 from cnn_hdl.manifest import encodings_of
 from cnn_model.analysis.reach import reach
 from cnn_model.fixed import Codes
+from cnn_sim.benches.session import Session
 from cnn_sim.bits import pack, unpack
-from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
-from cnn_sim.scoreboard import Differs, Lockstep
+from cnn_sim.job import Heartbeat, Job
+from cnn_sim.scoreboard import Lockstep
 
 
 class ArrayDriver:
@@ -23,7 +23,7 @@ class ArrayDriver:
         self._shape = manifest["height"], manifest["width"]
         self._encodings = encodings_of(manifest)
         self._controls = ["rst", "shift", "step", *["u_shift"] * ("u" in self._encodings)]
-        self.has_taps = hasattr(dut, "snapshot")
+        self._has_taps = hasattr(dut, "snapshot")
 
     async def clock(self, *high: str) -> None:
         """One clock with these controls high and the others low."""
@@ -55,7 +55,7 @@ class ArrayDriver:
 
     async def look(self) -> Codes:
         """Every y, through the taps if there are any."""
-        if not self.has_taps:
+        if not self._has_taps:
             return await self.read()
         for level in (0, 1):
             self._dut.sample.value = level
@@ -68,38 +68,23 @@ class ArrayDriver:
 
 @cocotb.test()
 async def array_matches_the_model(dut: Any) -> None:
-    job: Job = load(Path(JOB))
-    heartbeat = Heartbeat()
-    array = ArrayDriver(dut, job.manifest, heartbeat)
-    outcome = Outcome(compared_at="taps" if array.has_taps else "ports")
-    try:
-        await _run(array, job, outcome, heartbeat)
-        await _exercise_controls(array, job)
-    except Differs as differs:
-        outcome.mismatch = differs.mismatch
-    save(outcome, Path(OUTCOME))
+    with Session(dut) as session:
+        array = ArrayDriver(dut, session.job.manifest, session.heartbeat)
+        await _run(array, session)
+        await _exercise_controls(array, session.job)
 
 
-async def _run(array: ArrayDriver, job: Job, outcome: Outcome, heartbeat: Heartbeat) -> None:
+async def _run(array: ArrayDriver, session: Session) -> None:
     """The user's picture: load it, compare every step, and read the result back."""
-    model = Lockstep(job.q, job.y, job.u, job.stride)
+    job, model = session.job, session.model
     await array.clock("rst")
     await array.load(job.y, job.u)
-    for step in range(0, job.steps + 1, job.stride):
-        if step:
-            await array.clock("step")
-            model.advance()
-        got = await array.look()
-        outcome.steps = heartbeat.step = step
-        outcome.cells_compared += got.size
-        model.check(got, "the run" if step else "loading")
-        whole_generation = step % job.q.template.steps_per_generation == 0
-        if whole_generation:
-            outcome.population.append(int(np.count_nonzero(got > 0)))
-        if job.keep_frames and (whole_generation or step == job.steps):
-            append_frame(got)
-    outcome.final = await array.read()
-    model.check(outcome.final, "reading back")
+    session.compare(await array.look())
+    while model.step < job.steps:
+        await array.clock("step")
+        model.advance()
+        session.compare(await array.look())
+    session.finish(await array.read())
     await _step(array, model, "a step after reading back")
 
 

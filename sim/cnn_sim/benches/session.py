@@ -1,0 +1,56 @@
+"""What every bench does: take the job, follow the model, and leave the outcome."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from cnn_model.fixed import Codes
+from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
+from cnn_sim.scoreboard import Differs, Lockstep
+
+
+class Session:
+    def __init__(self, dut: Any) -> None:
+        self.job: Job = load(Path(JOB))
+        self.model = Lockstep(self.job.q, self.job.y, self.job.u, self.job.stride)
+        self.has_taps = hasattr(dut, "sample")
+        self.outcome = Outcome(compared_at="taps" if self.has_taps else "ports")
+        self.heartbeat = Heartbeat()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        """Any other error leaves no outcome, so that it cannot pass."""
+        if isinstance(error, Differs):
+            self.outcome.mismatch = error.mismatch
+        elif error is not None:
+            return False
+        save(self.outcome, Path(OUTCOME))
+        return True
+
+    def compare(self, got: Codes) -> None:
+        """The RTL's y, at the step that the model has reached."""
+        self.outcome.steps = self.heartbeat.step = self.model.step
+        self.outcome.cells_compared += got.size
+        self.heartbeat.beat()
+        self.model.check(got, "the run" if self.model.step else "loading")
+        self.note(got)
+
+    def note(self, y: Codes | None) -> None:
+        """Keep what the report needs of this step. None is for a step that nothing shows."""
+        whole_generation = self.model.step % self.job.q.template.steps_per_generation == 0
+        if whole_generation:
+            self.outcome.population.append(None if y is None else int(np.count_nonzero(y > 0)))
+        if (
+            y is not None
+            and self.job.keep_frames
+            and (whole_generation or self.model.step == self.job.steps)
+        ):
+            append_frame(y)
+
+    def finish(self, final: Codes) -> None:
+        """The result, as the ports gave it."""
+        self.model.check(final, "reading back")
+        self.outcome.final = final

@@ -1,0 +1,152 @@
+"""Sends and receives pictures over AXI4-Stream video, with seeded gaps and stalls."""
+
+import logging
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import cocotb
+import numpy as np
+from cocotb.clock import Clock
+from cocotb.triggers import ClockCycles, SimTimeoutError, Timer, with_timeout
+from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
+
+from cnn_hdl.encoding import NO_CODE
+from cnn_hdl.streaming.pixels import format_in
+from cnn_model.fixed import Codes
+from cnn_sim.bits import pack
+from cnn_sim.job import Heartbeat
+from cnn_sim.scoreboard import Lockstep
+
+CLOCK_NS = 10
+LARGEST_TO_EXERCISE = 20_000  # cells; above this, extra frames would take longer than the run
+
+
+class VideoPorts:
+    def __init__(self, dut: Any, manifest: dict[str, Any], heartbeat: Heartbeat) -> None:
+        self._dut, self._manifest = dut, manifest
+        self._format, self._lanes = format_in(manifest), manifest["video"]["lanes"]
+        self._beats = -(-manifest["width"] // self._lanes)
+        # No working design takes this long over a line, even the first, whatever the stalls.
+        lag = manifest["taps"]["links"][-1]["lag"]
+        self.line_clocks = 20 * (manifest["width"] + lag + manifest["stages"]) + 2000
+        logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
+        dut.rst.value = 1
+        self._source = AxiStreamSource(
+            AxiStreamBus.from_prefix(dut, "s_axis"), dut.clk, dut.rst, byte_lanes=1
+        )
+        self._sink = AxiStreamSink(
+            AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst, byte_lanes=1
+        )
+        self._random = random.Random(0)
+        cocotb.start_soon(_keep_beating(heartbeat))
+
+    async def start(self) -> None:
+        await Timer(CLOCK_NS, "ns")
+        Clock(self._dut.clk, CLOCK_NS, "ns", impl="gpi").start(start_high=False)
+        await self.reset()
+
+    async def reset(self) -> None:
+        """One clock of it must be enough. Whatever the drivers held is dropped."""
+        self._source.clear()
+        self._dut.rst.value = 1
+        await ClockCycles(self._dut.clk, 1)
+        self._sink.clear()
+        self._dut.rst.value = 0
+        await ClockCycles(self._dut.clk, 2)
+
+    def stall(self, source: bool, sink: bool) -> None:
+        for end, wanted in ((self._source, source), (self._sink, sink)):
+            end.set_pause_generator(self._pauses() if wanted else None)
+            end.pause = False
+
+    def lines(self, y: Codes, u: Codes) -> list[AxiStreamFrame]:
+        pixels, bits = self._format.to_port(u), self._format.bits
+        if self._manifest["video"]["pictures"] == 2:
+            pixels, bits = pixels | self._format.to_port(y) << bits, 2 * bits
+        # Ones in the unused lanes of a line's last beat show if the design looks at them.
+        spare = self._beats * self._lanes - pixels.shape[1]
+        pixels = np.pad(pixels, ((0, 0), (0, spare)), constant_values=1)
+        rows = (row.reshape(-1, self._lanes) for row in pixels)
+        beats = (
+            [pack(beat, bits) for beat in row] if self._lanes > 1 else row.ravel().tolist()
+            for row in rows
+        )
+        return [AxiStreamFrame(line, tuser=[int(row == 0), 0]) for row, line in enumerate(beats)]
+
+    def send(self, lines: list[AxiStreamFrame]) -> None:
+        for line in lines:
+            self._source.send_nowait(line)
+
+    async def sent(self, model: Lockstep) -> None:
+        clocks = self.line_clocks * (self._source.count() + 1)
+        await self.within(clocks, self._source.wait(), model, "the design stopped taking input")
+
+    async def receive(self, model: Lockstep) -> Codes:
+        """A frame's pixels as they are on the port, with -1 for X or Z."""
+        rows, bits = [], self._format.bits
+        for row in range(self._manifest["height"]):
+            waiting = self._sink.recv(compact=False)
+            line = await self.within(self.line_clocks, waiting, model, f"line {row} never came out")
+            if len(line.tdata) != self._beats or line.tuser != [int(row == 0)] + [0] * (
+                self._beats - 1
+            ):
+                raise model.fault(f"tlast or tuser is misplaced in line {row}", row)
+            pixels = [
+                -1 if unknown >> lane & 1 else beat >> lane * bits & (1 << bits) - 1
+                for beat, unknown in zip(line.tdata, line.tid, strict=True)
+                for lane in range(self._lanes)
+            ]
+            rows.append(pixels[: self._manifest["width"]])
+        self.check_protocol(model)
+        return np.array(rows)
+
+    def codes(self, pixels: Codes, model: Lockstep) -> Codes:
+        """8-bit video does not match codes one to one, so the right pixel means the right code."""
+        decoded = self._format.from_port(np.maximum(pixels, 0))
+        wrong = np.where((pixels < 0) | (decoded == model.y), NO_CODE, decoded)
+        return np.where(pixels == self._format.to_port(model.y), model.y, wrong)
+
+    async def check_silence(self, model: Lockstep) -> None:
+        await ClockCycles(self._dut.clk, 2 * self._manifest["stages"] + 40)
+        if not self._sink.empty() or not self._sink.idle():
+            raise model.fault("more pixels came out than went in")
+
+    def check_protocol(self, model: Lockstep) -> None:
+        if self._dut.unknown.value:
+            raise model.fault("a handshake or status output was X or Z")
+        if self._dut.unstable.value:
+            raise model.fault("m_axis changed while it was stalled")
+
+    async def within(self, clocks: int, waiting: Any, model: Lockstep, fault: str) -> Any:
+        try:
+            return await with_timeout(waiting, clocks * CLOCK_NS, "ns")
+        except SimTimeoutError:
+            self.check_protocol(model)
+            raise model.fault(fault) from None
+
+    def broken_frames(self, y: Codes, u: Codes) -> dict[str, list[AxiStreamFrame]]:
+        """Each must set the error flag, once the next frame's first beat has arrived."""
+        short, early, late = (self.lines(y, u) for _ in range(3))
+        late[0] = AxiStreamFrame([*late[0].tdata, 0], tuser=[1, 0])
+        frames = {"a line that is too long": late}
+        if self._beats > 1:
+            early[-1] = AxiStreamFrame(early[-1].tdata[:-1], tuser=early[-1].tuser)
+            frames["a line that is too short"] = early
+        if len(short) > 1:
+            frames["a frame that is too short"] = short[:-1]
+        return frames
+
+    def _pauses(self) -> Iterator[bool]:
+        """Mostly flickers, and now and then a stall that is long enough to fill any FIFO."""
+        while True:
+            yield from [False] * self._random.choice([1, 1, 2, 3, 5, 40])
+            yield from [True] * (
+                150 if self._random.random() < 0.01 else self._random.choice([1, 1, 2])
+            )
+
+
+async def _keep_beating(heartbeat: Heartbeat) -> None:
+    while True:
+        await Timer(64 * CLOCK_NS, "ns")
+        heartbeat.beat()
