@@ -1,5 +1,6 @@
 """The golden model beside its peers. It needs bgolly, and `pip install opencv-python-headless`."""
 
+import os
 import re
 import subprocess
 import sys
@@ -48,7 +49,8 @@ def process_against_bgolly() -> None:
     with tempfile.TemporaryDirectory() as folder:
         soup = Path(folder, "soup.rle")
         write_board(soup, Board(board.levels, rule="B3/S23", boundary="wrap"))
-        run = partial(subprocess.check_output, text=True)
+        cached = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as after an ordinary install
+        run = partial(subprocess.check_output, text=True, env=cached)
         ours = partial(run, [*DTCNN, "run", "life", soup, "--generations=1000", "--threads=1"])
         golly = ["bgolly", "-a", "QuickLife", "-m", "1000"]
         counts = (re.findall(r"[\d,]+", out)[-1] for out in (ours(), run([*golly, soup])))

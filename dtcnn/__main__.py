@@ -1,5 +1,21 @@
+"""The process around the command."""
+
+import gc
 import sys
 
-from dtcnn.main import main
 
-sys.exit(main())
+def start() -> int:
+    # Importing Numba makes a great many objects that never die. Searching them for cycles, as it
+    # loads and again at exit, would take a third of a short run.
+    gc.set_threshold(500_000)
+    try:
+        from dtcnn.main import main
+    except KeyboardInterrupt:
+        return 130
+    code = main()
+    gc.freeze()
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(start())

@@ -13,8 +13,8 @@ from pathlib import Path
 from types import ModuleType
 
 from cnn_model.atomic import replacing
-from cnn_model.cache import cache_folder
 from cnn_model.errors import InputError
+from cnn_model.machine import cache_folder
 
 _LOADING = threading.Lock()
 

@@ -123,7 +123,7 @@ class IntegerEngine:
     def __init__(self, q: Quantised, y: Codes, u: Codes, threads: int | None) -> None:
         self._q, kernel = q, integer_kernel(q)
         fixed = kernel.drive(u), kernel.tables, q.radius, border_mode(q.boundary)
-        self._stepper = Stepper(kernel.module, _padded(q, y), len(y), fixed, threads)
+        self._stepper = Stepper(kernel.module, _padded(q, y), len(y), q.radius, fixed, threads)
 
     def advance(self, generations: int) -> list[int]:
         steps = self._q.template.steps_per_generation

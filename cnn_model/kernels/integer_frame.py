@@ -19,7 +19,9 @@ def _source(place: int, size: int, border: int) -> int:
 
 
 @njit(nogil=True, cache=True)
-def sweeps(old: Array, new: Array, first: int, stop: int, fixed: Any, alive: Array) -> None:
+def sweeps(
+    old: Array, new: Array, first: int, stop: int, shrink: int, fixed: Any, alive: Array
+) -> None:
     """Step the rows from `first` to `stop`, once for each element of `alive`."""
     drive, tables, margin, border = fixed
     height, width = old.shape[0] - 2 * margin, old.shape[1] - 2 * margin
@@ -36,7 +38,7 @@ def sweeps(old: Array, new: Array, first: int, stop: int, fixed: Any, alive: Arr
                 if first <= source < stop:
                     for col in range(new.shape[1]):
                         new[margin + row, col] = new[margin + source, col]
-        old, new = new, old
+        old, new, first, stop = new, old, first + shrink, stop - shrink
 
 
 i16, i32, i64 = np.int16, np.int32, np.int64  # for the code below

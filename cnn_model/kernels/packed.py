@@ -64,7 +64,7 @@ class PackedEngine:
         )
         fixed = planes, inside, stride, self._width, self._height, border_mode(q.boundary), constant
         self._stepper = Stepper(
-            _kernel(classes.tables.tobytes()), start, self._height, fixed, threads
+            _kernel(classes.tables.tobytes()), start, self._height, 1, fixed, threads
         )
 
     def advance(self, generations: int) -> list[int]:

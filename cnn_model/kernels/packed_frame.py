@@ -42,7 +42,9 @@ def add_bits(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 
 @njit(nogil=True, cache=True)
-def sweeps(old: Array, new: Array, first: int, stop: int, fixed: Any, alive: Array) -> None:
+def sweeps(
+    old: Array, new: Array, first: int, stop: int, shrink: int, fixed: Any, alive: Array
+) -> None:
     """Take the rows from `first` to `stop` one generation on, for each element of `alive`."""
     classes, inside, stride, width, height, border, constant = fixed
     rows = len(inside) // stride  # in a strip, whose row sums stay in the nearest cache
@@ -71,4 +73,4 @@ def sweeps(old: Array, new: Array, first: int, stop: int, fixed: Any, alive: Arr
             if border != CONSTANT and first <= source < stop:
                 for word in range(stride):
                     new[(row + 1) * stride + 1 + word] = new[(source + 1) * stride + 1 + word]
-        old, new = new, old
+        old, new, first, stop = new, old, first + shrink, stop - shrink

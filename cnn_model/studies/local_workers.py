@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from cnn_model.errors import ToolError
 from cnn_model.fixed import whole
+from cnn_model.machine import cores
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ _working, _dismissed = threading.Event(), threading.Event()  # these are used in
 @contextmanager
 def local_workers(count: int | None = None) -> Iterator[Executor]:
     """One for each core by default. They start only as work comes."""
-    count = _cores() if count is None else whole(count, "workers", 1, 1024)
+    count = cores() if count is None else whole(count, "workers", 1, 1024)
     context = multiprocessing.get_context("spawn")  # a fork would copy the locks of other threads
     lifeline, our_end = context.Pipe(duplex=False)
     pool = _Pool(count, context, _start_worker, (lifeline,))
@@ -73,7 +74,3 @@ def _unless_dismissed(task: Callable[..., T], /, *args: Any, **kwargs: Any) -> T
         return task(*args, **kwargs)
     finally:
         _working.clear()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -27,8 +27,8 @@ integer tap{number};
 initial tap{number} = $fopen("{file}", "w");
 always @(posedge sample) $fflush(tap{number});
 always @(posedge clk)
-    if (dut.{restart}) $fwrite(tap{number}, "{mark}\\n");
-    else if (dut.{advance}) $fwrite(tap{number}, "%b\\n", dut.{y});
+    if (!rst && dut.{restart}) $fwrite(tap{number}, "{mark}\\n");
+    else if (!rst && dut.{advance}) $fwrite(tap{number}, "%b\\n", dut.{y});
 """
 
 # cocotbext-axi stops at an X, so the harness hides each one and reports it. A pixel's goes in tid.

@@ -39,7 +39,13 @@ def library(name, boundary):
 
 @pytest.mark.parametrize("name", ["life", "B0136/S2458", "fill-holes", "edge", "shadow", "diffuse"])
 @quick
-@given(WIDTHS, HEIGHTS, st.sampled_from(BOUNDARIES), st.integers(1, 7), st.integers(1, 3))
+@given(
+    WIDTHS,
+    HEIGHTS,
+    st.sampled_from(BOUNDARIES),
+    st.sampled_from([1, 2, 3, 7, 71]),
+    st.integers(1, 3),
+)
 def test_sizes_boundaries_lengths_and_threads(name, width, height, boundary, steps, threads):
     assert_same(library(name, boundary), random_cells(width, height), threads, steps=steps)
 

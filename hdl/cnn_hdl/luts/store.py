@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cnn_hdl.luts.network import Lut, RuleNetwork
 from cnn_model.atomic import replacing
-from cnn_model.cache import cache_folder
 from cnn_model.errors import InputError
+from cnn_model.machine import cache_folder
 from cnn_model.rule import Rule
 
 _VERSION = 1  # goes up when the format or the search changes
