@@ -102,6 +102,11 @@ def test_life_in_a_stream(fuse):
     assert np.array_equal(verify(design, cells).board.alive, count_neighbours(cells, 2))
 
 
+def test_neighbouring_lanes_share_their_columns():
+    step = Frame(life(), width=16, height=4, lanes=8, fuse=True).verilog["life_step.v"]
+    assert (step.count("life_add3 "), step.count("life_pair ")) == (10, 4)
+
+
 def test_a_frame_engine_is_as_fast_as_it_claims():
     design = Frame(life(boundary="wrap"), width=8, height=9, stages=2, lanes=4, fuse=True)
     clocks = [verify(design, random_cells(8, 9), generations=n).clocks for n in (2, 12)]

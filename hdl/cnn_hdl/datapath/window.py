@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from cnn_hdl.encoding import Encoding
@@ -45,14 +45,14 @@ class Source:
         return lookup(circuit, name, word, self.words, self.values, self.note).at_most(self.top)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Column:
     """A source added over some cells of one column, by a given `adder` or else with `+`."""
 
     name: str
     source: Source
     downs: tuple[int, ...]
-    adder: Module | None = None
+    adder: Module | None = field(default=None, compare=False)
 
     @property
     def outside(self) -> int:
