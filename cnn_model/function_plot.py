@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
@@ -10,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cnn_model.atomic import PathLike
+from cnn_model.checks.unquantised import exact_value
 from cnn_model.errors import InputError
 from cnn_model.fixed import Format
-from cnn_model.functions import Function, Pieces
+from cnn_model.functions import Pieces
 from cnn_model.plots import literal, new_figure, save_figure
 from cnn_model.quantised_functions import QuantisedFunction, quantised_functions
 from cnn_model.template import Template
@@ -44,19 +44,19 @@ def function_figure(template: Template, format: Format) -> Figure:
         axes.set(title=literal(title), xlabel=use.argument, ylabel="value")
         axes.locator_params(axis="x", nbins=6)
         axes.grid(alpha=0.3)
-        _draw_exact(axes, use)
+        _drawexact_value(axes, use)
         _draw_quantised(axes, use)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
-def _draw_exact(axes: Axes, use: QuantisedFunction) -> None:
+def _drawexact_value(axes: Axes, use: QuantisedFunction) -> None:
     """Discs mark the corners, since a piece may be a single point."""
-    corners = [(float(x), float(_exact(use.function, x))) for x in use.corners]
+    corners = [(float(x), float(exact_value(use.function, x))) for x in use.corners]
     if isinstance(use.function, Pieces):
         line = []
         for low, high in pairwise(use.corners):
-            y = float(_exact(use.function, (low + high) / 2))
+            y = float(exact_value(use.function, (low + high) / 2))
             line += [(float(low), y), (float(high), y), (math.nan, math.nan)]
     else:
         line = corners
@@ -76,15 +76,3 @@ def _draw_quantised(axes: Axes, use: QuantisedFunction) -> None:
         markersize=3 if len(arguments) > 100 else 7,
         label=f"quantised at {use.format}",
     )
-
-
-def _exact(function: Function, x: Fraction) -> Fraction:
-    if isinstance(function, Pieces):
-        for piece in function.pieces:
-            if (piece.low is None or piece.low <= x) and (piece.high is None or x <= piece.high):
-                return piece.value
-        return function.otherwise
-    for (x0, y0), (x1, y1) in pairwise(function.points):
-        if x0 <= x <= x1:
-            return y0 + (y1 - y0) * (x - x0) / (x1 - x0)
-    return function.points[0 if x < function.points[0][0] else -1][1]
