@@ -44,13 +44,13 @@ def function_figure(template: Template, format: Format) -> Figure:
         axes.set(title=literal(title), xlabel=use.argument, ylabel="value")
         axes.locator_params(axis="x", nbins=6)
         axes.grid(alpha=0.3)
-        _drawexact_value(axes, use)
+        _draw_exact(axes, use)
         _draw_quantised(axes, use)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
-def _drawexact_value(axes: Axes, use: QuantisedFunction) -> None:
+def _draw_exact(axes: Axes, use: QuantisedFunction) -> None:
     """Discs mark the corners, since a piece may be a single point."""
     corners = [(float(x), float(exact_value(use.function, x))) for x in use.corners]
     if isinstance(use.function, Pieces):
