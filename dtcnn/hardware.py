@@ -21,12 +21,18 @@ class Flags:
     stages: int | None
     lanes: int | None
     pixels: str | None
+    name: str | None = None
 
     def design(self, network: Network, size: Size, steps: int | None = None) -> "Design":
         """`steps` is the length of the run, which is a stream's number of stages by default."""
         from cnn_hdl import Array, Frame, Stream
 
-        shared: dict[str, Any] = {"width": size[0], "height": size[1], "fuse": self.fuse}
+        shared: dict[str, Any] = {
+            "width": size[0],
+            "height": size[1],
+            "fuse": self.fuse,
+            "name": self.name,
+        }
         given = {key: vars(self)[key] for key in _VIDEO_FLAGS if vars(self)[key] is not None}
         if self.arch == "array":
             if given:
@@ -44,7 +50,7 @@ class Flags:
     def like(self, manifest: dict[str, Any]) -> "Flags":
         """With the shape of Verilog that exists, wherever no flag says otherwise."""
         arch = manifest["architecture"] if self.arch == "array" else self.arch
-        stored = {"stages": manifest.get("stages"), "lanes": manifest.get("lanes")}
+        stored = {key: manifest.get(key) for key in ("stages", "lanes", "name")}
         missing: dict[str, Any] = {
             key: value for key, value in stored.items() if vars(self)[key] is None
         }
@@ -83,5 +89,10 @@ flags = group(
         "--pixels",
         type=click.Choice(["code", "grey8"]),
         help="What the video ports carry: signed codes, or 8-bit grey.  [default: code]",
+    ),
+    click.option(
+        "--name",
+        metavar="NAME",
+        help="What every module's name starts with.  [default: the template's name]",
     ),
 )

@@ -17,6 +17,7 @@ from dtcnn.commands.run import run
 from dtcnn.commands.show import show
 from dtcnn.commands.study import study
 from dtcnn.commands.synth import synth
+from dtcnn.commands.vectors import vectors
 from dtcnn.commands.verify import verify
 from dtcnn.console import show_warning
 
@@ -24,7 +25,7 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 
 
 @click.group(
-    commands=[list_templates, show, run, check, study, generate, verify, prove, synth],
+    commands=[list_templates, show, run, check, study, generate, verify, vectors, prove, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
     "or failed.",

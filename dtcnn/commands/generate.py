@@ -21,7 +21,7 @@ def generate(
     output: str,
     as_json: bool,
 ) -> None:
-    """Write Verilog for TEMPLATE, and a manifest of its ports and formats.
+    """Write Verilog for TEMPLATE, with a manifest, a FuseSoC core and an instantiation example.
 
     With --initial, whatever file it names, the design can be loaded with a second picture.
 
@@ -31,9 +31,15 @@ def generate(
     from cnn_hdl.manifest import NAME
 
     design = hardware_flags.design(network_flags.network(force=force), size)
-    files = [str(path) for path in design.write(output)]
+    written = design.write_core(output)
+    files = [str(Path(output, name)) for name in design.verilog]
     manifest = str(Path(output, NAME))
     if as_json:
-        print_json(top=design.top, files=files, manifest=manifest)
+        print_json(
+            top=design.top,
+            files=files,
+            manifest=manifest,
+            core=str(Path(output, f"{design.top}.core")),
+        )
     else:
-        click.echo("\n  ".join([f"Wrote {design.top}:", *files, manifest]))
+        click.echo("\n  ".join([f"Wrote {design.top}:", *map(str, written), manifest]))

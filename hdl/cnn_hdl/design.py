@@ -11,27 +11,42 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from cnn_hdl import manifest
+from cnn_hdl.bench.text import bench_files
+from cnn_hdl.bench.vectors import seeded_vectors, vectors_for
+from cnn_hdl.core import core_files
 from cnn_hdl.datapath import datapath_for
 from cnn_hdl.encoding import NO_CODE, Encoding
 from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
-from cnn_model import Network
+from cnn_hdl.runs import loadable_start, possible_length
+from cnn_model import InputError, Network
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import check_size
+from cnn_model.errors import warn
 from cnn_model.fixed import Format
+from cnn_model.network import run_length
+from cnn_model.pictures import Picture
 from cnn_model.quantised import Quantised
 from cnn_model.template import boundary_text
 from cnn_model.template_text import template_toml
 
 
 class Design(ABC):
-    """Hardware for one network at one size."""
+    """Hardware for one network at one size. Every module's name starts with `name`, if given."""
 
     architecture: ClassVar[str]
 
-    def __init__(self, network: Network, *, width: int, height: int, fuse: bool = False) -> None:
-        self.network, self.fuse = network, bool(fuse)
+    def __init__(
+        self,
+        network: Network,
+        *,
+        width: int,
+        height: int,
+        fuse: bool = False,
+        name: str | None = None,
+    ) -> None:
+        self.network, self.fuse, self.name = network, bool(fuse), name
         self.width, self.height = check_size(width, height)
-        self._prefix = identifier(network.template.name)
+        self._prefix = identifier(network.template.name) if name is None else _checked_name(name)
         self._quantised = Quantised(network.template, network.format)
         self._datapath = datapath_for(self._quantised, self._prefix, self.fuse)
 
@@ -62,6 +77,7 @@ class Design(ABC):
             "format": manifest.FORMAT,
             "generator": f"dtcnn {version('dtcnn')}",
             "architecture": self.architecture,
+            "name": self.name,
             "top": self.top,
             "files": list(self.verilog),
             "template": template.name,
@@ -82,8 +98,49 @@ class Design(ABC):
 
     def write(self, folder: PathLike) -> list[Path]:
         """Write the Verilog, its template and the manifest, and give the Verilog files' paths."""
+        self._write_with(folder, {})
+        return [Path(folder, name) for name in self.verilog]
+
+    def write_core(self, folder: PathLike) -> list[Path]:
+        """`write`, and add a FuseSoC core, its bench and an instantiation example.
+
+        Give the paths of the Verilog and then of those.
+        """
+        described = self.manifest
+        bench = bench_files(described, seeded_vectors(self._quantised, described))
+        return self._write_with(folder, core_files(described, self._ports(), bench))
+
+    def write_vectors(
+        self,
+        folder: PathLike,
+        board: Picture,
+        *,
+        steps: int | None = None,
+        generations: int | None = None,
+        initial: Picture | None = None,
+    ) -> list[Path]:
+        """`write`, and add a self-checking Verilog bench with `$readmemh` files for this run.
+
+        Give the paths of the Verilog and then of those.
+        """
+        q, described = self._quantised, self.manifest
+        y, u = loadable_start(q, described, board, initial)
+        asked = None if steps is generations is None else run_length(q.template, steps, generations)
+        length = possible_length(described, asked)
+        if length is None:
+            length = self.network.run(board, initial=initial).steps
+            possible_length(described, length)
+        paths = self._write_with(
+            folder, bench_files(described, vectors_for(q, described, y, u, length))
+        )
+        if others := sorted(set(Path(folder).glob("*.v")) - set(paths)):
+            warn(f"{others[0]} is not part of this bench, but *.v would take it in")
+        return paths
+
+    def _write_with(self, folder: PathLike, extras: dict[str, str]) -> list[Path]:
         texts = {
             **self.verilog,
+            **extras,
             self._template_file: template_toml(self.network.template),
             manifest.NAME: json.dumps(self.manifest, indent=2) + "\n",
         }
@@ -91,7 +148,7 @@ class Design(ABC):
             for name, text in texts.items():
                 scratch = all_or_none.enter_context(replacing(Path(folder, name)))
                 scratch.write_text(text, encoding="utf-8", newline="\n")
-        return [Path(folder, name) for name in self.verilog]
+        return [Path(folder, name) for name in (*self.verilog, *extras)]
 
     @abstractmethod
     def _top(self) -> Module: ...
@@ -146,8 +203,15 @@ class Design(ABC):
         return [
             size,
             *["--fuse"] * self.fuse,
+            *[f"--name {self.name}"] * (self.name is not None),
             *(f"--{key.replace('_', '-')} {format[key]}" for key in changed),
         ]
+
+
+def _checked_name(name: str) -> str:
+    if (usable := identifier(str(name))) != name:
+        raise InputError(f"the name {name!r} cannot start a module's name; try {usable!r}")
+    return name
 
 
 def _describe(plane: str, encoding: Encoding) -> str:

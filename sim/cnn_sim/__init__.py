@@ -1,6 +1,16 @@
-"""Checks generated Verilog against the golden model, with cocotb."""
+"""Checks Verilog against the golden model with cocotb: ours with `verify`, and yours in a test."""
 
+from cnn_sim.kit.drivers import PictureReader, PictureWriter
+from cnn_sim.kit.scoreboard import Scoreboard
 from cnn_sim.report import Mismatch, MismatchError, Report
 from cnn_sim.verification import verify
 
-__all__ = ["Mismatch", "MismatchError", "Report", "verify"]
+__all__ = [
+    "Mismatch",
+    "MismatchError",
+    "PictureReader",
+    "PictureWriter",
+    "Report",
+    "Scoreboard",
+    "verify",
+]

@@ -29,8 +29,16 @@ class Array(Design):
 
     architecture = "array"
 
-    def __init__(self, network: Network, *, width: int, height: int, fuse: bool = False) -> None:
-        super().__init__(network, width=width, height=height, fuse=fuse)
+    def __init__(
+        self,
+        network: Network,
+        *,
+        width: int,
+        height: int,
+        fuse: bool = False,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(network, width=width, height=height, fuse=fuse, name=name)
         check_array_size(width, height)
 
     @property
@@ -38,7 +46,7 @@ class Array(Design):
         return self.width * self.height / self._passes_per_generation
 
     def resized(self, width: int, height: int) -> "Array":
-        return Array(self.network, width=width, height=height, fuse=self.fuse)
+        return Array(self.network, width=width, height=height, fuse=self.fuse, name=self.name)
 
     @property
     def manifest(self) -> dict[str, Any]:

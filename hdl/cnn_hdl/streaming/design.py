@@ -43,12 +43,13 @@ class Streaming(Design):
         stages: int = 1,
         lanes: int = 1,
         pixels: str = "code",
+        name: str | None = None,
     ) -> None:
         """A chain of `stages`, each of which takes `lanes` pixels a clock.
 
         `pixels` is what `tdata` carries: "code" for signed codes, or "grey8" for 8-bit video.
         """
-        super().__init__(network, width=width, height=height, fuse=fuse)
+        super().__init__(network, width=width, height=height, fuse=fuse, name=name)
         self.stages = whole(stages, "stages", 1, MAX_STAGES)
         self.lanes = whole(lanes, f"lanes at width {width}", 1, min(width, MAX_LANES))
         self._format = PixelFormat(pixels, network.format.signal_frac)
@@ -58,6 +59,7 @@ class Streaming(Design):
         lanes = width if self.lanes == self.width else min(self.lanes, width)
         options: dict[str, Any] = {
             "fuse": self.fuse,
+            "name": self.name,
             "stages": self.stages,
             "pixels": self._format.kind,
         }

@@ -1,0 +1,47 @@
+import click
+
+from cnn_model.network import run_length
+from dtcnn import hardware, options
+from dtcnn.console import print_json
+
+
+@click.command()
+@options.network_flags
+@options.picture_flags
+@options.length_flags
+@hardware.flags
+@options.force_flag
+@click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
+@options.json_flag
+def vectors(
+    network_flags: options.NetworkFlags,
+    picture_flags: options.PictureFlags,
+    steps: int | None,
+    generations: int | None,
+    hardware_flags: hardware.Flags,
+    force: bool,
+    output: str,
+    as_json: bool,
+) -> None:
+    """Write Verilog for TEMPLATE, $readmemh files for INPUT, and a bench for any simulator.
+
+    \b
+    dtcnn vectors life gun.rle --size 64x48 --generations 30 -o check
+    cd check && iverilog *.v && vvp a.out
+    """
+    hardware_flags.check_size(picture_flags.size)
+    board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
+    network = network_flags.network(board, force=force)
+    length = run_length(network.template, steps, generations)
+    if length is None and hardware_flags.arch == "stream" and hardware_flags.stages is None:
+        length = network.run(board, initial=initial).steps
+    design = hardware_flags.design(network, board.size, length)
+    paths = design.write_vectors(
+        output, board, steps=steps, generations=generations, initial=initial
+    )
+    files = list(map(str, paths))
+    if as_json:
+        print_json(top=design.top, files=files)
+    else:
+        click.echo("\n  ".join([f"Wrote {design.top} and its bench:", *files]))
+        click.echo("In that folder, run: iverilog *.v && vvp a.out")

@@ -1,0 +1,1 @@
+"""A self-checking bench in plain Verilog, and its `$readmemh` files."""

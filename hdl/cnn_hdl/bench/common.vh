@@ -1,0 +1,94 @@
+localparam STORED = STORED_WIDTH * STORED_HEIGHT;
+
+// Bit 32 stays set wherever a file gave no value, which shows also in a simulator without X.
+reg [32:0] stimulus [0:STORED-1];
+reg [32:0] expected [0:CHECKS*STORED-1];
+
+reg clk = 0, rst = 0;
+integer at_step = 0, checks_done = 0;
+
+// One process does everything, and changes inputs only while clk is low, so nothing can race.
+task tick;
+    begin
+        #1 clk = 1;
+        #5 clk = 0;
+    end
+endtask
+
+// Verilog-2005 has no exit code, so each simulator needs its own way to set one.
+task give_up;
+    begin
+`ifdef __ICARUS__
+        $finish_and_return(1);
+`elsif VERILATOR
+        $stop;
+`elsif HAS_FATAL
+        $fatal(1);
+`else
+        $finish;
+`endif
+        forever #1000;
+    end
+endtask
+
+task fail(input [8*64-1:0] why);
+    begin
+        $display("FAIL at step %0d: %0s", at_step, why);
+        give_up;
+    end
+endtask
+
+task pass;
+    begin
+        $display("PASS: %0d picture(s) of %0dx%0d match the model, up to step %0d",
+            checks_done, WIDTH, HEIGHT, at_step);
+        $finish;
+    end
+endtask
+
+function is_missing(input [32:0] value);
+    is_missing = value[32] !== 1'b0 || (value ^ value) !== 33'd0;
+endfunction
+
+task read_files;
+    integer n;
+    begin
+        for (n = 0; n < STORED; n = n + 1) stimulus[n] = 33'h1_0000_0000;
+        for (n = 0; n < CHECKS * STORED; n = n + 1) expected[n] = 33'h1_0000_0000;
+        $readmemh(STIMULUS, stimulus);
+        $readmemh(EXPECTED, expected);
+        for (n = 0; n < STORED; n = n + 1)
+            if (is_missing(stimulus[n])) begin
+                $display("FAIL: %0s has no value on line %0d", STIMULUS, n + 1);
+                give_up;
+            end
+        for (n = 0; n < CHECKS * STORED; n = n + 1)
+            if (is_missing(expected[n])) begin
+                $display("FAIL: %0s has no value on line %0d", EXPECTED, n + 1);
+                give_up;
+            end
+    end
+endtask
+
+// Stored pictures that are smaller than the design have its margins, and a middle that repeats.
+function integer fold(input integer at, input integer size, input integer stored);
+    if (size == stored || at < MARGIN) fold = at;
+    else if (at >= size - MARGIN) fold = at - (size - stored);
+    else fold = MARGIN + (at - MARGIN) % PERIOD;
+endfunction
+
+function integer place(input integer row, input integer col);
+    place = fold(row, HEIGHT, STORED_HEIGHT) * STORED_WIDTH + fold(col, WIDTH, STORED_WIDTH);
+endfunction
+
+function [32:0] expected_at(input integer row, input integer col);
+    expected_at = expected[checks_done * STORED + place(row, col)];
+endfunction
+
+task compare(input integer row, input integer col, input integer wanted, input integer got);
+    if (got !== wanted) begin
+        $display("FAIL at step %0d, row %0d, column %0d: expected %0d, got %0d",
+            at_step, row, col, wanted, got);
+        give_up;
+    end
+endtask

@@ -1,0 +1,1 @@
+"""Parts for the user's own cocotb test. They work through its handles, and import no cocotb."""
