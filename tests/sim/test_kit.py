@@ -21,7 +21,8 @@ def make(source, tmp_path, *arguments):
     return subprocess.run(
         ["make", *arguments],
         cwd=folder,
-        env=os.environ | {"PATH": path, "MAKEFLAGS": ""},
+        # Rewriting assertions would recompile everything that the test imports.
+        env=os.environ | {"PATH": path, "MAKEFLAGS": "", "COCOTB_REWRITE_ASSERTION_FILES": ""},
         capture_output=True,
         text=True,
         timeout=120,

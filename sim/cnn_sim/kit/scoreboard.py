@@ -68,7 +68,7 @@ class Scoreboard:
         if cells.dtype.kind not in "biu":
             raise InputError(f"give booleans or integer codes, not {cells.dtype}")
         codes = np.where(cells, one, -one) if cells.dtype.kind == "b" else cells.astype(np.int64)
-        return np.where(np.ma.getmaskarray(got), NO_CODE, codes)
+        return np.where(np.ma.asarray(got).mask, NO_CODE, codes)
 
     def _report(self, mismatch: Mismatch) -> Report:
         return Report(
