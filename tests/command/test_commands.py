@@ -107,8 +107,8 @@ def test_a_missing_icarus_exits_3(dtcnn, monkeypatch, tmp_path):
 def test_the_command_in_the_header_remakes_the_design(dtcnn, monkeypatch):
     dtcnn("generate B36/S23 --size 5x4 --boundary wrap --signal-frac 9 --rounding floor -o rtl")
     monkeypatch.chdir("rtl")
-    before = {path: path.read_bytes() for path in Path().iterdir()}
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     command = re.search(r"dtcnn (generate .*)", Path("b36s23_array.v").read_text())[1]
     Path("b36s23_cell.v").unlink()
     assert dtcnn(command).code == 0
-    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
