@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import click
 
 from cnn_model import DtcnnWarning, InputError, ToolError
+from dtcnn.commands.build import build
 from dtcnn.commands.check import check
 from dtcnn.commands.generate import generate
 from dtcnn.commands.library import list_templates
@@ -25,7 +26,19 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 
 
 @click.group(
-    commands=[list_templates, show, run, check, study, generate, verify, vectors, prove, synth],
+    commands=[
+        list_templates,
+        show,
+        run,
+        check,
+        study,
+        generate,
+        verify,
+        vectors,
+        prove,
+        synth,
+        build,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
     "or failed.",

@@ -1,10 +1,22 @@
 """Generates Verilog for a network, with MyHDL."""
 
 from cnn_hdl.array import Array
+from cnn_hdl.boards import Build, build_bitstream
 from cnn_hdl.design import Design
 from cnn_hdl.frame import Frame
 from cnn_hdl.proof import Proof, prove
 from cnn_hdl.stream import Stream
 from cnn_hdl.synthesis import Synthesis, synthesise
 
-__all__ = ["Array", "Design", "Frame", "Proof", "Stream", "Synthesis", "prove", "synthesise"]
+__all__ = [
+    "Array",
+    "Build",
+    "Design",
+    "Frame",
+    "Proof",
+    "Stream",
+    "Synthesis",
+    "build_bitstream",
+    "prove",
+    "synthesise",
+]

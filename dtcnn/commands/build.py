@@ -1,0 +1,48 @@
+import click
+
+from dtcnn import hardware, options
+from dtcnn.console import print_json, verdict_word
+
+
+@click.command()
+@options.network_flags
+@click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
+@hardware.flags
+@click.option("--board", metavar="NAME", required=True, help="icebreaker or ulx3s-85f.")
+@click.option("--seed", metavar="N", default=1, show_default=True, help="For the placer.")
+@options.force_flag
+@click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
+@options.json_flag
+def build(
+    network_flags: options.NetworkFlags,
+    size: options.Size,
+    hardware_flags: hardware.Flags,
+    board: str,
+    seed: int,
+    force: bool,
+    output: str,
+    as_json: bool,
+) -> int:
+    """Make a bitstream that runs TEMPLATE's array on a board, for `verify --port`.
+
+    \b
+    dtcnn build life --size 16x16 --boundary wrap --fuse --board icebreaker -o life
+    """
+    from cnn_hdl.boards import build_bitstream
+
+    design = hardware_flags.design(network_flags.network(force=force), size)
+    result = build_bitstream(design, board, output, seed=seed)
+    subject = f"{verdict_word(result.ok)} {design.top} at {design.width}x{design.height}"
+    if as_json:
+        bitstream = result.bitstream and str(result.bitstream)
+        print_json(ok=result.ok, **vars(result) | {"bitstream": bitstream})
+    elif result.ok:
+        click.echo(
+            f"{subject} takes {result.logic_cells:,} logic cells on {board}, and reaches "
+            f"{result.fmax_mhz:.1f} MHz against its clock of {result.clock_mhz}.\n"
+            f"Wrote {result.bitstream}, the design {result.identity}. Load it with:\n"
+            f"  {result.load_command}"
+        )
+    else:
+        click.echo(f"{subject} cannot run on {board}: {result.reason}.")
+    return 0 if result.ok else 1

@@ -1,0 +1,109 @@
+"""`build_bitstream`: from a design to the file that configures a board."""
+
+import shlex
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cnn_hdl.boards.catalogue import DevelopmentBoard, board_named
+from cnn_hdl.boards.protocol import Protocol, identity_text
+from cnn_hdl.boards.top import board_top
+from cnn_hdl.design import Design
+from cnn_hdl.synthesis.devices import ICE40
+from cnn_hdl.synthesis.fit import Fit
+from cnn_hdl.synthesis.mapping import map_verilog
+from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
+from cnn_hdl.tools import run_tool
+from cnn_model import InputError
+from cnn_model.atomic import PathLike, replacing
+from cnn_model.fixed import whole
+
+_LOGS = ("yosys.log", "nextpnr.log")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build:
+    """With a `reason`, nothing was written, and figures that were not reached are None."""
+
+    board: str
+    top: str
+    identity: str  # what the board calls its design in each reply
+    clock_mhz: int
+    logic_cells: int | None = None
+    fmax_mhz: float | None = None
+    reason: str | None = None
+    bitstream: Path | None = None
+    load_command: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.reason is None
+
+
+def build_bitstream(design: Design, board: str, output: PathLike, *, seed: int = 1) -> Build:
+    """Put an array on "icebreaker" or "ulx3s-85f", behind a serial link.
+
+    If it fits and meets the board's clock, the folder `output` gets the bitstream, the Verilog,
+    the pins and the tools' logs. `seed` is the placer's.
+    """
+    target = board_named(board)
+    if whole(seed, "the seed", 0) >= 1 << 31:
+        raise InputError(f"the seed must be below 2^31, not {seed}")
+    if Path(output).exists() and not Path(output).is_dir():
+        raise InputError(f"{output} is a file, but the output must be a folder")
+    top = board_top(design, target)
+    identity = identity_text(Protocol.of(design).identity)
+    build = Build(board=board, top=top.name, identity=identity, clock_mhz=target.clock_mhz)
+    device, (extension, pins) = target.device, target.constraints
+    pins_file = f"{top.name}.{extension}"
+    with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
+        folder = Path(name)
+        if need := Fit(design, device, folder / "trials").hopeless():
+            return replace(
+                build, reason=_too_large(f"about {round(need.logic_cells, -2):,.0f}", target)
+            )
+        map_verilog(top.files.values(), top.name, device.family, folder)
+        cells = pack(device, folder)
+        build = replace(build, logic_cells=cells)
+        if cells > device.logic_cells:
+            return replace(build, reason=_too_large(f"{cells:,}", target))
+        (folder / pins_file).write_text(pins)
+        try:
+            mhz = place_and_route(
+                device, folder, seed=seed, target_mhz=target.clock_mhz, pins=pins_file
+            )
+        except NoRoomError as error:
+            return replace(build, reason=f"{error}; try a smaller --size")
+        build = replace(build, fmax_mhz=round(mhz, 2))
+        if mhz < target.clock_mhz:
+            return replace(
+                build,
+                reason=f"it reaches {mhz:.2f} MHz, and the board's clock is {target.clock_mhz}; "
+                "try another --seed, or fewer bits with --signal-frac or --weight-frac",
+            )
+        bitstream = _pack_bitstream(target, top.name, folder)
+        files = {file: text.encode() for file, text in top.files.items()}
+        files |= {file: (folder / file).read_bytes() for file in (pins_file, *_LOGS, bitstream)}
+    with ExitStack() as all_or_none:
+        for file, content in files.items():
+            all_or_none.enter_context(replacing(Path(output, file))).write_bytes(content)
+    path = Path(output, bitstream)
+    command = shlex.join(["openFPGALoader", "-b", target.loader_name, str(path)])
+    return replace(build, bitstream=path, load_command=command)
+
+
+def _too_large(cells: str, board: DevelopmentBoard) -> str:
+    return (
+        f"it needs {cells} logic cells, and the chip has {board.device.logic_cells:,}; "
+        "try a smaller --size"
+    )
+
+
+def _pack_bitstream(board: DevelopmentBoard, stem: str, folder: Path) -> str:
+    """Write the bitstream in `folder`, and give its name."""
+    if board.device.family is ICE40:
+        run_tool("icepack", [CONFIGURATION, name := f"{stem}.bin"], folder)
+    else:
+        run_tool("ecppack", ["--compress", CONFIGURATION, name := f"{stem}.bit"], folder)
+    return name

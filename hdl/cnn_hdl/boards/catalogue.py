@@ -1,0 +1,54 @@
+"""The development boards. docs/board.md says which of the makers' files each fact is from."""
+
+from dataclasses import dataclass
+
+from cnn_hdl.synthesis.devices import DEVICES, ICE40, Device
+from cnn_model import InputError
+
+
+@dataclass(frozen=True)
+class DevelopmentBoard:
+    name: str
+    device: Device
+    clock_mhz: int
+    pins: dict[str, str]  # by port; any besides clk, rx and tx is an output that stays high
+    loader_name: str  # what openFPGALoader calls the board
+
+    @property
+    def constraints(self) -> tuple[str, str]:
+        """The extension and the text of the file that gives nextpnr the pins."""
+        if self.device.family is ICE40:
+            return "pcf", "".join(f"set_io {port} {pin}\n" for port, pin in self.pins.items())
+        return "lpf", "".join(
+            f'LOCATE COMP "{port}" SITE "{pin}";\n'
+            f'IOBUF PORT "{port}" IO_TYPE=LVCMOS33 PULLMODE={"NONE" if port == "clk" else "UP"};\n'
+            for port, pin in self.pins.items()
+        )
+
+
+BOARDS = {
+    board.name: board
+    for board in (
+        DevelopmentBoard(
+            "icebreaker",
+            DEVICES["ice40-up5k"],
+            clock_mhz=12,
+            pins={"clk": "35", "rx": "6", "tx": "9"},
+            loader_name="ice40_generic",
+        ),
+        DevelopmentBoard(
+            "ulx3s-85f",
+            DEVICES["ecp5-85k"],
+            clock_mhz=25,
+            # Designs for this board hold wifi_gpio0 high, so that its ESP32 does not restart it.
+            pins={"clk": "G2", "rx": "M1", "tx": "L4", "wifi_gpio0": "L2"},
+            loader_name="ulx3s",
+        ),
+    )
+}
+
+
+def board_named(name: str) -> DevelopmentBoard:
+    if name not in BOARDS:
+        raise InputError(f"the board must be {' or '.join(BOARDS)}, not {name!r}")
+    return BOARDS[name]
