@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -27,12 +28,13 @@ if TYPE_CHECKING:
     show_default=True,
     help="The simulator.",
 )
+@click.option("--port", metavar="DEVICE", help="Run on the board at this serial port; see `build`.")
 @click.option("--waves", is_flag=True, help="Keep the waveform, as TOP.fst in this folder.")
 @click.option(
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(0, min_open=True),
-    help="Stop a simulation that makes no progress for this long.  [default: by size, from 60]",
+    help="Stop after this long without progress.  [default: by size, from 60; 2 with --port]",
 )
 @options.force_flag
 @options.output_flag
@@ -46,6 +48,7 @@ def verify(
     rtl: str | None,
     netlist: bool,
     sim: str,
+    port: str | None,
     waves: bool,
     timeout: float | None,
     force: bool,
@@ -62,6 +65,10 @@ def verify(
     import cnn_sim
     from cnn_hdl.manifest import read_manifest
 
+    if port is not None and (rtl is not None or netlist or waves or sim != "icarus"):
+        raise click.UsageError(
+            "--port simulates nothing: drop --rtl, --netlist, --sim and --waves."
+        )
     if rtl is not None:
         manifest = read_manifest(rtl)
         size = picture_flags.size or (manifest["width"], manifest["height"])
@@ -77,19 +84,18 @@ def verify(
         length = network.run(board, initial=initial).steps
     design = hardware_flags.design(network, board.size, length)
     waveform = f"{design.top}.fst" if waves else None
+    run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
+    if port is not None:
+        run = partial(cnn_sim.verify_on_board, port=port)
     try:
-        with progress_bar("Simulating steps") as progress:
-            report = cnn_sim.verify(
+        with progress_bar("Running steps" if port else "Simulating steps") as progress:
+            report = run(
                 design,
                 board,
                 steps=steps,
                 generations=generations,
                 initial=initial,
-                rtl=rtl,
-                netlist=netlist,
-                simulator=sim,
                 output=output,
-                waves=waveform,
                 timeout=timeout,
                 progress=progress,
             )
@@ -100,7 +106,8 @@ def verify(
     else:
         if report.board is not None and output is None:
             print_board(report.board)
-        _print_verdict(f"{design.top}'s netlist" if netlist else design.top, report)
+        where = f" on {port}" if port else "'s netlist" * netlist
+        _print_verdict(design.top + where, report)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1

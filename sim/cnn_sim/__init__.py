@@ -1,5 +1,6 @@
 """Checks Verilog against the golden model with cocotb: ours with `verify`, and yours in a test."""
 
+from cnn_sim.board.verification import verify_on_board
 from cnn_sim.kit.drivers import PictureReader, PictureWriter
 from cnn_sim.kit.scoreboard import Scoreboard
 from cnn_sim.report import Mismatch, MismatchError, Report
@@ -13,4 +14,5 @@ __all__ = [
     "Report",
     "Scoreboard",
     "verify",
+    "verify_on_board",
 ]

@@ -46,7 +46,7 @@ class Report:
     cells_compared: int
     population: list[Any] = field(repr=False)
     first_mismatch: Mismatch | None
-    compared_at: str  # "taps" or "ports"
+    compared_at: str  # "taps", "ports" or "board"
     clocks: int | None
     board: Board | None = field(repr=False)
 

@@ -51,7 +51,7 @@ def verify(
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
     manifest = design.manifest if rtl is None else manifest_for(rtl, design.manifest)
-    job = _job(
+    job = job_for(
         design,
         manifest,
         board,
@@ -101,7 +101,7 @@ def verify(
     return report
 
 
-def _job(
+def job_for(
     design: Design,
     manifest: dict[str, Any],
     board: Picture,

@@ -1,0 +1,84 @@
+"""A board's top module in Icarus, which can be reached only through its serial pins."""
+
+import os
+import select
+import subprocess
+import threading
+from contextlib import contextmanager
+
+from cnn_hdl.boards.catalogue import BOARDS
+from cnn_hdl.boards.top import board_top
+from support import ROOT, run_tool
+
+POLL_BITS = 11_520  # 0.1 s at 115,200 baud
+
+
+class FakePort:
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        pass
+
+
+class SimulatedPort(FakePort):
+    """Stands in for pyserial's port. Its time is the simulator's, so a busy machine is harmless."""
+
+    def __init__(self, process):
+        self.process = process
+
+    def write(self, data):
+        self.process.stdin.write("".join(f"w {byte}\n" for byte in data))
+
+    def read(self, size):
+        print(f"r {size}", file=self.process.stdin, flush=True)
+        return bytes.fromhex(self.process.stdout.readline())
+
+
+@contextmanager
+def simulated_board(
+    design, folder, board="icebreaker", divisor=4, bit_ns=40, poll_bits=POLL_BITS, fault=None
+):
+    """With no divisor, the board has its true clock and rate. Otherwise its clock is 10 ns."""
+    top = board_top(design, BOARDS[board], divisor)
+    for name, text in top.files.items():
+        (folder / name).write_text(text)
+    if fault:
+        fault(folder)
+    clock_ns = 10 if divisor else {"icebreaker": 1000 / 12, "ulx3s-85f": 1000 / 25}[board]
+    settings = {"CLOCK_NS": clock_ns, "BIT_NS": bit_ns, "POLL_BITS": poll_bits}
+    run_tool(
+        "iverilog",
+        f"-DTOP={top.name}",
+        *(f"-Pserial_host.{name}={value}" for name, value in settings.items()),
+        ROOT / "tests" / "serial_host.v",
+        *top.files,
+        cwd=folder,
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["vvp", "-n", "a.out"], cwd=folder, text=True, **pipes) as process:
+        yield SimulatedPort(process)
+
+
+@contextmanager
+def terminal(port=None):
+    """The name of a pseudo-terminal that leads to this port, or to nothing."""
+    ours, theirs = os.openpty()
+    done = threading.Event()
+
+    def relay():
+        while port and not done.is_set():
+            if select.select([ours], [], [], 0.02)[0]:
+                port.write(os.read(ours, 4096))
+                while reply := port.read(4096):
+                    os.write(ours, reply)
+
+    thread = threading.Thread(target=relay)
+    thread.start()
+    try:
+        yield os.ttyname(theirs)
+    finally:
+        done.set()
+        thread.join()
+        os.close(ours)
+        os.close(theirs)
