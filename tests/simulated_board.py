@@ -10,7 +10,7 @@ from cnn_hdl.boards.catalogue import BOARDS
 from cnn_hdl.boards.top import board_top
 from support import ROOT, run_tool
 
-POLL_BITS = 11_520  # 0.1 s at 115,200 baud
+POLL_BITS = 5000  # less than the host's true 0.1 s, but enough for a board to give a request up
 
 
 class FakePort:
@@ -37,14 +37,18 @@ class SimulatedPort(FakePort):
 
 @contextmanager
 def simulated_board(
-    design, folder, board="icebreaker", divisor=4, bit_ns=40, poll_bits=POLL_BITS, fault=None
+    design, folder, board="icebreaker", divisor=4, bit_ns=40, poll_bits=POLL_BITS, alter=None
 ):
-    """With no divisor, the board has its true clock and rate. Otherwise its clock is 10 ns."""
+    """With no divisor, the board has its true clock and rate. Otherwise its clock is 10 ns.
+
+    `alter` takes the Verilog files, the top module's last, and gives those to simulate.
+    """
     top = board_top(design, BOARDS[board], divisor)
     for name, text in top.files.items():
         (folder / name).write_text(text)
-    if fault:
-        fault(folder)
+    sources = [folder / name for name in top.files]
+    if alter:
+        sources = alter(sources)
     clock_ns = 10 if divisor else {"icebreaker": 1000 / 12, "ulx3s-85f": 1000 / 25}[board]
     settings = {"CLOCK_NS": clock_ns, "BIT_NS": bit_ns, "POLL_BITS": poll_bits}
     run_tool(
@@ -52,7 +56,7 @@ def simulated_board(
         f"-DTOP={top.name}",
         *(f"-Pserial_host.{name}={value}" for name, value in settings.items()),
         ROOT / "tests" / "serial_host.v",
-        *top.files,
+        *sources,
         cwd=folder,
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

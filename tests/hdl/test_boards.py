@@ -73,16 +73,16 @@ def test_a_clock_that_is_missed(dtcnn, monkeypatch):
 
 
 @heavy
-@pytest.mark.parametrize("size", ["2x2", "64x64"])
+@pytest.mark.parametrize("size", ["2x2", "8x8"])
 def test_a_design_that_does_not_fit(size, dtcnn, monkeypatch):
-    """On a tiny chip, the link alone is too much, and a large array need not be mapped."""
+    """On a tiny chip, the link alone is too much, and a larger array need not be mapped."""
     board = BOARDS["icebreaker"]
     tiny = replace(board, device=replace(board.device, logic_cells=100))
     monkeypatch.setitem(BOARDS, "icebreaker", tiny)
     result = dtcnn(f"build life --size {size} --fuse --board icebreaker -o out --json")
     assert (result.code, result.json["ok"], result.json["bitstream"]) == (1, False, None)
     assert "the chip has 100" in result.json["reason"]
-    assert (result.json["logic_cells"] is None) == (size == "64x64")
+    assert (result.json["logic_cells"] is None) == (size == "8x8")
     assert not Path("out").exists()
 
 

@@ -11,6 +11,7 @@ from cnn_hdl import Array
 from cnn_model import InputError, Network, ToolError, load_template
 from cnn_sim import verify_on_board
 from cnn_sim.board import remote
+from cnn_sim.netlist import netlist_sources
 from library_cases import library_case
 from simulated_board import FakePort, simulated_board, terminal
 from support import count_neighbours, edit, life, random_cells
@@ -71,7 +72,7 @@ def test_a_glider_goes_round_the_torus(plug, tmp_path):
     """It moves a cell down and a cell right in four generations."""
     glider = np.pad(GLIDER, ((0, 1), (0, 0)))
     design = torus(6, 6)
-    with simulated_board(design, tmp_path) as port:
+    with simulated_board(design, tmp_path, poll_bits=200) as port:
         plug(port)
         half = verify_on_board(design, glider, "port", generations=12, output=tmp_path / "a.gif")
         whole = verify_on_board(design, glider, "port", generations=24)
@@ -108,10 +109,21 @@ def test_the_command_over_a_real_serial_port(dtcnn, tmp_path):
 def test_other_templates(name, size, plug, tmp_path):
     network, (picture, second) = Network(load_template(name)), library_case(name, *size)
     design = Array(network, width=size[0], height=size[1])
-    with simulated_board(design, tmp_path) as port:
+    with simulated_board(design, tmp_path, poll_bits=200) as port:
         plug(port)
         report = verify_on_board(design, picture, "port", steps=3, initial=second)
     assert np.array_equal(report.board.values, network.run(picture, steps=3, initial=second).values)
+
+
+@pytest.mark.heavy
+def test_the_netlist_starts_by_itself_and_runs(design, plug, tmp_path):
+    def synthesise(sources):
+        return netlist_sources(sources, "life_array_board", tmp_path / "netlist")
+
+    with simulated_board(design, tmp_path, poll_bits=200, alter=synthesise) as port:
+        plug(port)
+        report = verify_on_board(design, GLIDER, "port", generations=4)
+    assert np.array_equal(report.board.alive, np.roll(GLIDER, (1, 1), (0, 1)))
 
 
 def test_the_frames_are_as_the_manual_gives_them(board):
@@ -153,7 +165,7 @@ def heavy(*values):
     ("direction", "place", "change", "message"),
     [
         ("to", 4, lambda byte: [byte ^ 4], "reached the board damaged"),
-        ("to", 4, lambda byte: [], "reached the board damaged"),
+        heavy("to", 4, lambda byte: [], "reached the board damaged"),
         heavy("to", 3, lambda byte: [ord("R")], "reached the board damaged"),
         heavy("to", 23, lambda byte: [ord("H")], "reached the board damaged"),
         heavy("to", 4, lambda byte: [0, byte], "reached the board damaged"),
@@ -191,10 +203,11 @@ def test_a_wrong_bitstream(flags, dtcnn, board, plug):
 def test_a_board_that_computes_something_else(dtcnn, plug, tmp_path):
     """This one names the right design, but never steps."""
 
-    def fault(folder):
-        edit(folder / "life_array_board.v", ".step(step)", ".step(1'b0)")
+    def fault(sources):
+        edit(sources[-1], ".step(step)", ".step(1'b0)")
+        return sources
 
-    with simulated_board(torus(), tmp_path, fault=fault) as port:
+    with simulated_board(torus(), tmp_path, poll_bits=200, alter=fault) as port:
         plug(port)
         result = dtcnn("verify", SMALL, "--port port -o end.rle --json")
     start = random_cells(6, 5)
