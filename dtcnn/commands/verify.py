@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cnn_model import InputError
 from cnn_model.network import run_length
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
@@ -58,8 +59,10 @@ def verify(
     """Simulate the Verilog for TEMPLATE on INPUT, and compare it with the model.
 
     Every cell is compared at every step, and the result that is drawn or written is the RTL's.
+    With no INPUT and no --random, it makes its own pictures, to close the coverage that it reports.
 
     \b
+    dtcnn verify life
     dtcnn verify life gun.rle --size 64x48 --boundary wrap --generations 100 -o gun.gif
     """
     import cnn_sim
@@ -77,12 +80,19 @@ def verify(
             hardware_flags.like(manifest),
         )
     hardware_flags.check_size(picture_flags.size)
-    board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
+    if picture_flags.at is not None and not picture_flags.given:
+        raise InputError("--at places an INPUT file, and there is none")
+    board = picture_flags.board() if picture_flags.given else None
+    initial = picture_flags.second(network_flags.initial)
     network = network_flags.network(board, force=force)
     length = run_length(network.template, steps, generations)
-    if length is None and hardware_flags.arch == "stream" and hardware_flags.stages is None:
-        length = network.run(board, initial=initial).steps
-    design = hardware_flags.design(network, board.size, length)
+    if board is None:
+        size = picture_flags.size or _small_size(hardware_flags.lanes)
+    else:
+        size = board.size
+        if length is None and hardware_flags.arch == "stream" and hardware_flags.stages is None:
+            length = network.run(board, initial=initial).steps
+    design = hardware_flags.design(network, size, length)
     waveform = f"{design.top}.fst" if waves else None
     run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
     if port is not None:
@@ -104,13 +114,21 @@ def verify(
     if as_json:
         print_json(**_keys(report), netlist=netlist, waves=waveform)
     else:
-        if report.board is not None and output is None:
+        if report.board is not None and output is None and board is not None:
             print_board(report.board)
         where = f" on {port}" if port else "'s netlist" * netlist
         _print_verdict(design.top + where, report)
+        if report.match:
+            _print_coverage(report, size, built_in=board is None)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1
+
+
+def _small_size(lanes: int | None) -> options.Size:
+    """Its width is whole beats, as a torus needs, and at least two of them."""
+    lanes = max(lanes or 1, 1)
+    return lanes * max(12 // lanes, 2), 8
 
 
 def _keys(report: "Report") -> dict[str, object]:
@@ -124,7 +142,21 @@ def _keys(report: "Report") -> dict[str, object]:
         "population": report.population,
         "clocks": report.clocks,
         "compared_at": report.compared_at,
+        "coverage": report.coverage.to_json(),
     }
+
+
+def _print_coverage(report: "Report", size: options.Size, built_in: bool) -> None:
+    coverage = report.coverage
+    source = f" by {coverage.pictures:,} built-in pictures of {size[0]}x{size[1]}" * built_in
+    click.echo(f"Covered{source}: {coverage}.")
+    if built_in and not coverage.closed:
+        click.echo(
+            f"Not reached: {coverage.gaps()}. The analysis may list values that no picture leads "
+            "to, and a larger board or a longer run may reach more."
+        )
+    elif not coverage.closed:
+        click.echo("With no INPUT and no --random, verify makes pictures that aim at the rest.")
 
 
 def _print_verdict(subject: str, report: "Report") -> None:

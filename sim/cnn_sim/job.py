@@ -5,7 +5,7 @@ They share a private folder, and that is the simulator's working directory.
 
 import pickle
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 
 from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised
+from cnn_sim.coverage import Coverage
 from cnn_sim.report import Mismatch
 
 JOB, OUTCOME, PROGRESS, FRAMES = "job.pickle", "outcome.pickle", "progress", "frames.npy"
@@ -27,6 +28,7 @@ class Job:
     u: Codes
     steps: int
     keep_frames: bool
+    further: Sequence[tuple[Codes, Codes]] = ()  # the (y, u) of more pictures, each run briefly
 
     @property
     def stride(self) -> int:
@@ -45,6 +47,7 @@ class Outcome:
     compared_at: str = "ports"
     clocks: int | None = None
     final: Codes | None = None
+    coverage: Coverage = field(default_factory=Coverage)
 
 
 class Heartbeat:

@@ -9,6 +9,7 @@ from cnn_hdl.encoding import NO_CODE
 from cnn_hdl.logic.verilog import table_text
 from cnn_model import Board, DtcnnError
 from cnn_model.fixed import Codes
+from cnn_sim.coverage import Coverage
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Report:
     """`population` and `board` come from the RTL. After a mismatch there is no board.
 
     A population is None where a stream without taps does not show it. `clocks` is how long a frame
-    engine ran.
+    engine ran. `coverage` is what the run exercised, as far as it got.
     """
 
     steps: int
@@ -49,6 +50,7 @@ class Report:
     compared_at: str  # "taps", "ports" or "board"
     clocks: int | None
     board: Board | None = field(repr=False)
+    coverage: Coverage = field(default_factory=Coverage, repr=False)
 
     @property
     def match(self) -> bool:

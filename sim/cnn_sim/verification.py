@@ -22,11 +22,12 @@ from cnn_sim.launch import Plan
 from cnn_sim.netlist import netlist_sources
 from cnn_sim.report import MismatchError, Report
 from cnn_sim.simulator import require_simulator, simulate
+from cnn_sim.stimulus import Start, steps_of_a_picture, stimulus
 
 
 def verify(
     design: Design,
-    board: Picture,
+    board: Picture | None = None,
     *,
     steps: int | None = None,
     generations: int | None = None,
@@ -40,6 +41,9 @@ def verify(
     progress: Progress | None = None,
 ) -> Report:
     """Raise MismatchError unless the Verilog computes what the model does, bit for bit.
+
+    With no board, it makes seeded pictures that close the report's coverage. The length, the
+    populations and the result are then those of the first.
 
     `rtl` is a folder to take the Verilog from, as it stands. `netlist` simulates what Yosys makes
     of the Verilog for an iCE40, and compares it at its ports. `simulator` is "icarus" or
@@ -90,6 +94,7 @@ def verify(
             first_mismatch=outcome.mismatch,
             compared_at=outcome.compared_at,
             clocks=outcome.clocks,
+            coverage=outcome.coverage,
             board=None if final is None else board_of(job.q, final),
         )
         if report.board is None:
@@ -104,22 +109,49 @@ def verify(
 def job_for(
     design: Design,
     manifest: dict[str, Any],
-    board: Picture,
+    board: Picture | None,
     initial: Picture | None,
     steps: int | None,
     keep_frames: bool,
 ) -> Job:
     network = design.network
     q = Quantised(network.template, network.format)
+    if manifest["architecture"] == "stream":
+        own = manifest["stages"] * manifest["steps_per_clock"]
+        if steps not in (None, own):
+            raise InputError(
+                f"a stream of {manifest['stages']} stage(s) takes {own} step(s), not {steps}"
+            )
+        steps = own
+    further: list[Start] = []
+    if board is not None:
+        y, u = _checked_start(q, manifest, board, initial)
+        steps = network.run(board, initial=initial).steps if steps is None else steps
+    elif initial is not None:
+        raise InputError("an initial picture needs an input picture beside it")
+    else:
+        steps = steps_of_a_picture(q, manifest) if steps is None else steps
+        (y, u), *further = stimulus(q, manifest, steps)
+    if steps % manifest["steps_per_clock"]:
+        raise InputError(
+            f"a fused design takes {manifest['steps_per_clock']} steps at a time, "
+            f"so it cannot stop at {steps}"
+        )
+    return Job(manifest, q, y, u, steps, keep_frames, further)
+
+
+def _checked_start(
+    q: Quantised, manifest: dict[str, Any], board: Picture, initial: Picture | None
+) -> Start:
     if initial is not None and not isinstance(q.initial, str):
         raise InputError(
             'this design starts from a constant: build its network with initial="second"'
         )
     y, u = start_codes(q, board, initial)
-    if y.shape != (design.height, design.width):
+    if y.shape != (manifest["height"], manifest["width"]):
         raise InputError(
             f"the picture is {y.shape[1]}x{y.shape[0]}, "
-            f"but the design is {design.width}x{design.height}"
+            f"but the design is {manifest['width']}x{manifest['height']}"
         )
     for plane, encoding in encodings_of(manifest).items():
         if (encoding.encode(y if plane == "y" else u) < 0).any():
@@ -137,18 +169,4 @@ def job_for(
             raise InputError(
                 'this design takes one picture: build its network with initial="second"'
             )
-    if manifest["architecture"] == "stream":
-        own = manifest["stages"] * manifest["steps_per_clock"]
-        if steps not in (None, own):
-            raise InputError(
-                f"a stream of {manifest['stages']} stage(s) takes {own} step(s), not {steps}"
-            )
-        steps = own
-    if steps is None:
-        steps = network.run(board, initial=initial).steps
-    if steps % manifest["steps_per_clock"]:
-        raise InputError(
-            f"a fused design takes {manifest['steps_per_clock']} steps at a time, "
-            f"so it cannot stop at {steps}"
-        )
-    return Job(manifest, q, y, u, steps, keep_frames)
+    return y, u

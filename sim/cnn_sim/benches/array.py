@@ -71,6 +71,7 @@ async def array_matches_the_model(dut: Any) -> None:
     with Session(dut) as session:
         array = ArrayDriver(dut, session.job.manifest, session.heartbeat)
         await _run(array, session)
+        await _run_further(array, session)
         await _exercise_controls(array, session.job)
 
 
@@ -86,6 +87,17 @@ async def _run(array: ArrayDriver, session: Session) -> None:
         session.compare(await array.look())
     session.finish(await array.read())
     await _step(array, model, "a step after reading back")
+
+
+async def _run_further(array: ArrayDriver, session: Session) -> None:
+    for model in session.further_models():
+        await array.load(model.y, model.u)
+        session.compare_further(model, await array.look())
+        while model.step < session.further_steps:
+            await array.clock("step")
+            model.advance()
+            session.compare_further(model, await array.look())
+        model.check(await array.read(), "reading back a further picture")
 
 
 async def _exercise_controls(array: ArrayDriver, job: Job) -> None:

@@ -83,19 +83,20 @@ async def frame_matches_the_model(dut: Any) -> None:
     with Session(dut) as session:
         engine = FrameDriver(dut, session)
         await engine.video.start()
-        await _run(dut, engine, session)
+        taps = StageTaps(dut, session.job.manifest)
+        await _run(engine, taps, session)
+        await _run_further(engine, taps, session)
         if session.job.y.size <= LARGEST_TO_EXERCISE:
             await _exercise(dut, engine, session)
 
 
-async def _run(dut: Any, engine: FrameDriver, session: Session) -> None:
+async def _run(engine: FrameDriver, taps: StageTaps, session: Session) -> None:
     job, model, stages = session.job, session.model, session.job.manifest["stages"]
     await engine.expect("WIDTH", job.manifest["width"])
     await engine.expect("HEIGHT", job.manifest["height"])
     await engine.load(engine.video.lines(job.y, job.u))
     session.compare(await engine.picture())
     await engine.check_population()
-    taps = StageTaps(dut, job.manifest)
     batch = stages * max(_CELLS_IN_A_BATCH // job.y.size // stages, 1) if session.has_taps else 1
     session.outcome.clocks = 0
     while count := min(batch, (job.steps - model.step) // job.stride):
@@ -103,18 +104,38 @@ async def _run(dut: Any, engine: FrameDriver, session: Session) -> None:
         if session.has_taps:
             await taps.collect()
         for number in range(count):
-            sweep, stage = divmod(number, stages)
-            resting = max((sweep + 1) * stages - count, 0)  # the first stages, in a short pass
             model.advance()
-            session.compare(
-                taps.picture(sweep, resting + stage) if session.has_taps else await engine.picture()
-            )
+            place = _place_of(number, count, stages)
+            session.compare(taps.picture(*place) if session.has_taps else await engine.picture())
         await engine.expect("DONE", count)
         await engine.check_population()
         session.outcome.clocks += await engine.read("CLOCKS")
     session.finish(await engine.picture())
     await engine.expect("STATUS", 0)
     await engine.video.check_silence(model)
+
+
+async def _run_further(engine: FrameDriver, taps: StageTaps, session: Session) -> None:
+    count, stages = session.further_steps // session.job.stride, session.job.manifest["stages"]
+    for model in session.further_models():
+        engine.model = model
+        await engine.load(engine.video.lines(model.y, model.u))
+        await engine.run(count)
+        if session.has_taps:
+            await taps.collect()
+        for number in range(count):
+            model.advance()
+            if session.has_taps and model.step < session.further_steps:
+                session.compare_further(model, taps.picture(*_place_of(number, count, stages)))
+        session.compare_further(model, await engine.picture())
+        await engine.check_population()
+
+
+def _place_of(number: int, count: int, stages: int) -> tuple[int, int]:
+    """The pass and the stage that take this one of a run's `count` steps."""
+    sweep, stage = divmod(number, stages)
+    resting = max((sweep + 1) * stages - count, 0)  # the first stages, in a short pass
+    return sweep, resting + stage
 
 
 async def _exercise(dut: Any, engine: FrameDriver, session: Session) -> None:

@@ -1,19 +1,27 @@
 """What every bench does: take the job, follow the model, and leave the outcome."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from cnn_model.fixed import Codes
+from cnn_sim.counted import Counted
+from cnn_sim.coverage import Tally
 from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
 from cnn_sim.scoreboard import Differs, Lockstep
+from cnn_sim.stimulus import steps_of_a_picture
 
 
 class Session:
     def __init__(self, dut: Any) -> None:
         self.job: Job = load(Path(JOB))
-        self.model = Lockstep(self.job.q, self.job.y, self.job.u, self.job.stride)
+        self._tally = Tally(self.job.q, self.job.manifest)
+        self.model: Lockstep = Counted(
+            self.job.q, self.job.y, self.job.u, self.job.stride, self._tally
+        )
+        self.further_steps = steps_of_a_picture(self.job.q, self.job.manifest)
         self.has_taps = hasattr(dut, "sample")
         self.outcome = Outcome(compared_at="taps" if self.has_taps else "ports")
         self.heartbeat = Heartbeat()
@@ -27,6 +35,7 @@ class Session:
             self.outcome.mismatch = error.mismatch
         elif error is not None:
             return False
+        self.outcome.coverage = self._tally.coverage()
         save(self.outcome, Path(OUTCOME))
         return True
 
@@ -37,6 +46,15 @@ class Session:
         self.heartbeat.beat()
         self.model.check(got, "the run" if self.model.step else "loading")
         self.note(got)
+
+    def further_models(self) -> Iterator[Lockstep]:
+        """One for each further picture. The bench runs it for `further_steps`."""
+        for y, u in self.job.further:
+            yield Counted(self.job.q, y, u, self.job.stride, self._tally)
+
+    def compare_further(self, model: Lockstep, got: Codes) -> None:
+        self.outcome.cells_compared += got.size
+        model.check(got, "a further picture of the built-in stimulus")
 
     def note(self, y: Codes | None) -> None:
         """Keep what the report needs of this step. None is for a step that nothing shows."""

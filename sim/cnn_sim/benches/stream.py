@@ -1,5 +1,6 @@
 """The bench for a stream."""
 
+from itertools import cycle, islice
 from typing import Any
 
 import cocotb
@@ -10,24 +11,27 @@ from cnn_sim.scoreboard import Lockstep
 from cnn_sim.taps import StageTaps
 from cnn_sim.video import LARGEST_TO_EXERCISE, VideoPorts
 
+_FRAMES_BACK_TO_BACK = 8
+
 
 @cocotb.test()
 async def stream_matches_the_model(dut: Any) -> None:
     with Session(dut) as session:
         video = VideoPorts(dut, session.job.manifest, session.heartbeat)
         await video.start()
-        await _run(dut, video, session)
+        taps = StageTaps(dut, session.job.manifest)
+        await _run(dut, video, taps, session)
+        await _run_further(video, taps, session)
         if session.job.y.size <= LARGEST_TO_EXERCISE:
             await _exercise(dut, video, session)
 
 
-async def _run(dut: Any, video: VideoPorts, session: Session) -> None:
+async def _run(dut: Any, video: VideoPorts, taps: StageTaps, session: Session) -> None:
     job, model = session.job, session.model
     video.stall(source=True, sink=True)
     video.send(video.lines(job.y, job.u))
     pixels = await video.receive(model)
     session.note(job.y)
-    taps = StageTaps(dut, job.manifest)
     if session.has_taps:
         await taps.collect()
     for stage in range(job.manifest["stages"]):
@@ -42,6 +46,23 @@ async def _run(dut: Any, video: VideoPorts, session: Session) -> None:
     if dut.error.value:
         raise model.fault("error is high after a good frame")
     await video.check_silence(model)
+
+
+async def _run_further(video: VideoPorts, taps: StageTaps, session: Session) -> None:
+    models = session.further_models()
+    stalls = cycle([(False, False), (False, True), (True, False), (True, True)])
+    while batch := list(islice(models, _FRAMES_BACK_TO_BACK)):
+        video.stall(*next(stalls))
+        video.send([line for model in batch for line in video.lines(model.y, model.u)])
+        frames = [await video.receive(model) for model in batch]
+        if session.has_taps:
+            await taps.collect()
+        for sweep, (model, pixels) in enumerate(zip(batch, frames, strict=True)):
+            for stage in range(session.job.manifest["stages"]):
+                model.advance()
+                if session.has_taps and model.step < session.further_steps:
+                    session.compare_further(model, taps.picture(sweep, stage))
+            session.compare_further(model, video.codes(pixels, model))
 
 
 async def _exercise(dut: Any, video: VideoPorts, session: Session) -> None:

@@ -1,0 +1,103 @@
+"""Coverage counts what happened, and the built-in stimulus closes it."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cnn_hdl import Array, Frame, Stream
+from cnn_model import InputError, Network, load_template, reference
+from cnn_model.quantised import Quantised
+from cnn_sim import verify
+from cnn_sim.counted import Counted
+from cnn_sim.coverage import Tally
+from cnn_sim.stimulus import steps_of_a_picture, stimulus
+from support import count_neighbours, edit, life, random_cells
+
+
+def network(name, **options):
+    return Network(load_template(name), **options)
+
+
+def built_in(design):
+    """The pictures, and their coverage by a tally of its own."""
+    q, manifest = Quantised(design.network.template, design.network.format), design.manifest
+    steps, tally = steps_of_a_picture(q, manifest), Tally(q, manifest)
+    starts = stimulus(q, manifest, steps)
+    for y, u in starts:
+        model = Counted(q, y, u, manifest["steps_per_clock"], tally)
+        while model.step < steps:
+            model.advance()
+    return q, starts, tally.coverage()
+
+
+def test_the_neighbourhoods_are_those_that_were_stepped_from():
+    cells = np.pad(random_cells(5, 4), ((0, 4), (0, 4)))
+    goals = verify(Array(life(), width=9, height=8), cells, generations=2).coverage.goals
+    seen = {
+        int(board[row : row + 3, col : col + 3].ravel() @ (1 << np.arange(9)))
+        for board in (count_neighbours(cells, n) for n in range(3))  # one more after reading back
+        for row, col in product(range(6), range(7))
+    }
+    assert set(goals["neighbourhoods"].missing) == set(range(512)) - seen
+    assert goals["edges"].missing == ["bottom", "right"]
+    assert goals["corners"].missing == ["top right", "bottom left", "bottom right"]
+    assert 2 < goals["y_values"].seen < goals["y_values"].total == 20
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "size", "options"),
+    [
+        (Array, "life", (1, 1), {}),
+        (Array, "life", (2, 7), {}),
+        (Array, "life", (3, 3), {"fuse": True}),
+        (Array, "diffuse", (1, 1), {}),
+        (Array, "recall", (4, 4), {}),
+        (Stream, "edge", (5, 4), {}),
+        (Stream, "diffuse", (9, 5), {"pixels": "grey8"}),
+        (Frame, "life", (300, 200), {}),
+    ],
+)
+def test_the_stimulus_closes_coverage(kind, name, size, options):
+    _, starts, coverage = built_in(kind(network(name), width=size[0], height=size[1], **options))
+    assert coverage.closed, coverage.gaps()
+    assert len(starts) <= (4 if size[0] > 100 else 1024)
+
+
+def test_the_stimulus_is_seeded_and_holds_ties_that_chance_would_miss():
+    design = Stream(network("diffuse", weight_frac=12), width=12, height=8)
+    q, starts, _ = built_in(design)
+    assert np.array_equal(starts, built_in(design)[1])
+    sums = reference.correlate(q, "y", np.array(starts)[:, 0]) % (2 << 12)
+    assert min(np.count_nonzero(sums == tie << 11) for tie in (1, 3)) >= 5
+
+
+@pytest.mark.parametrize(
+    "flags", ["--fuse --size 4x4", "--arch stream --lanes 20", "--arch frame --fuse --lanes 32"]
+)
+def test_verify_with_no_input(dtcnn, flags):
+    result = dtcnn(f"verify life {flags} --json")
+    coverage = result.json["coverage"]
+    assert (result.code, coverage["closed"]) == (0, True)
+    assert coverage["neighbourhoods"] == {"seen": 512, "total": 512, "missing": []}
+
+
+def test_it_says_what_it_could_not_reach(dtcnn):
+    result = dtcnn("verify life --arch stream --size 1x1")
+    assert result.code == 0
+    assert "Not reached: y values -51, -44" in result.out
+
+
+def test_a_fault_in_one_neighbourhood_of_one_cell(dtcnn):
+    dtcnn("generate life --fuse --size 4x4 -o rtl")
+    crowded = "HERE == 5 && &{y[0], y[1], y[2], y[4], y[5], y[6], y[8], y[9], y[10]}"
+    edit(Path("rtl/life_array.v"), "(row_step)", f"(row_step && !({crowded}))")
+    assert dtcnn("verify life --random 0.3 --generations 20 --rtl rtl").code == 0
+    result = dtcnn("verify life --rtl rtl --json")
+    assert (result.code, result.json["first_mismatch"]["row"]) == (1, 1)
+
+
+def test_an_initial_picture_alone_is_refused():
+    with pytest.raises(InputError, match="needs an input picture"):
+        verify(Array(network("recall"), width=3, height=3), initial=random_cells(3, 3))
