@@ -8,18 +8,20 @@ from typing import Any
 import cocotb
 import numpy as np
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, SimTimeoutError, Timer, with_timeout
+from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, Timer, with_timeout
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
 from cnn_hdl.encoding import NO_CODE
 from cnn_hdl.streaming.pixels import format_in
 from cnn_model.fixed import Codes
+from cnn_model.quantised import Quantised
 from cnn_sim.bits import pack
 from cnn_sim.job import Heartbeat
 from cnn_sim.scoreboard import Lockstep
 
 CLOCK_NS = 10
 LARGEST_TO_EXERCISE = 20_000  # cells; above this, extra frames would take longer than the run
+_DEEPEST_FIFO = 2048  # beats, behind the longest chain of stages
 
 
 class VideoPorts:
@@ -61,9 +63,14 @@ class VideoPorts:
             end.pause = False
 
     def lines(self, y: Codes, u: Codes) -> list[AxiStreamFrame]:
-        pixels, bits = self._format.to_port(u), self._format.bits
+        pixels = self._format.to_port(u)
         if self._manifest["video"]["pictures"] == 2:
-            pixels, bits = pixels | self._format.to_port(y) << bits, 2 * bits
+            pixels = pixels | self._format.to_port(y) << self._format.bits
+        return self.lines_of(pixels)
+
+    def lines_of(self, pixels: Codes) -> list[AxiStreamFrame]:
+        """From pixels as they are on the port."""
+        bits = self._format.bits * self._manifest["video"]["pictures"]
         # Ones in the unused lanes of a line's last beat show if the design looks at them.
         spare = self._beats * self._lanes - pixels.shape[1]
         pixels = np.pad(pixels, ((0, 0), (0, spare)), constant_values=1)
@@ -73,6 +80,46 @@ class VideoPorts:
             for row in rows
         )
         return [AxiStreamFrame(line, tuser=[int(row == 0), 0]) for row, line in enumerate(beats)]
+
+    def noise(self) -> Codes:
+        """A frame with any bits in its pixels, so most codes are out of range."""
+        bits = self._format.bits * self._manifest["video"]["pictures"]
+        shape = self._manifest["height"], self._manifest["width"]
+        return np.random.default_rng(self._random.getrandbits(32)).integers(1 << bits, size=shape)
+
+    def start_of(self, pixels: Codes, q: Quantised) -> tuple[Codes, Codes]:
+        """The (y, u) that the datasheet says these pixels stand for."""
+        one, bits = q.format.one, self._format.bits
+
+        def picture(field: Codes) -> Codes:
+            codes = self._format.from_port(field)
+            if self._format.kind == "code":  # only the low F + 2 bits are read
+                codes = (codes + 2 * one) % (4 * one) - 2 * one
+            if q.template.input == "binary":
+                alive = codes > 0 if self._format.kind == "code" else field < 128
+                return np.where(alive, one, -one)
+            return np.clip(codes, -one, one)
+
+        u = picture(pixels % (1 << bits))
+        if isinstance(q.initial, int):
+            return np.full_like(u, q.initial), u
+        return picture(pixels >> bits) if q.initial == "second" else u, u
+
+    async def fill_up(self, lines: list[AxiStreamFrame], model: Lockstep) -> int:
+        """Stop the sink, and send this frame until the design takes no more. How many were sent?"""
+        self.stall(source=False, sink=False)
+        self._sink.pause = True
+        patience = 2 * self._manifest["taps"]["links"][-1]["lag"] + 50  # past the pause for a frame
+        frames = refused = 0
+        while refused < patience:
+            if self._source.empty():
+                self.send(lines)
+                frames += 1
+            await RisingEdge(self._dut.clk)
+            refused = 0 if self._dut.s_axis_tready.value else refused + 1
+            if frames > _DEEPEST_FIFO // (self._beats * len(lines)) + 4:
+                raise model.fault("the design went on taking input while its output was stalled")
+        return frames
 
     def send(self, lines: list[AxiStreamFrame]) -> None:
         for line in lines:

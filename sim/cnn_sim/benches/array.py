@@ -39,6 +39,19 @@ class ArrayDriver:
         words = {
             plane: each.encode({"y": y, "u": u}[plane]) for plane, each in self._encodings.items()
         }
+        await self._shift_in(words, *also_high)
+
+    async def load_any_words(self, y: Codes, u: Codes, random: np.random.Generator) -> None:
+        """Where several words stand for one code, any of them must do."""
+        words = {}
+        for plane, each in self._encodings.items():
+            codes, order = {"y": y, "u": u}[plane], np.argsort(each.codes, kind="stable")
+            first = np.searchsorted(each.codes[order], codes)
+            beyond = np.searchsorted(each.codes[order], codes, "right")
+            words[plane] = order[random.integers(first, beyond)]
+        await self._shift_in(words)
+
+    async def _shift_in(self, words: dict[str, Codes], *also_high: str) -> None:
         for row in range(self._shape[0]):
             for plane, each in self._encodings.items():
                 self._dut[f"{plane}_in"].value = pack(words[plane][row], each.bits)
@@ -90,8 +103,9 @@ async def _run(array: ArrayDriver, session: Session) -> None:
 
 
 async def _run_further(array: ArrayDriver, session: Session) -> None:
+    random = np.random.default_rng(0)
     for model in session.further_models():
-        await array.load(model.y, model.u)
+        await array.load_any_words(model.y, model.u, random)
         session.compare_further(model, await array.look())
         while model.step < session.further_steps:
             await array.clock("step")
