@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnn_model import InputError, Network
+from cnn_model import Board, InputError, Network
 from dtcnn.options import Size, group
 
 if TYPE_CHECKING:
@@ -46,6 +46,14 @@ class Flags:
         stages = -(-steps // per_generation) if self.fuse else steps
         given.setdefault("stages", stages)
         return Stream(network, **shared, **given)
+
+    def design_to_run(
+        self, network: Network, board: Board, initial: Board | None, steps: int | None
+    ) -> "Design":
+        """A stream of no given length gets as many stages as the picture needs to settle."""
+        if steps is None and self.arch == "stream" and self.stages is None:
+            steps = network.run(board, initial=initial).steps
+        return self.design(network, board.size, steps)
 
     def like(self, manifest: dict[str, Any]) -> "Flags":
         """With the shape of Verilog that exists, wherever no flag says otherwise."""

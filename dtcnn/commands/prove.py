@@ -51,9 +51,10 @@ def prove(
     from cnn_hdl.manifest import read_manifest
 
     network = network_flags.network(force=force)
-    if size is None and rtl is not None:
+    if rtl is not None:
         manifest = read_manifest(rtl)
-        size = manifest["width"], manifest["height"]
+        size = size or (manifest["width"], manifest["height"])
+        hardware_flags = hardware_flags.like(manifest)
     size = size or proof.telling_size(network, fuse=hardware_flags.fuse)
     design = hardware_flags.design(network, size)
     outcome = proof.prove(design, rtl=rtl, timeout=timeout)

@@ -33,9 +33,7 @@ def vectors(
     board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
     network = network_flags.network(board, force=force)
     length = run_length(network.template, steps, generations)
-    if length is None and hardware_flags.arch == "stream" and hardware_flags.stages is None:
-        length = network.run(board, initial=initial).steps
-    design = hardware_flags.design(network, board.size, length)
+    design = hardware_flags.design_to_run(network, board, initial, length)
     paths = design.write_vectors(
         output, board, steps=steps, generations=generations, initial=initial
     )

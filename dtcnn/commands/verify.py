@@ -88,11 +88,9 @@ def verify(
     length = run_length(network.template, steps, generations)
     if board is None:
         size = picture_flags.size or _small_size(hardware_flags.lanes)
+        design = hardware_flags.design(network, size, length)
     else:
-        size = board.size
-        if length is None and hardware_flags.arch == "stream" and hardware_flags.stages is None:
-            length = network.run(board, initial=initial).steps
-    design = hardware_flags.design(network, size, length)
+        design = hardware_flags.design_to_run(network, board, initial, length)
     waveform = f"{design.top}.fst" if waves else None
     run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
     if port is not None:
@@ -119,7 +117,7 @@ def verify(
         where = f" on {port}" if port else "'s netlist" * netlist
         _print_verdict(design.top + where, report)
         if report.match:
-            _print_coverage(report, size, built_in=board is None)
+            _print_coverage(report, (design.width, design.height), built_in=board is None)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1

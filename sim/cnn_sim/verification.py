@@ -7,14 +7,14 @@ from typing import Any
 
 from cnn_hdl import Design
 from cnn_hdl.array import MAX_CELLS
-from cnn_hdl.manifest import encodings_of, manifest_for
-from cnn_hdl.streaming.pixels import format_in
+from cnn_hdl.manifest import manifest_for
+from cnn_hdl.runs import loadable_start, possible_length
 from cnn_model import InputError, write_animation, write_board
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.files import check_writable
 from cnn_model.history import Progress
 from cnn_model.network import run_length
-from cnn_model.pictures import Picture, board_of, start_codes
+from cnn_model.pictures import Picture, board_of
 from cnn_model.quantised import Quantised
 from cnn_sim import harness
 from cnn_sim.job import JOB, Job, read_frames, save
@@ -47,24 +47,15 @@ def verify(
 
     `rtl` is a folder to take the Verilog from, as it stands. `netlist` simulates what Yosys makes
     of the Verilog for an iCE40, and compares it at its ports. `simulator` is "icarus" or
-    "verilator". `output` gets the RTL's result, or
-    its animation for a `.gif`. `waves` gets an FST waveform, also after a mismatch. A simulation
-    that makes no progress for `timeout` seconds is stopped.
+    "verilator". `output` gets the RTL's result, or its animation for a `.gif`. `waves` gets an FST
+    waveform, also after a mismatch. A simulation that makes no progress for `timeout` seconds is
+    stopped.
     """
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
     manifest = design.manifest if rtl is None else manifest_for(rtl, design.manifest)
-    job = job_for(
-        design,
-        manifest,
-        board,
-        initial,
-        None
-        if steps is generations is None
-        else run_length(design.network.template, steps, generations),
-        animate,
-    )
+    job = job_for(design, manifest, board, initial, steps, generations, animate)
     require_simulator(simulator)
     with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
         folder = Path(name)
@@ -112,61 +103,22 @@ def job_for(
     board: Picture | None,
     initial: Picture | None,
     steps: int | None,
+    generations: int | None,
     keep_frames: bool,
 ) -> Job:
     network = design.network
     q = Quantised(network.template, network.format)
-    if manifest["architecture"] == "stream":
-        own = manifest["stages"] * manifest["steps_per_clock"]
-        if steps not in (None, own):
-            raise InputError(
-                f"a stream of {manifest['stages']} stage(s) takes {own} step(s), not {steps}"
-            )
-        steps = own
+    if steps is not None or generations is not None:
+        steps = run_length(network.template, steps, generations)
+    steps = possible_length(manifest, steps)
     further: list[Start] = []
     if board is not None:
-        y, u = _checked_start(q, manifest, board, initial)
+        y, u = loadable_start(q, manifest, board, initial)
         steps = network.run(board, initial=initial).steps if steps is None else steps
     elif initial is not None:
         raise InputError("an initial picture needs an input picture beside it")
     else:
         steps = steps_of_a_picture(q, manifest) if steps is None else steps
         (y, u), *further = stimulus(q, manifest, steps)
-    if steps % manifest["steps_per_clock"]:
-        raise InputError(
-            f"a fused design takes {manifest['steps_per_clock']} steps at a time, "
-            f"so it cannot stop at {steps}"
-        )
+    possible_length(manifest, steps)  # a template's own length may not suit a fused design
     return Job(manifest, q, y, u, steps, keep_frames, further)
-
-
-def _checked_start(
-    q: Quantised, manifest: dict[str, Any], board: Picture, initial: Picture | None
-) -> Start:
-    if initial is not None and not isinstance(q.initial, str):
-        raise InputError(
-            'this design starts from a constant: build its network with initial="second"'
-        )
-    y, u = start_codes(q, board, initial)
-    if y.shape != (manifest["height"], manifest["width"]):
-        raise InputError(
-            f"the picture is {y.shape[1]}x{y.shape[0]}, "
-            f"but the design is {manifest['width']}x{manifest['height']}"
-        )
-    for plane, encoding in encodings_of(manifest).items():
-        if (encoding.encode(y if plane == "y" else u) < 0).any():
-            raise InputError(
-                f"the Verilog cannot hold this {plane}: it was made for other pictures"
-            )
-    if "video" in manifest:
-        format = format_in(manifest)
-        sent = (u, y)[: manifest["video"]["pictures"]]
-        if any((format.from_port(format.to_port(codes)) != codes).any() for codes in sent):
-            raise InputError(
-                "the picture has greys that 8-bit video cannot carry; use --pixels code"
-            )
-        if initial is not None and len(sent) == 1:
-            raise InputError(
-                'this design takes one picture: build its network with initial="second"'
-            )
-    return y, u

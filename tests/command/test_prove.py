@@ -9,7 +9,9 @@ def test_rtl_is_proved_at_its_own_size(dtcnn):
     dtcnn("generate life --fuse --size 3x2 -o build")
     keys = dtcnn("prove life --fuse --rtl build --json").json
     assert (keys["proved"], keys["size"], keys["counter_example"]) == (True, [3, 2], None)
-    refused = dtcnn("prove life --rtl build")
+    assert dtcnn("prove life --rtl build").code == 0
+    dtcnn("generate life --size 3x2 -o unfused")
+    refused = dtcnn("prove life --fuse --rtl unfused")
     assert refused.code == 2
     assert "--fuse" in refused.err
 

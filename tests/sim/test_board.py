@@ -82,6 +82,15 @@ def test_a_glider_goes_round_the_torus(plug, tmp_path):
     assert Image.open(tmp_path / "a.gif").n_frames == 13
 
 
+def test_the_built_in_stimulus_closes_its_coverage(plug, tmp_path):
+    design = Array(Network(load_template("not")), width=4, height=3)
+    with simulated_board(design, tmp_path, poll_bits=200) as port:
+        plug(port)
+        report = verify_on_board(design, None, "port")
+    assert report.coverage.closed
+    assert report.coverage.pictures > 1
+
+
 def test_the_command_over_a_real_serial_port(dtcnn, tmp_path):
     """Two-step Life, whose rows end within a byte."""
     with (

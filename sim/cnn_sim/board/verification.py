@@ -12,13 +12,15 @@ from cnn_model.atomic import PathLike
 from cnn_model.files import check_writable
 from cnn_model.fixed import Codes
 from cnn_model.history import Progress
-from cnn_model.network import run_length
 from cnn_model.pictures import Picture, board_of
 from cnn_sim.board.port import open_port
 from cnn_sim.board.remote import RemoteArray
+from cnn_sim.counted import Counted
+from cnn_sim.coverage import Tally
 from cnn_sim.job import Job
 from cnn_sim.report import MismatchError, Report
 from cnn_sim.scoreboard import Differs, Lockstep
+from cnn_sim.stimulus import steps_of_a_picture
 from cnn_sim.verification import job_for
 
 _TIMEOUT = 2.0
@@ -26,7 +28,7 @@ _TIMEOUT = 2.0
 
 def verify_on_board(
     design: Design,
-    board: Picture,
+    board: Picture | None,
     port: str,
     *,
     steps: int | None = None,
@@ -45,9 +47,7 @@ def verify_on_board(
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    template = design.network.template
-    length = None if steps is generations is None else run_length(template, steps, generations)
-    job = job_for(design, design.manifest, board, initial, length, animate)
+    job = job_for(design, design.manifest, board, initial, steps, generations, animate)
     with open_port(port) as opened:
         array = RemoteArray(opened, design, _TIMEOUT if timeout is None else timeout)
         report, frames = _compare(array, job, progress)
@@ -62,10 +62,12 @@ def verify_on_board(
 
 def _compare(array: RemoteArray, job: Job, progress: Progress | None) -> tuple[Report, list[Codes]]:
     """The report, and the frames of an animation if the job asks for them."""
-    model = Lockstep(job.q, job.y, job.u, job.stride)
+    tally = Tally(job.q, job.manifest)
+    model = Counted(job.q, job.y, job.u, job.stride, tally)
     population, frames, mismatch, final = [], [], None, None
+    further = 0
     try:
-        for y in _each_step(array, job, model):
+        for y in _each_step(array, model, job.steps):
             whole_generation = model.step % job.q.template.steps_per_generation == 0
             if whole_generation:
                 population.append(int(np.count_nonzero(y > 0)))
@@ -77,27 +79,31 @@ def _compare(array: RemoteArray, job: Job, progress: Progress | None) -> tuple[R
         array.load(job.y, job.u)
         y = array.run(job.steps // job.stride)
         model.check(y, "a second run, at full speed")
+        for start in job.further:
+            other = Counted(job.q, *start, job.stride, tally)
+            further += len(list(_each_step(array, other, steps_of_a_picture(job.q, job.manifest))))
         final = board_of(job.q, y)
     except Differs as error:
         mismatch = error.mismatch
     report = Report(
         steps=model.step,
-        cells_compared=(model.step // job.stride + 1) * job.y.size,
+        cells_compared=(model.step // job.stride + 1 + further) * job.y.size,
         population=population,
         first_mismatch=mismatch,
         compared_at="board",
         clocks=None,
         board=final,
+        coverage=tally.coverage(),
     )
     return report, frames
 
 
-def _each_step(array: RemoteArray, job: Job, model: Lockstep) -> Iterator[Codes]:
+def _each_step(array: RemoteArray, model: Lockstep, steps: int) -> Iterator[Codes]:
     """The board's y from step 0 on, for as long as it is the model's."""
-    array.load(job.y, job.u)
+    array.load(model.y, model.u)
     model.check(y := array.run(0), "loading")
     yield y
-    while model.step < job.steps:
+    while model.step < steps:
         model.advance()
         model.check(y := array.run(1), "the run")
         yield y
