@@ -8,7 +8,7 @@ import serial
 from PIL import Image
 
 from cnn_hdl import Array
-from cnn_model import InputError, Network, ToolError, load_template
+from cnn_model import InputError, Network, Template, ToolError, load_template
 from cnn_sim import verify_on_board
 from cnn_sim.board import remote
 from cnn_sim.netlist import netlist_sources
@@ -83,7 +83,7 @@ def test_a_glider_goes_round_the_torus(plug, tmp_path):
 
 
 def test_the_built_in_stimulus_closes_its_coverage(plug, tmp_path):
-    design = Array(Network(load_template("not")), width=4, height=3)
+    design = Array(Network(Template(A=[[0.5]]), signal_frac=2), width=3, height=2)
     with simulated_board(design, tmp_path, poll_bits=200) as port:
         plug(port)
         report = verify_on_board(design, None, "port")
