@@ -4,18 +4,15 @@ from itertools import cycle, islice
 from typing import Any
 
 import cocotb
-import numpy as np
 from cocotb.triggers import ClockCycles, RisingEdge
-from cocotbext.axi import AxiStreamFrame
 
-from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
+from cnn_sim.benches.stream_stress import Stress
 from cnn_sim.scoreboard import Lockstep
 from cnn_sim.taps import StageTaps
 from cnn_sim.video import LARGEST_TO_EXERCISE, VideoPorts
 
 _FRAMES_BACK_TO_BACK = 8
-_PIXELS_OF_NOISE = 1000
 
 
 @cocotb.test()
@@ -28,8 +25,8 @@ async def stream_matches_the_model(dut: Any) -> None:
         await _run_further(video, taps, session)
         if session.job.y.size <= LARGEST_TO_EXERCISE:
             await _exercise(dut, video, session)
-        if session.job.further and session.job.y.size <= LARGEST_TO_EXERCISE:
-            await _press(dut, video, session)
+            if session.job.further:
+                await Stress(dut, video, session).run()
 
 
 async def _run(dut: Any, video: VideoPorts, taps: StageTaps, session: Session) -> None:
@@ -100,45 +97,6 @@ async def _exercise(dut: Any, video: VideoPorts, session: Session) -> None:
     video.send(video.lines(job.y, job.u))
     await expect(first, "the frame after a reset in mid-frame")
     await video.check_silence(first)
-
-
-async def _press(dut: Any, video: VideoPorts, session: Session) -> None:
-    """For the built-in stimulus: noise on the port, a full FIFO, and what follows a fault."""
-    job, first = session.job, session.model
-    good = video.lines(job.y, job.u)
-
-    async def expect(pixels: Codes, during: str) -> None:
-        model = Lockstep(job.q, *video.start_of(pixels, job.q), job.steps)
-        model.advance()
-        model.check(video.codes(await video.receive(model), model), during)
-
-    video.stall(source=False, sink=False)
-    for _ in range(min(-(-_PIXELS_OF_NOISE // job.y.size), 32)):
-        video.send(video.lines_of(pixels := video.noise()))
-        await expect(pixels, "a frame of pixels with any bits")
-    for _ in range(2):  # from two places in the FIFO
-        frames = await video.fill_up(video.lines_of(pixels := video.noise()), first)
-        video.stall(source=False, sink=True)
-        for _ in range(frames):
-            await expect(pixels, "emptying a full FIFO")
-    if len(pixels) > 1:
-        video.send(video.lines_of(pixels)[:1] + video.lines_of(pixels))
-        await expect(pixels * (np.arange(len(pixels)) == 0)[:, None], "filling up a short frame")
-        await expect(pixels, "the frame after a short one")
-
-    video.send([AxiStreamFrame([0], tuser=0)])
-    await video.sent(first)
-    await video.check_silence(first)
-    if not dut.error.value:
-        raise first.fault("error is low after a beat outside any frame")
-    await video.fill_up(video.broken_frames(job.y, job.u)["a line that is too long"], first)
-    await video.reset()
-    video.stall(source=False, sink=False)
-    await video.check_silence(first)
-    if dut.error.value:
-        raise first.fault("error is high after a reset")
-    video.send(good)
-    first.check(video.codes(await video.receive(first), first), "the frame after a full reset")
 
 
 async def _rises(signal: Any) -> None:

@@ -1,0 +1,92 @@
+"""What the built-in stimulus does to a stream's ports, beyond sending pictures."""
+
+from typing import Any
+
+import numpy as np
+from cocotb.triggers import ClockCycles
+from cocotbext.axi import AxiStreamFrame
+
+from cnn_model.fixed import Codes
+from cnn_sim.benches.session import Session
+from cnn_sim.scoreboard import Lockstep
+from cnn_sim.video import VideoPorts
+
+_PIXELS_FOR_EACH_PART, _MOST_REPEATS = 1500, 48
+
+
+class Stress:
+    def __init__(self, dut: Any, video: VideoPorts, session: Session) -> None:
+        self._dut, self._video = dut, video
+        self._job, self._model = session.job, session.model
+        self._repeats = min(-(-_PIXELS_FOR_EACH_PART // self._job.y.size), _MOST_REPEATS)
+
+    async def run(self) -> None:
+        self._video.stall(source=False, sink=False)
+        for _ in range(self._repeats):
+            await self._pass_noise("a frame of pixels with any bits")
+        for _ in range(2):  # from two places in the FIFO
+            await self._fill_and_empty()
+        if self._job.manifest["height"] > 1:
+            for gap in (0, 10):
+                await self._cut_a_frame_short(gap)
+        await self._send_a_stray_beat()
+        await self._reset_at_many_moments()
+
+    async def _expect(self, pixels: Codes, during: str) -> None:
+        job, video = self._job, self._video
+        model = Lockstep(job.q, *video.start_of(pixels, job.q), job.steps)
+        model.advance()
+        model.check(video.codes(await video.receive(model), model), during)
+
+    def _expect_error(self, level: bool, after: str) -> None:
+        if bool(self._dut.error.value) != level:
+            raise self._model.fault(f"error is {'low' if level else 'high'} after {after}")
+
+    async def _pass_noise(self, during: str) -> None:
+        self._video.send(self._video.lines_of(pixels := self._video.noise()))
+        await self._expect(pixels, during)
+        self._expect_error(False, during)
+
+    async def _fill_and_empty(self) -> None:
+        video = self._video
+        frames = await video.fill_up(video.lines_of(pixels := video.noise()), self._model)
+        video.stall(source=False, sink=True)
+        for _ in range(frames):
+            await self._expect(pixels, "emptying a full FIFO")
+        video.stall(source=False, sink=False)
+
+    async def _cut_a_frame_short(self, gap: int) -> None:
+        video, pixels = self._video, self._video.noise()
+        video.send(video.lines_of(pixels)[:1])
+        if gap:
+            await video.sent(self._model)
+            await ClockCycles(self._dut.clk, gap)
+        video.send(video.lines_of(pixels))
+        await self._expect(pixels * (np.arange(len(pixels)) == 0)[:, None], "a short frame's zeros")
+        await self._expect(pixels, "the frame after a short one")
+
+    async def _send_a_stray_beat(self) -> None:
+        self._video.send([AxiStreamFrame([0], tuser=0)])
+        await self._video.sent(self._model)
+        await self._video.check_silence(self._model)
+        self._expect_error(True, "a beat outside any frame")
+
+    async def _reset_at_many_moments(self) -> None:
+        """A register that misses the reset shows only if it held something else just then."""
+        job, video = self._job, self._video
+        await video.fill_up(
+            video.broken_frames(job.y, job.u)["a line that is too long"], self._model
+        )
+        video.stall(source=False, sink=False)
+        await self._reset()
+        taps = job.manifest["taps"]
+        clocks = taps["line_beats"] * job.manifest["height"] + taps["links"][-1]["lag"] + 10
+        for moment in np.random.default_rng(0).permutation(clocks)[: self._repeats]:
+            video.send(video.lines_of(video.noise()))
+            await ClockCycles(self._dut.clk, int(moment) + 1)
+            await self._reset()
+
+    async def _reset(self) -> None:
+        await self._video.reset()
+        self._expect_error(False, "a reset")
+        await self._pass_noise("the frame after a reset")
