@@ -90,9 +90,9 @@ class Tally:
         }
         self._unseen = dict(self.values)
         settable = ("y", "u") if isinstance(q.initial, str) else ("u",)
-        self._plane = max(settable, key=lambda plane: len(taps_by_position(q, plane)))
+        self.plane = max(settable, key=lambda plane: len(taps_by_position(q, plane)))
         self.window = min(manifest["height"], 3), min(manifest["width"], 3)
-        looks_around = any(tap.plane == self._plane and not tap.at_centre for tap in q.taps)
+        looks_around = any(tap.plane == self.plane and not tap.at_centre for tap in q.taps)
         wanted = looks_around and q.template.input == "binary"
         self._neighbourhoods = np.zeros(wanted << self.window[0] * self.window[1], bool)
         self._spans: dict[str, set[int]] = {at: set() for kind in _BORDERS.values() for at in kind}
@@ -104,9 +104,9 @@ class Tally:
             self._count_values("y", y)
             self._count_values("u", u)
         self._count_values("y", result)
-        if self._plane == "u" and step == 0:
+        if self.plane == "u" and step == 0:
             self._count_picture(u)
-        elif self._plane == "y" and step % self._q.template.steps_per_generation == 0:
+        elif self.plane == "y" and step % self._q.template.steps_per_generation == 0:
             self._count_picture(y)
 
     def coverage(self) -> Coverage:

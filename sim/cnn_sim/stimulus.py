@@ -1,11 +1,12 @@
 """The built-in stimulus: seeded pictures that close coverage, and press on the arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from cnn_model import reference
+from cnn_model.analysis.generation import ALIVE
 from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised
 from cnn_sim.counted import Counted
@@ -14,6 +15,7 @@ from cnn_sim.coverage import Tally
 Start = tuple[Codes, Codes]  # (y, u) at step 0
 
 _PATCH = 12  # cells on a side that share one texture
+_NEIGHBOURHOODS = 512
 _MOST_VARIED, _MOST_PICTURES = 256, 1024
 _MOST_FRUITLESS = 8  # pictures in a row that close nothing, before the rest counts as out of reach
 _WINDOWS_TRIED, _WINDOWS_OF_A_KIND = 1 << 14, 4
@@ -38,7 +40,12 @@ def stimulus(q: Quantised, manifest: dict[str, Any], first_steps: int) -> list[S
         return start
 
     starts = [run(painter.varied(0), min(first_steps, steps))]
-    starts += [run(painter.varied(number), steps) for number in range(1, _affordable(manifest))]
+    count = _affordable(manifest)
+    exhaustive = count >= _NEIGHBOURHOODS and "neighbourhoods" in tally.coverage().goals
+    varied = _MOST_VARIED // 2 if exhaustive else min(count, _MOST_VARIED)
+    starts += [run(painter.varied(number), steps) for number in range(1, varied)]
+    if exhaustive:
+        starts += [run(start, steps) for start in painter.every_neighbourhood_at_every_cell()]
     fruitless = 0
     while fruitless < _MOST_FRUITLESS and len(starts) < _MOST_PICTURES:
         if (before := tally.coverage()).closed:
@@ -57,7 +64,7 @@ def _affordable(manifest: dict[str, Any]) -> int:
     """An array gets more: each of its cells is other hardware, though a load moves them all."""
     cells = manifest["width"] * manifest["height"]
     if manifest["architecture"] == "array":
-        return int(np.clip((1 << 21) // (cells * manifest["height"]), 4, _MOST_VARIED))
+        return max((1 << 21) // (cells * manifest["height"]), 4)
     return int(np.clip((1 << 13) // cells, 2, _MOST_VARIED))
 
 
@@ -74,6 +81,23 @@ class _Painter:
         if number % 4 == 0:
             self._stamp(start, self._critical)
         return start
+
+    def every_neighbourhood_at_every_cell(self) -> Iterator[Start]:
+        """Each 3x3 tile, repeated. Rows and columns that are left over suit a torus too.
+
+        A row or column is a sum, modulo 2, of the tile's three. Any three in succession are
+        independent, so each window is a one-to-one function of the tile.
+        """
+        down, across = (
+            np.array([1, 2, 4] * (side // 3) + [[], [7], [3, 5]][side % 3])[:, None] >> np.arange(3)
+            & 1
+            for side in self._shape
+        )
+        for alive in np.unique(down @ ALIVE.reshape(-1, 3, 3) @ across.T % 2, axis=0):
+            planes = dict(zip("yu", self._textures(self._shape), strict=True))
+            picture = ((2 * alive - 1) * self._q.format.one).astype(np.int16)
+            planes[self._tally.plane if self._q.initial == "second" else "u"] = picture
+            yield self._start(**planes)
 
     def aimed_at(self, missing: dict[str, list[Any]]) -> Start:
         if numbers := missing.get("neighbourhoods"):

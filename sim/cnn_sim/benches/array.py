@@ -14,6 +14,8 @@ from cnn_sim.bits import pack, unpack
 from cnn_sim.job import Heartbeat, Job
 from cnn_sim.scoreboard import Lockstep
 
+_PICTURES_WITH_CONTROLS = 96  # enough for each bit to be set when each kind of reset comes
+
 
 class ArrayDriver:
     """Works an array through its ports, in codes."""
@@ -104,14 +106,20 @@ async def _run(array: ArrayDriver, session: Session) -> None:
 
 async def _run_further(array: ArrayDriver, session: Session) -> None:
     random = np.random.default_rng(0)
-    for model in session.further_models():
+    for number, model in enumerate(session.further_models()):
         await array.load_any_words(model.y, model.u, random)
         session.compare_further(model, await array.look())
         while model.step < session.further_steps:
             await array.clock("step")
             model.advance()
             session.compare_further(model, await array.look())
-        model.check(await array.read(), "reading back a further picture")
+        if number < _PICTURES_WITH_CONTROLS:
+            await array.clock()
+            model.check(await array.read(), "holding and reading back a further picture")
+            await array.clock("rst", *[(), ("shift", "u_shift"), ("step",)][number % 3])
+            model = _after_reset(session.job)
+            model.check(await array.look(), "a reset after a further picture")
+            await _step(array, model, "a step after a reset")
 
 
 async def _exercise_controls(array: ArrayDriver, job: Job) -> None:
@@ -131,13 +139,17 @@ async def _exercise_controls(array: ArrayDriver, job: Job) -> None:
         model.check(await array.look(), "holding random values with step low")
         await _step(array, model, "a second run, from random values")
     await array.clock("rst", "shift", "u_shift", "step")
+    model = _after_reset(job)
+    model.check(await array.look(), "a reset in mid-run")
+    await _step(array, model, "a step after a reset in mid-run")
+
+
+def _after_reset(job: Job) -> Lockstep:
     reset = {
         plane: np.full_like(job.y, each.codes[job.manifest["reset"][plane]])
         for plane, each in encodings_of(job.manifest).items()
     }
-    model = Lockstep(job.q, reset["y"], reset.get("u", job.u), job.stride)
-    model.check(await array.look(), "a reset in mid-run")
-    await _step(array, model, "a step after a reset in mid-run")
+    return Lockstep(job.q, reset["y"], reset.get("u", job.u), job.stride)
 
 
 async def _step(array: ArrayDriver, model: Lockstep, during: str) -> None:

@@ -22,11 +22,11 @@ async def stream_matches_the_model(dut: Any) -> None:
         await video.start()
         taps = StageTaps(dut, session.job.manifest)
         await _run(dut, video, taps, session)
-        await _run_further(video, taps, session)
         if session.job.y.size <= LARGEST_TO_EXERCISE:
             await _exercise(dut, video, session)
             if session.job.further:
                 await Stress(dut, video, session).run()
+        await _run_further(video, taps, session)
 
 
 async def _run(dut: Any, video: VideoPorts, taps: StageTaps, session: Session) -> None:
@@ -52,6 +52,8 @@ async def _run(dut: Any, video: VideoPorts, taps: StageTaps, session: Session) -
 
 
 async def _run_further(video: VideoPorts, taps: StageTaps, session: Session) -> None:
+    if session.job.further and session.has_taps:
+        await taps.collect()  # of frames that are done with
     models = session.further_models()
     stalls = cycle([(False, False), (False, True), (True, False), (True, True)])
     while batch := list(islice(models, _FRAMES_BACK_TO_BACK)):
