@@ -65,6 +65,15 @@ def test_the_stimulus_closes_coverage(kind, name, size, options):
     assert len(starts) <= (4 if size[0] > 100 else 1024)
 
 
+@pytest.mark.parametrize("size", [(4, 5), (8, 3)])
+def test_each_cell_of_a_small_torus_sees_every_neighbourhood(size):
+    _, starts, _ = built_in(Array(life(boundary="wrap"), width=size[0], height=size[1], fuse=True))
+    alive = np.array(starts)[:, 0] > 0
+    shifts = enumerate(product((-1, 0, 1), repeat=2))
+    numbers = sum(np.roll(alive, shift, (1, 2)).astype(int) << bit for bit, shift in shifts)
+    assert {len(set(cell)) for cell in numbers.reshape(len(starts), -1).T} == {512}
+
+
 def test_the_stimulus_is_seeded_and_holds_ties_that_chance_would_miss():
     design = Stream(network("diffuse", weight_frac=12), width=12, height=8)
     q, starts, _ = built_in(design)
@@ -96,6 +105,30 @@ def test_a_fault_in_one_neighbourhood_of_one_cell(dtcnn):
     assert dtcnn("verify life --random 0.3 --generations 20 --rtl rtl").code == 0
     result = dtcnn("verify life --rtl rtl --json")
     assert (result.code, result.json["first_mismatch"]["row"]) == (1, 1)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        (
+            "sender",
+            "if (rst) begin\n            column_is_5",
+            "if (0) begin\n            column_is_5",
+        ),
+        ("receiver", "if (stray)", "if (0)"),
+        (
+            "receiver",
+            "fresh <= 0;\n",
+            "fresh <= 0;\n end else begin fresh <= 1; end if (moves) begin",
+        ),
+    ],
+)
+def test_faults_in_a_stream_that_a_picture_misses(dtcnn, file, old, new):
+    dtcnn("generate diffuse --arch stream --stages 1 --size 6x5 -o rtl")
+    edit(Path(f"rtl/diffuse_{file}.v"), old, new)
+    assert dtcnn("verify diffuse --steps 1 --rtl rtl --random 0.5").code == 0
+    assert dtcnn("verify diffuse --steps 1 --rtl rtl").code == 1
 
 
 def test_an_initial_picture_alone_is_refused():

@@ -29,6 +29,7 @@ class Stress:
         if self._job.manifest["height"] > 1:
             for gap in (0, 10):
                 await self._cut_a_frame_short(gap)
+        await self._send_a_long_line()
         await self._send_a_stray_beat()
         await self._reset_at_many_moments()
 
@@ -64,6 +65,16 @@ class Stress:
         video.send(video.lines_of(pixels))
         await self._expect(pixels * (np.arange(len(pixels)) == 0)[:, None], "a short frame's zeros")
         await self._expect(pixels, "the frame after a short one")
+
+    async def _send_a_long_line(self) -> None:
+        """The flag must rise at once, and not only when the frame has been filled up."""
+        job, video, fault = self._job, self._video, "a line that is too long"
+        video.send(video.broken_frames(job.y, job.u)[fault][:1])
+        await video.sent(self._model)
+        await ClockCycles(self._dut.clk, 3)
+        self._expect_error(True, fault)
+        await video.receive(self._model)
+        await self._pass_noise(f"the frame after {fault}")
 
     async def _send_a_stray_beat(self) -> None:
         self._video.send([AxiStreamFrame([0], tuser=0)])

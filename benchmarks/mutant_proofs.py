@@ -1,0 +1,94 @@
+"""For mutants.py: proves mutants equivalent at the ports, with the ABC inside Yosys."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from cnn_hdl.encoding import NO_CODE
+from cnn_hdl.manifest import encodings_of
+from cnn_hdl.tools import run_yosys
+
+MUTANTS, SELECT, SELECT_BITS = "mutants.il", "mutant", 12
+
+_MITER = """
+module miter(input [{select_bits}-1:0] {select}, {inputs}, output differs);
+reg started = 0;
+always @(posedge clk) started <= 1;
+{body}
+endmodule
+"""
+_TO_GATES = f"""
+read_rtlil {MUTANTS}
+read_verilog miter.v
+hierarchy -top miter; proc; flatten; memory_map; opt_clean
+setundef -zero -init; dffunmap; techmap
+opt_expr -fine; opt_merge; opt_clean; aigmap; opt_clean -purge
+write_blif miter.blif
+"""
+# Yosys starts ABC only to map some logic, so each script ends by handing this gate back.
+_ABC = "read_verilog gate.v; techmap; abc -script proofs.abc"
+_PROOF = "read_blif {0}.blif; strash; dprove -r -j -T 5; write_status {0}.status"
+
+
+def proved_equivalent(manifest: dict[str, Any], numbers: Iterable[int], folder: Path) -> set[int]:
+    """Those that no inputs can tell from the design, after a reset from all-zero registers."""
+    (folder / "miter.v").write_text(_miter(manifest))
+    run_yosys(_TO_GATES, folder)
+    miter, numbers = (folder / "miter.blif").read_text(), list(numbers)
+    for number in numbers:
+        (folder / f"{number}.blif").write_text(_selected(miter, number))
+    (folder / "gate.v").write_text("module gate(input a, b, output y); assign y = a & b; endmodule")
+    proofs = [_PROOF.format(number) for number in numbers]
+    script = ["write_blif gate.blif", *proofs, "read_blif gate.blif; strash; map"]
+    (folder / "proofs.abc").write_text("\n".join(script) + "\n")
+    run_yosys(_ABC, folder)
+    return {n for n in numbers if (folder / f"{n}.status").read_text().startswith("snl_UNSAT")}
+
+
+def _selected(miter: str, number: int) -> str:
+    ties = "".join(
+        f".names {SELECT}[{bit}]\n" + "1\n" * (number >> bit & 1) for bit in range(SELECT_BITS)
+    )
+    untied = re.sub(r"(?m)^\.inputs.*", lambda line: re.sub(rf" {SELECT}\S+", "", line[0]), miter)
+    return untied.replace("\n.end", f"\n{ties}.end")
+
+
+def _miter(manifest: dict[str, Any]) -> str:
+    inputs, outputs = (
+        {port["name"]: port["width"] for port in manifest["ports"] if port["direction"] == way}
+        for way in ("input", "output")
+    )
+    pins, lines = {name: name for name in inputs} | {"rst": "rst || !started"}, []
+    for copy, number in (("good", f"{SELECT_BITS}'d0"), ("bad", SELECT)):
+        lines += [f"wire [{width - 1}:0] {copy}_{name};" for name, width in outputs.items()]
+        own = pins | {SELECT: number} | {name: f"{copy}_{name}" for name in outputs}
+        lines.append(
+            f"{manifest['top']} {copy}({', '.join(f'.{p}({n})' for p, n in own.items())});"
+        )
+    if manifest["architecture"] == "array":
+        differences = _differences_of_codes(manifest)
+    else:
+        payload = ("m_axis_tdata", "m_axis_tuser", "m_axis_tlast")
+        differences = [
+            "good_m_axis_tvalid && " * (name in payload) + f"good_{name} != bad_{name}"
+            for name in outputs
+        ]
+    lines.append(f"assign differs = started && ({' || '.join(differences)});")
+    declared = ", ".join(f"input [{width - 1}:0] {name}" for name, width in inputs.items())
+    return _MITER.format(
+        select=SELECT, select_bits=SELECT_BITS, inputs=declared, body="\n".join(lines)
+    )
+
+
+def _differences_of_codes(manifest: dict[str, Any]) -> list[str]:
+    """Several words may stand for one code."""
+    encoding = encodings_of(manifest)["y"]
+    bits, codes = encoding.bits, encoding.codes.tolist()
+    codes += [NO_CODE] * ((1 << bits) - len(codes))
+
+    def code(word: str) -> str:
+        return "".join(f"{word} == {n} ? 16'd{c % (1 << 16)} : " for n, c in enumerate(codes)) + "0"
+
+    words = (f"y_out[{col * bits} +: {bits}]" for col in range(manifest["width"]))
+    return [f"({code('good_' + word)}) != ({code('bad_' + word)})" for word in words]
