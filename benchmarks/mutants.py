@@ -27,6 +27,7 @@ DESIGNS = {
 }
 
 # Flat, so that a mutant is a fault in one cell. A memory's own ports cannot take a select input.
+# A $pmux with two selects high means one thing to a simulator and another to a proof: none stays.
 _LIST = """
 read_verilog {files}
 hierarchy -top {top}; proc -norom
@@ -35,6 +36,7 @@ flatten -noscopeinfo; hierarchy -top {top}
 memory_collect; opt -nodffe -nosdff; wreduce; setundef -zero; opt_clean
 mutate -list {count} -seed {seed} -ctrl {select} {bits} 1 -o mutations.ys t:$mem* %n
 script mutations.ys
+pmuxtree
 write_rtlil {mutants}
 delete -input w:{select}
 write_verilog -noattr mutants.v
