@@ -71,7 +71,7 @@ def compile_bench(design: Design, folder: Path) -> Runner:
     manifest, netlist, top = design.manifest, folder / "scrambled.v", folder / "harness.v"
     netlist.write_text(with_scrambling((folder / "mutants.v").read_text()))
     top.write_text(harness.harnesses(manifest)[-1])
-    save(job_for(design, manifest, None, None, None, keep_frames=False), folder / JOB)
+    save(job_for(design, manifest, None, None, None, None, keep_frames=False), folder / JOB)
     runner = get_runner("icarus")
     runner.build(
         sources=[netlist, top], hdl_toplevel=harness.TOP, build_dir=folder, timescale=("1ns", "1ps")

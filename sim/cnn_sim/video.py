@@ -193,6 +193,10 @@ class VideoPorts:
             )
 
 
+async def rises(signal: Any) -> None:
+    await RisingEdge(signal)
+
+
 async def _keep_beating(heartbeat: Heartbeat) -> None:
     while True:
         await Timer(64 * CLOCK_NS, "ns")

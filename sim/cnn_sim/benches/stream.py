@@ -4,13 +4,13 @@ from itertools import cycle, islice
 from typing import Any
 
 import cocotb
-from cocotb.triggers import ClockCycles, RisingEdge
+from cocotb.triggers import ClockCycles
 
 from cnn_sim.benches.session import Session
 from cnn_sim.benches.stream_stress import Stress
 from cnn_sim.scoreboard import Lockstep
 from cnn_sim.taps import StageTaps
-from cnn_sim.video import LARGEST_TO_EXERCISE, VideoPorts
+from cnn_sim.video import LARGEST_TO_EXERCISE, VideoPorts, rises
 
 _FRAMES_BACK_TO_BACK = 8
 
@@ -86,7 +86,7 @@ async def _exercise(dut: Any, video: VideoPorts, session: Session) -> None:
         await expect(turned, "frames back to back, the first turned round")
         await expect(first, "frames back to back")
     for fault, lines in video.broken_frames(y, u).items():
-        raised = cocotb.start_soon(_rises(dut.error))
+        raised = cocotb.start_soon(rises(dut.error))
         video.send(lines + video.lines(job.y, job.u))
         await video.receive(first)
         await expect(first, f"the frame after {fault}")
@@ -99,7 +99,3 @@ async def _exercise(dut: Any, video: VideoPorts, session: Session) -> None:
     video.send(video.lines(job.y, job.u))
     await expect(first, "the frame after a reset in mid-frame")
     await video.check_silence(first)
-
-
-async def _rises(signal: Any) -> None:
-    await RisingEdge(signal)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cocotb
 import numpy as np
 from cocotb.triggers import ClockCycles
 from cocotbext.axi import AxiStreamFrame
@@ -9,7 +10,7 @@ from cocotbext.axi import AxiStreamFrame
 from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
 from cnn_sim.scoreboard import Lockstep
-from cnn_sim.video import VideoPorts
+from cnn_sim.video import VideoPorts, rises
 
 _PIXELS_FOR_EACH_PART, _MOST_REPEATS = 1500, 48
 
@@ -22,13 +23,17 @@ class Stress:
 
     async def run(self) -> None:
         self._video.stall(source=False, sink=False)
+        raised = cocotb.start_soon(rises(self._dut.error))
         for _ in range(self._repeats):
             await self._pass_noise("a frame of pixels with any bits")
+        if raised.done():
+            raise self._model.fault("error rose during good frames")
         for _ in range(2):  # from two places in the FIFO
             await self._fill_and_empty()
         if self._job.manifest["height"] > 1:
             for gap in (0, 10):
                 await self._cut_a_frame_short(gap)
+            await self._fill_with_short_frames()
         await self._send_a_long_line()
         await self._send_a_stray_beat()
         await self._reset_at_many_moments()
@@ -63,8 +68,18 @@ class Stress:
             await video.sent(self._model)
             await ClockCycles(self._dut.clk, gap)
         video.send(video.lines_of(pixels))
-        await self._expect(pixels * (np.arange(len(pixels)) == 0)[:, None], "a short frame's zeros")
+        await self._expect(_first_line_of(pixels), "a short frame's zeros")
         await self._expect(pixels, "the frame after a short one")
+
+    async def _fill_with_short_frames(self) -> None:
+        """The zeros that fill a frame up must wait for room too."""
+        video, pixels = self._video, self._video.noise()
+        frames = await video.fill_up(video.lines_of(pixels)[:1], self._model)
+        video.stall(source=False, sink=False)
+        video.send(video.lines_of(pixels))
+        for _ in range(frames):
+            await self._expect(_first_line_of(pixels), "emptying a FIFO full of short frames")
+        await self._expect(pixels, "the frame after short ones")
 
     async def _send_a_long_line(self) -> None:
         """The flag must rise at once, and not only when the frame has been filled up."""
@@ -101,3 +116,7 @@ class Stress:
         await self._video.reset()
         self._expect_error(False, "a reset")
         await self._pass_noise("the frame after a reset")
+
+
+def _first_line_of(pixels: Codes) -> Codes:
+    return pixels * (np.arange(len(pixels)) == 0)[:, None]
