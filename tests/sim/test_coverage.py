@@ -114,7 +114,7 @@ def test_a_fault_in_one_neighbourhood_of_one_cell(dtcnn):
         (
             "sender",
             "if (rst) begin\n            column_is_5",
-            "if (rst && column_is_5 !== 1'b1) begin column_is_5",
+            "if (rst && column_is_5 === 1'bx) begin column_is_5",
         ),
         ("receiver", "if (stray)", "if (0)"),
         (
