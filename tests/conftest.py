@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import dataclass
 
 import pytest
@@ -8,8 +9,10 @@ from dtcnn.main import main
 
 
 def pytest_configure(config):
-    """Keep compiled kernels out of the user's own cache."""
+    # Keep compiled kernels out of the user's own cache.
     os.environ.setdefault("DTCNN_CACHE", str(config.rootpath / ".dtcnn_cache"))
+    # A background job ignores Ctrl-C, and so would each command that a test interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass

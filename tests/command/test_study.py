@@ -131,7 +131,7 @@ def test_populations_from_the_rtl(dtcnn):
 
 
 def test_wrong_rtl_fails_even_after_a_study_by_the_model(dtcnn, monkeypatch):
-    def always_a_torus(flags, network, size, steps):
+    def always_a_torus(flags, network, size, steps=None):
         design = Array(network, width=size[0], height=size[1])
         design.verilog = Array(life(boundary="wrap"), width=size[0], height=size[1]).verilog
         return design

@@ -79,11 +79,9 @@ def test_a_timeout_ends_the_tools_children(fake_yosys, tmp_path):
 
 def test_an_interrupt_ends_the_tools_children(fake_yosys, tmp_path):
     fake_yosys("sleep 30 & echo $! > child; wait")
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         run_tool("yosys", [], tmp_path)
-    signal.signal(signal.SIGINT, before)
     assert has_ended(tmp_path / "child")
 
 

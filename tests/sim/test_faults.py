@@ -161,5 +161,5 @@ def test_an_interrupted_run_leaves_no_simulator(tmp_path, how):
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
         wait_until(simulators)
         process.send_signal(how)
-    assert process.returncode != 0
+    assert process.returncode == (-how if how == signal.SIGKILL else 130)
     wait_until(lambda: not simulators())
