@@ -4,7 +4,7 @@ from dtcnn import hardware, options
 from dtcnn.console import print_json, verdict_word
 
 
-@click.command()
+@click.command(short_help="Make a bitstream for a development board.")
 @options.network_flags
 @click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
 @hardware.flags

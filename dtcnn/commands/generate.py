@@ -6,7 +6,7 @@ from dtcnn import hardware, options
 from dtcnn.console import print_json
 
 
-@click.command()
+@click.command(short_help="Write Verilog, with a manifest and a FuseSoC core.")
 @options.network_flags
 @click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
 @hardware.flags

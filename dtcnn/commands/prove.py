@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from cnn_hdl.proof import Proof
 
 
-@click.command()
+@click.command(short_help="Prove that the Verilog computes the plain arithmetic.")
 @options.network_flags
 @click.option(
     "--size",

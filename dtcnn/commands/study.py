@@ -22,7 +22,7 @@ _GENERATIONS = 1000
 _GENERATING = threading.Lock()  # MyHDL has global state, and Dask's workers have threads
 
 
-@click.command()
+@click.command(short_help="Compare boundaries on the same random boards.")
 @options.template_flags
 @click.option(
     "--size", "sizes", type=options.SIZE, multiple=True, required=True, help="May be repeated."

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from cnn_hdl.synthesis import Synthesis
 
 
-@click.command()
+@click.command(short_help="Find the area and speed on an FPGA.")
 @options.network_flags
 @click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
 @hardware.flags

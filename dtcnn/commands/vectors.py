@@ -5,7 +5,7 @@ from dtcnn import hardware, options
 from dtcnn.console import print_json
 
 
-@click.command()
+@click.command(short_help="Write a self-checking bench for any simulator.")
 @options.network_flags
 @options.picture_flags
 @options.length_flags

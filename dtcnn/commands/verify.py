@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cnn_sim import Report
 
 
-@click.command()
+@click.command(short_help="Simulate the Verilog, and compare it with the model.")
 @options.network_flags
 @options.picture_flags
 @options.length_flags

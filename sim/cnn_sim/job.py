@@ -54,13 +54,17 @@ class Heartbeat:
     """Tells the waiting process how far the bench is, and that it has not hung."""
 
     def __init__(self) -> None:
-        self.step = 0
+        self._step = 0
         self._last = 0.0
+
+    def reach(self, step: int) -> None:
+        self._step = max(self._step, step)
+        self.beat()
 
     def beat(self) -> None:
         if (now := time.monotonic()) - self._last > 0.1:
             self._last = now
-            Path(PROGRESS).write_text(f"{self.step} {now}")
+            Path(PROGRESS).write_text(f"{self._step} {now}")
 
 
 def save(value: object, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import cocotb
@@ -129,7 +129,7 @@ class VideoPorts:
         clocks = self.line_clocks * (self._source.count() + 1)
         await self.within(clocks, self._source.wait(), model, "the design stopped taking input")
 
-    async def receive(self, model: Lockstep) -> Codes:
+    async def receive(self, model: Lockstep, at_row: Callable[[int], None] | None = None) -> Codes:
         """A frame's pixels as they are on the port, with -1 for X or Z."""
         rows, bits = [], self._format.bits
         for row in range(self._manifest["height"]):
@@ -145,6 +145,8 @@ class VideoPorts:
                 for lane in range(self._lanes)
             ]
             rows.append(pixels[: self._manifest["width"]])
+            if at_row is not None:
+                at_row(row)
         self.check_protocol(model)
         return np.array(rows)
 

@@ -102,6 +102,14 @@ def test_life_in_a_stream(fuse):
     assert np.array_equal(verify(design, cells).board.alive, count_neighbours(cells, 2))
 
 
+def test_a_streams_progress_moves_while_its_picture_flows():
+    reached = []
+    design = Stream(life(), width=240, height=90, stages=4, fuse=True)
+    verify(design, random_cells(240, 90), progress=lambda done, _: reached.append(done))
+    assert reached == sorted(reached)
+    assert set(reached) & {1, 3, 5, 7}  # the bench itself compares only whole generations
+
+
 def test_neighbouring_lanes_share_their_columns():
     step = Frame(life(), width=16, height=4, lanes=8, fuse=True).verilog["life_step.v"]
     assert (step.count("life_add3 "), step.count("life_pair ")) == (10, 4)
@@ -186,7 +194,10 @@ def test_steps_set_a_streams_stages(dtcnn):
     ("make", "cause"),
     [
         (lambda: Stream(life(boundary="wrap"), width=8, height=8), "--arch frame"),
-        (lambda: Frame(life(boundary="wrap"), width=8, height=8, lanes=3), "must divide"),
+        (
+            lambda: Frame(life(boundary="wrap"), width=8, height=8, lanes=3),
+            "must divide.*--lanes 2",
+        ),
         (lambda: Frame(life(), width=8, height=8, lanes=9), "1 to 8"),
         (lambda: Stream(life(), width=8, height=8, stages=0), "stages"),
         (lambda: Stream(life(), width=8, height=8, pixels="rgb"), "grey8"),

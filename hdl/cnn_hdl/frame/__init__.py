@@ -41,9 +41,10 @@ class Frame(Streaming):
 
     def _check(self) -> None:
         if self._quantised.boundary == "wrap" and self.width % self.lanes:
+            fewer = max(n for n in range(1, self.lanes) if self.width % n == 0)
             raise InputError(
                 f"on a torus the lanes must divide the width, "
-                f"but {self.lanes} does not divide {self.width}"
+                f"but {self.lanes} does not divide {self.width}. Try --lanes {fewer}"
             )
 
     @property

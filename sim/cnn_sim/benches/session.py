@@ -41,9 +41,9 @@ class Session:
 
     def compare(self, got: Codes) -> None:
         """The RTL's y, at the step that the model has reached."""
-        self.outcome.steps = self.heartbeat.step = self.model.step
+        self.outcome.steps = self.model.step
         self.outcome.cells_compared += got.size
-        self.heartbeat.beat()
+        self.heartbeat.reach(self.model.step)
         self.model.check(got, "the run" if self.model.step else "loading")
         self.note(got)
 

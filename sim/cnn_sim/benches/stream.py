@@ -33,7 +33,10 @@ async def _run(dut: Any, video: VideoPorts, taps: StageTaps, session: Session) -
     job, model = session.job, session.model
     video.stall(source=True, sink=True)
     video.send(video.lines(job.y, job.u))
-    pixels = await video.receive(model)
+    # All the stages work at once, so progress is the share of the rows that have come out.
+    pixels = await video.receive(
+        model, lambda row: session.heartbeat.reach(job.steps * row // len(job.y))
+    )
     session.note(job.y)
     if session.has_taps:
         await taps.collect()
