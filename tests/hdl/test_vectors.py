@@ -1,5 +1,6 @@
 """The plain Verilog bench passes good designs, and fails everything else."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from cnn_hdl import Array, Frame, Stream
 from cnn_model import DtcnnWarning, InputError, Network, load_template
+from cnn_sim.verilator import find_verilator
 from support import edit, life, random_cells, run_tool
 
 ARCHITECTURES = ["array", "stream", "frame"]
@@ -154,11 +156,23 @@ def test_a_run_that_the_design_cannot_make_writes_nothing(kind, options, run, ca
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("architecture", [Array, Stream, Frame])
+@pytest.mark.parametrize("template", ["life", "diffuse"])
+def test_verilator_takes_the_bench_without_a_warning(tmp_path, architecture, template):
+    design = architecture(Network(load_template(template)), width=5, height=4)
+    sources = design.write_vectors(tmp_path, random_cells(5, 4))[:-2]
+    assert "%Warning" not in run_tool("verilator", "--lint-only", "--timing", *sources)
+
+
+@pytest.mark.heavy
 def test_the_bench_runs_in_verilator_too(tmp_path):
     design = Frame(Network(load_template("dilate")), width=5, height=4)
     sources = design.write_vectors(tmp_path, random_cells(5, 4, density=0.1), steps=1)[:-2]
-    quick = "-Wno-fatal", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"
-    run_tool("verilator", "--binary", *quick, "-o", "bench", *sources, cwd=tmp_path)
+    quick = "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"
+    # Conda's Verilator calls the compiler that lies beside it.
+    path = os.pathsep.join([str(find_verilator().parent), *os.get_exec_path()])
+    command = "verilator", "--binary", *quick, "-o", "bench", *sources
+    run_tool(*command, cwd=tmp_path, env=os.environ | {"PATH": path})
     program = tmp_path / "obj_dir" / "bench"
     assert run_tool(program, cwd=tmp_path).startswith("PASS")
     (tmp_path / "dilate_frame_expected.hex").write_text("0\n")

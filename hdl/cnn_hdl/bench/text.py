@@ -21,7 +21,9 @@ _HEADER = """\
 {top}_bench: checks {top} at its ports, and prints one line of verdict.
 Run it in the folder that holds its data, which has one cell a line, row by row:
   {top}_stimulus.hex  {stimulus}
-  {top}_expected.hex  {expected}, for each check in turn"""
+  {top}_expected.hex  {expected}, for each check in turn
+Its arithmetic is on integers, and mixes widths on purpose:
+verilator lint_off WIDTH"""
 
 
 @dataclass(frozen=True)
