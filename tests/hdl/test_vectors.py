@@ -161,7 +161,7 @@ def test_a_run_that_the_design_cannot_make_writes_nothing(kind, options, run, ca
 def test_verilator_takes_the_bench_without_a_warning(tmp_path, architecture, template):
     design = architecture(Network(load_template(template)), width=5, height=4)
     sources = design.write_vectors(tmp_path, random_cells(5, 4))[:-2]
-    assert "%Warning" not in run_tool("verilator", "--lint-only", "--timing", *sources)
+    run_tool("verilator", "--lint-only", "--timing", *sources)  # fails on a warning
 
 
 @pytest.mark.heavy
