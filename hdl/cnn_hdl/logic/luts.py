@@ -27,9 +27,10 @@ def lut(name: str, about: str, entries: Sequence[int]) -> Module:
 
 
 def full_adder(name: str) -> Module:
+    """A port for each bit, since Icarus is slow to join a vector and part it again."""
     circuit = Circuit()
-    bits = circuit.input("bits", 7)
-    circuit.output("out", circuit.wire("sum", 3, "", gates.full_adder, *map(bits.bit, range(3))))
+    bits = [circuit.input(bit) for bit in "abc"]
+    circuit.output("out", circuit.wire("sum", 3, "", gates.full_adder, *bits))
     return convert(circuit, name, f"{name}: counts three bits, in two LUTs.", _KEEP)
 
 
@@ -37,6 +38,9 @@ def apply(
     circuit: Circuit, module: Module, name: str, bits: Sequence[Word], note: str = ""
 ) -> Word:
     """An instance of one of these modules, on words that are given low first."""
-    out = circuit.net(name, (1 << module.ports[-1].width) - 1, note)
-    circuit.instance(module, f"{out}_lut", {"bits": Word.join(*reversed(bits)), "out": out})
+    *inputs, output = module.ports
+    words = bits if len(inputs) > 1 else [Word.join(*reversed(bits))]
+    out = circuit.net(name, (1 << output.width) - 1, note)
+    pins = {port.name: word for port, word in zip(module.ports, [*words, out], strict=True)}
+    circuit.instance(module, f"{out}_lut", pins)
     return out
