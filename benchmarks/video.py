@@ -86,7 +86,7 @@ PARTS = {
     "frame-wrap": partial(frame_experiment, "wrap"),
     "frame-dead": partial(frame_experiment, "dead"),
     "frame-speed": partial(frame_speed, 1000, 3, "ecp5-45k"),
-    "frame-small": partial(frame_speed, 256, 8, "ecp5-25k"),
+    "frame-small": partial(frame_speed, 256, 12, "ecp5-25k"),
 }
 
 if __name__ == "__main__":

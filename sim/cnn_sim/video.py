@@ -58,9 +58,9 @@ class VideoPorts:
         await ClockCycles(self._dut.clk, 2)
 
     def stall(self, source: bool, sink: bool) -> None:
-        for end, wanted in ((self._source, source), (self._sink, sink)):
-            end.set_pause_generator(self._pauses() if wanted else None)
-            end.pause = False
+        self._source.set_pause_generator(self._pauses() if source else None)
+        self._sink.set_pause_generator(self._pauses_after_valid() if sink else None)
+        self._source.pause, self._sink.pause = False, sink
 
     def lines(self, y: Codes, u: Codes) -> list[AxiStreamFrame]:
         pixels = self._format.to_port(u)
@@ -172,6 +172,8 @@ class VideoPorts:
             return await with_timeout(waiting, clocks * CLOCK_NS, "ns")
         except SimTimeoutError:
             self.check_protocol(model)
+            if self._sink.pause and not self._dut.m_axis_tvalid.value:
+                fault += " (m_axis_tvalid must rise even while tready is low)"
             raise model.fault(fault) from None
 
     def broken_frames(self, y: Codes, u: Codes) -> dict[str, list[AxiStreamFrame]]:
@@ -193,6 +195,12 @@ class VideoPorts:
             yield from [True] * (
                 150 if self._random.random() < 0.01 else self._random.choice([1, 1, 2])
             )
+
+    def _pauses_after_valid(self) -> Iterator[bool]:
+        """AXI lets a sink wait for tvalid, so a design that waits for tready must hang."""
+        while self._dut.m_axis_tvalid.value != 1:
+            yield True
+        yield from self._pauses()
 
 
 async def rises(signal: Any) -> None:
