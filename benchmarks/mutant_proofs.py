@@ -1,7 +1,6 @@
 """For mutants.py: proves mutants equivalent at the ports, with the ABC inside Yosys."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from cnn_hdl.manifest import encodings_of
 from cnn_hdl.tools import run_yosys
 
 MUTANTS, SELECT, SELECT_BITS = "mutants.il", "mutant", 12
+COUNTER = re.compile(r"-wire (\S+)_(?:plus|next) ")  # in a mutation, the counter that it upsets
 
 _MITER = """
 module miter(input [{select_bits}-1:0] {select}, {inputs}, output differs);
@@ -28,22 +28,60 @@ write_blif miter.blif
 """
 # Yosys starts ABC only to map some logic, so each script ends by handing this gate back.
 _ABC = "read_verilog gate.v; techmap; abc -script proofs.abc"
+_LATCH = re.compile(r"(?m)^\.latch (?P<next>\S+) (?P<copy>good|bad)\.(?P<name>\S+) .*")
 _PROOF = "read_blif {0}.blif; strash; dprove -r -j -T 5; write_status {0}.status"
 
 
-def proved_equivalent(manifest: dict[str, Any], numbers: Iterable[int], folder: Path) -> set[int]:
+def proved_equivalent(
+    manifest: dict[str, Any], mutations: dict[int, str], folder: Path
+) -> set[int]:
     """Those that no inputs can tell from the design, after a reset from all-zero registers."""
     (folder / "miter.v").write_text(_miter(manifest))
     run_yosys(_TO_GATES, folder)
-    miter, numbers = (folder / "miter.blif").read_text(), list(numbers)
-    for number in numbers:
-        (folder / f"{number}.blif").write_text(_selected(miter, number))
+    miter = (folder / "miter.blif").read_text()
+    proved = _never_differ({number: _selected(miter, number) for number in mutations}, folder)
+    renumbered = {
+        number: _sharing_all_but(counter[1], _selected(miter, number))
+        for number, text in mutations.items()
+        if number not in proved and (counter := COUNTER.search(text))
+    }
+    return proved | _never_differ(renumbered, folder)
+
+
+def _never_differ(miters: dict[int, str], folder: Path) -> set[int]:
+    for number, miter in miters.items():
+        (folder / f"{number}.blif").write_text(miter)
     (folder / "gate.v").write_text("module gate(input a, b, output y); assign y = a & b; endmodule")
-    proofs = [_PROOF.format(number) for number in numbers]
+    proofs = [_PROOF.format(number) for number in miters]
     script = ["write_blif gate.blif", *proofs, "read_blif gate.blif; strash; map"]
     (folder / "proofs.abc").write_text("\n".join(script) + "\n")
     run_yosys(_ABC, folder)
-    return {n for n in numbers if (folder / f"{n}.status").read_text().startswith("snl_UNSAT")}
+    return {n for n in miters if (folder / f"{n}.status").read_text().startswith("snl_UNSAT")}
+
+
+def _sharing_all_but(register: str, miter: str) -> str:
+    """A counter may count through other values to the same end, which ABC cannot see past a FIFO.
+
+    So the two copies share their other registers. That is sound, because the miter then also
+    fires if they would ever put different values in one.
+    """
+    good = {latch["name"]: latch for latch in _LATCH.finditer(miter) if latch["copy"] == "good"}
+    alarms = ["differs"]
+
+    def share(latch: re.Match[str]) -> str:
+        name = latch["name"]
+        if latch["copy"] == "good" or name not in good or name.partition("[")[0] == register:
+            return latch[0]
+        alarms.append(f"splits.{name}")
+        return (
+            f".names good.{name} bad.{name}\n1 1\n"
+            f".names {good[name]['next']} {latch['next']} {alarms[-1]}\n01 1\n10 1"
+        )
+
+    shared = _LATCH.sub(share, miter).replace(".outputs differs", ".outputs alarm")
+    return shared.replace(
+        "\n.end", f"\n.names {' '.join(alarms)} alarm\n{'0' * len(alarms)} 0\n.end"
+    )
 
 
 def _selected(miter: str, number: int) -> str:

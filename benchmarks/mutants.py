@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cocotb_tools.runner import Runner, get_runner
 from measure import print_machine
-from mutant_proofs import MUTANTS, SELECT, SELECT_BITS, proved_equivalent
+from mutant_proofs import COUNTER, MUTANTS, SELECT, SELECT_BITS, proved_equivalent
 
 from cnn_hdl import Array, Design, Stream
 from cnn_hdl.tools import run_yosys
@@ -99,7 +99,10 @@ def measure(name: str, count: int, seed: int, folder: Path) -> None:
     # The proof knows only one clock, so it cannot speak for a mutant of the clock.
     provable = {number for number, text in mutations.items() if "-port CLK" not in text}
     known_faulty = set(sorted(provable - late)[:3])
-    equivalent = proved_equivalent(design.manifest, provable & late | known_faulty, folder)
+    # Caught faults of counters put the second kind of proof to the same test.
+    known_faulty |= set([n for n in sorted(provable - late) if COUNTER.search(mutations[n])][:3])
+    candidates = {number: mutations[number] for number in provable & late | known_faulty}
+    equivalent = proved_equivalent(design.manifest, candidates, folder)
     assert not equivalent & known_faulty, "a mutant that was caught was also proved equivalent"
     final = verdicts(runner, [*sorted(late - equivalent), _UNMUTATED], _WHOLE_NS, folder)
     assert final.pop(_UNMUTATED) == "passed", "the unmutated design did not pass"
