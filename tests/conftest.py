@@ -11,6 +11,8 @@ from dtcnn.main import main
 def pytest_configure(config):
     # Keep compiled kernels out of the user's own cache.
     os.environ.setdefault("DTCNN_CACHE", str(config.rootpath / ".dtcnn_cache"))
+    # Hundreds of processes import the project, and each would compile it again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # A background job ignores Ctrl-C, and so would each command that a test interrupts.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -57,7 +57,8 @@ def check_demo(dtcnn, folder):
 def test_the_demo_runs_from_an_installation(source, tmp_path):
     scripts = tmp_path / "venv" / "bin"
     run(sys.executable, "-m", "venv", scripts.parent, cwd=tmp_path)
-    run(scripts / "pip", "install", "-c", ROOT / "constraints.txt", source(tmp_path), cwd=tmp_path)
+    options = ["--no-compile", "-c", ROOT / "constraints.txt"]
+    run(scripts / "pip", "install", *options, source(tmp_path), cwd=tmp_path)
 
     empty = tmp_path / "empty"
     empty.mkdir()

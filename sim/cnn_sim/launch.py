@@ -1,46 +1,52 @@
-"""Compiles and runs one simulation with cocotb's runner, as a process group of its own."""
+"""Compiles and runs one simulation with cocotb's runner, as a process group of its own.
 
+It is run as a script, because importing the package would take longer than a small simulation.
+"""
+
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import Runner, Verilog, get_runner
 
-from cnn_sim import harness, verilator
-from cnn_sim.job import Heartbeat, load
-
-PLAN, COMPILE_LOG = "plan.pickle", "compile.log"
+PLAN, COMPILE_LOG = "plan.json", "compile.log"
 DID_NOT_COMPILE = 10
 
 
 @dataclass(frozen=True)
 class Plan:
-    sources: list[Path]
-    harnesses: list[str]  # the first that compiles is used
+    sources: list[str]
+    top: str
+    harnesses: list[str]  # texts of the module `top`: the first that compiles is used
     bench: str
     waves: bool
-    simulator: str = "icarus"
+    simulator: str
 
 
 def main() -> int:
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    plan: Plan = load(Path(PLAN))
+    plan = Plan(**json.loads(Path(PLAN).read_text()))
     runner = get_runner(plan.simulator)
-    if not any(_compiles(runner, plan, text) for text in plan.harnesses):
+    for text in plan.harnesses:
+        try:
+            arguments = _compile(runner, plan, text)
+            break
+        except (subprocess.CalledProcessError, RuntimeError):
+            continue
+    else:
         return DID_NOT_COMPILE
     results = runner.test(
         test_module=plan.bench,
-        hdl_toplevel=harness.TOP,
+        hdl_toplevel=plan.top,
         hdl_toplevel_lang="verilog",
         build_dir=".",
-        test_args=verilator.RUN_ARGUMENTS if plan.simulator == "verilator" else [],
+        test_args=arguments,
         waves=plan.waves,
         seed=0,
     )
@@ -48,46 +54,33 @@ def main() -> int:
     return 0 if get_results(results) == (1, 0) else 1
 
 
-def _compiles(runner: Runner, plan: Plan, harness_text: str) -> bool:
-    top = Path(f"{harness.TOP}.v")
-    top.write_text(harness_text)
-    try:
-        if plan.simulator == "verilator":
-            with _beating():
-                verilator.build(plan.sources, top, plan.waves, Path(COMPILE_LOG))
-        else:
-            runner.build(
-                sources=[Verilog(path) for path in (*plan.sources, top)],
-                includes=sorted({path.parent for path in plan.sources}),
-                hdl_toplevel=harness.TOP,
-                build_dir=".",
-                always=True,
-                timescale=("1ns", "1ps"),
-                waves=plan.waves,
-                log_file=COMPILE_LOG,
-            )
-    except (subprocess.CalledProcessError, RuntimeError):
-        return False
-    return True
+def _compile(runner: Runner, plan: Plan, harness_text: str) -> list[str]:
+    """Gives the arguments to run the simulation with."""
+    sources, harness = list(map(Path, plan.sources)), Path(f"{plan.top}.v")
+    harness.write_text(harness_text)
+    if plan.simulator == "verilator":
+        from cnn_sim import verilator
 
-
-@contextmanager
-def _beating() -> Iterator[None]:
-    """A C++ compiler can work in silence for minutes, and that is no hang."""
-    heartbeat, done = Heartbeat(), threading.Event()
-
-    def beat() -> None:
-        while not done.wait(0.2):
-            heartbeat.beat()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+        verilator.build(sources, harness, plan.waves, Path(COMPILE_LOG))
+        return verilator.RUN_ARGUMENTS
+    runner.build(
+        sources=[Verilog(path) for path in (*sources, harness)],
+        includes=sorted({path.parent for path in sources}),
+        hdl_toplevel=plan.top,
+        build_dir=".",
+        always=True,
+        timescale=("1ns", "1ps"),
+        waves=plan.waves,
+        log_file=COMPILE_LOG,
+    )
+    return []
 
 
 def _end_with_parent() -> None:
     """The parent holds our standard input open, however it dies."""
     os.read(sys.stdin.fileno(), 1)
     os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,5 +1,6 @@
 """Finds the simulator, and watches over a simulation until it ends, fails or hangs."""
 
+import json
 import os
 import re
 import shutil
@@ -9,12 +10,14 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from find_libpython import find_libpython
 
 from cnn_model import InputError, ToolError
-from cnn_sim.job import OUTCOME, PROGRESS, Outcome, load, save
+from cnn_sim import launch
+from cnn_sim.job import OUTCOME, PROGRESS, Outcome, load
 from cnn_sim.launch import COMPILE_LOG, DID_NOT_COMPILE, PLAN, Plan
 from cnn_sim.verilator import find_verilator
 
@@ -47,14 +50,14 @@ def require_simulator(simulator: str = "icarus") -> None:
 
 def simulate(folder: Path, plan: Plan, timeout: float, report: Callable[[int], None]) -> Outcome:
     """Anything but a bench that ran to its end is an error."""
-    save(plan, folder / PLAN)
+    (folder / PLAN).write_text(json.dumps(asdict(plan)))
     environment = {k: v for k, v in os.environ.items() if not _FOREIGN.fullmatch(k)}
     if plan.simulator == "verilator":  # a relative path would not be found from `folder`
         environment["VERILATOR"] = str(find_verilator())
     with (
         (folder / _LOG).open("wb") as log,
         subprocess.Popen(
-            [sys.executable, "-c", "import cnn_sim.launch as l; raise SystemExit(l.main())"],
+            [sys.executable, "-P", launch.__file__],  # -P: our modules must not hide others
             cwd=folder,
             env=_SPEED | environment | {"TMPDIR": str(folder)},
             stdin=subprocess.PIPE,

@@ -68,7 +68,8 @@ def verify(
             sources = netlist_sources(sources, manifest["top"], folder / "netlist")
             harnesses = harnesses[-1:]  # the taps do not survive synthesis
         bench = f"cnn_sim.benches.{design.architecture}"
-        plan = Plan(sources, harnesses, bench, waves is not None, simulator)
+        files = list(map(str, sources))
+        plan = Plan(files, harness.TOP, harnesses, bench, waves is not None, simulator)
         save(job, folder / JOB)
         patience = 60 + min(job.y.size, MAX_CELLS) / 50 if timeout is None else timeout
         outcome = simulate(

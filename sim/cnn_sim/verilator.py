@@ -9,12 +9,16 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cocotb_tools import config
 
 from cnn_model import ToolError
 from cnn_sim.harness import TOP
+from cnn_sim.job import Heartbeat
 
 OLDEST = "5.036"  # that cocotb 2 supports
 # Waves need the two libraries. With ccache, Verilator's own runtime is compiled only once.
@@ -84,9 +88,25 @@ def build(sources: list[Path], harness: Path, waves: bool, log: Path) -> None:
         f"OBJCACHE={'ccache' if shutil.which('ccache', path=environment['PATH']) else ''}",
         *("OPT_FAST=-O1", "OPT_GLOBAL=-O1"),
     ]
-    with log.open("wb") as file:
+    with log.open("wb") as file, _beating():
         for command in (verilate, make):
             subprocess.run(command, env=environment, stdout=file, stderr=file, check=True)
+
+
+@contextmanager
+def _beating() -> Iterator[None]:
+    """A C++ compiler can work in silence for minutes, and that is no hang."""
+    heartbeat, done = Heartbeat(), threading.Event()
+
+    def beat() -> None:
+        while not done.wait(0.2):
+            heartbeat.beat()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _expose_ports(harness: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 
 from cnn_hdl import Array
 from cnn_hdl.proof import ProofTimeoutError, prove, specification, telling_size
-from cnn_model import InputError, Network, ToolError, load_template, reference
+from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template, reference
 from cnn_model.analysis.reach import reach
 from cnn_model.functions import Piece, Pieces, Points
 from cnn_model.quantised import Quantised
@@ -120,7 +120,8 @@ def test_a_life_whose_window_is_one_count_too_wide(tmp_path):
 def test_a_fused_design_that_survives_one_neighbour_more(tmp_path):
     array(library("B3/S234", boundary="wrap"), (6, 5), fuse=True).write(tmp_path)
     network = life(boundary="wrap")
-    failure = prove(array(network, (6, 5), fuse=True), rtl=tmp_path).counter_example
+    with pytest.warns(DtcnnWarning, match="made with template = b3s234"):
+        failure = prove(array(network, (6, 5), fuse=True), rtl=tmp_path).counter_example
     assert (failure.claim, failure.expected, failure.got) == ("step", -128, 128)
     assert (np.array(failure.neighbourhoods["y"])[1:4, 1:4] > 0).sum() == 1 + 4
     assert replayed(network, failure, steps=2) == -128

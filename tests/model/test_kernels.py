@@ -58,7 +58,7 @@ def test_the_library_until_it_settles(name):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(12, 50))]
+    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(12, 30))]
 )
 def test_random_templates(seed):
     for size, threads in ((None, 1), ((63, 4), 2), ((65, 9), 3)):

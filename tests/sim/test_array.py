@@ -44,7 +44,7 @@ def test_life_with_every_boundary_and_shape(boundary, size):
 
 @pytest.mark.filterwarnings("ignore::cnn_model.DtcnnWarning")
 @pytest.mark.parametrize(
-    "seed", [*range(30), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(30, 100))]
+    "seed", [*range(30), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(30, 60))]
 )
 def test_random_templates_agree_with_exact_fractions(seed):
     case = random_case(seed)

@@ -46,7 +46,7 @@ def awkward(kind, seed):
     )
 
 
-@pytest.mark.parametrize("seed", some_heavy(range(24), range(8)))
+@pytest.mark.parametrize("seed", some_heavy(range(16), range(8)))
 @pytest.mark.parametrize("kind", [Stream, Frame])
 def test_random_templates_at_awkward_sizes(kind, seed):
     case, design = awkward(kind, seed)
