@@ -64,6 +64,12 @@ def test_clean_under_verilator(kind, seed, tmp_path):
     run_tool("verilator", "--lint-only", "-Wall", "--default-language", "1364-2005", *files)
 
 
+@pytest.mark.parametrize("kind", [Stream, Frame])
+def test_no_register_tests_a_constant(kind, tmp_path):
+    for file in kind(life(), width=16, height=8, stages=2).write(tmp_path):
+        assert "if (1'" not in file.read_text(), file.name
+
+
 @pytest.mark.parametrize("name", some_heavy(template_names(), ["recall"]))
 @pytest.mark.parametrize("kind", [Stream, Frame])
 def test_the_library(kind, name):

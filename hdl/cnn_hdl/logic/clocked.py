@@ -9,6 +9,13 @@ from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
+_REGISTERS = {  # by whether it has a reset, and an enable
+    (False, False): gates.flip_flop,
+    (False, True): gates.hold,
+    (True, False): gates.reset_flip_flop,
+    (True, True): gates.register,
+}
+
 
 @dataclass(frozen=True)
 class Clocked:
@@ -27,16 +34,11 @@ class Clocked:
 
     def drive(self, out: Word, value: Word, start: Word = LOW) -> Word:
         """Make a net that is already declared a register, as a feedback loop needs."""
-        value = value.resized(out.width)
-        if self.reset.value != 0:
-            start = start.resized(out.width)
-            self.circuit.place(
-                gates.register, [out], self.clk, self.reset, start, self.enable, value
-            )
-        elif self.enable.value == 1:
-            self.circuit.place(gates.flip_flop, [out], self.clk, value)
-        else:
-            self.circuit.place(gates.hold, [out], self.clk, self.enable, value)
+        resets, waits = self.reset.value != 0, self.enable.value != 1
+        reset = [self.reset, start.resized(out.width)] if resets else []
+        enable = [self.enable] if waits else []
+        gate = _REGISTERS[resets, waits]
+        self.circuit.place(gate, [out], self.clk, *reset, *enable, value.resized(out.width))
         return out
 
     def register(self, name: str, value: Word, note: str = "") -> Word:

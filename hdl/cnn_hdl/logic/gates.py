@@ -132,6 +132,20 @@ def register(
 
 
 @block
+def reset_flip_flop(
+    out: Signal, clk: Signal, rst: Signal, reset_value: Signal, value: Signal
+) -> Process:
+    @always(clk.posedge)
+    def logic() -> None:
+        if rst:
+            out.next = reset_value
+        else:
+            out.next = value
+
+    return logic
+
+
+@block
 def hold(out: Signal, clk: Signal, enable: Signal, value: Signal) -> Process:
     @always(clk.posedge)
     def logic() -> None:
