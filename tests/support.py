@@ -2,6 +2,7 @@
 
 import csv
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,16 @@ def all_neighbourhoods():
     """A board of 16 by 32 tiles, in which each 3x3 neighbourhood is one tile."""
     tiles = (np.arange(512)[:, None] >> np.arange(9) & 1).astype(bool).reshape(16, 32, 3, 3)
     return tiles.transpose(0, 2, 1, 3).reshape(48, 96)
+
+
+def neighbourhood_strip():
+    """All 512 again, overlapping in three rows, which simulate much sooner than the tiles."""
+    columns, unseen = [0, 0], set(product(range(8), repeat=3))
+    while unseen:  # taking the largest that is new gives a de Bruijn sequence
+        window = max(each for each in unseen if list(each[:2]) == columns[-2:])
+        unseen.remove(window)
+        columns.append(window[2])
+    return (np.array(columns) >> np.arange(3)[:, None] & 1).astype(bool)
 
 
 def random_cells(width, height, seed=0, density=0.4):

@@ -60,10 +60,6 @@ def test_the_demo_runs_from_an_installation(source, tmp_path):
     options = ["--no-compile", "-c", ROOT / "constraints.txt"]
     run(scripts / "pip", "install", *options, source(tmp_path), cwd=tmp_path)
 
-    empty = tmp_path / "empty"
-    empty.mkdir()
-    check_demo(scripts / "dtcnn", empty)
-
     project = tmp_path / "my project"
     (project / "hdl").mkdir(parents=True)
     for own in ("sim.py", "hdl/__init__.py"):

@@ -43,7 +43,8 @@ def test_the_commands(page, tmp_path):
     ):
         (tmp_path / name).write_text(text)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    run_tool("sh", "-ec", commands_in(page), cwd=tmp_path, env=os.environ | {"PATH": path})
+    commands = re.sub(r"--runs \d+", "--runs 10", commands_in(page))  # benchmarks/ runs them all
+    run_tool("sh", "-ec", commands, cwd=tmp_path, env=os.environ | {"PATH": path})
 
 
 def test_the_test_plan_names_tests_that_exist():

@@ -11,10 +11,10 @@ from random_templates import random_case
 from support import (
     BOUNDARIES,
     DATA,
-    all_neighbourhoods,
     border_populations,
     count_neighbours,
     life,
+    neighbourhood_strip,
     network_of,
     random_cells,
 )
@@ -26,7 +26,8 @@ def in_icarus(network, cells, **length):
 
 
 def test_all_512_neighbourhoods():
-    cells = all_neighbourhoods()
+    cells = neighbourhood_strip()
+    assert len({cells[:, c : c + 3].tobytes() for c in range(cells.shape[1] - 2)}) == 512
     report = in_icarus(life(), cells, generations=1)
     assert np.array_equal(report.board.values, 2.0 * count_neighbours(cells) - 1)
     assert (report.compared_at, report.cells_compared) == ("taps", 3 * cells.size)
@@ -52,7 +53,7 @@ def test_random_templates_agree_with_exact_fractions(seed):
     assert (report.board.values * 2**case.signal_frac).tolist() == exact_run(case, 4)[-1]
 
 
-@pytest.mark.parametrize("boundary", ["wrap", "dead"])
+@pytest.mark.parametrize("boundary", ["wrap", pytest.param("dead", marks=pytest.mark.heavy)])
 def test_the_start_of_the_border_experiment(boundary):
     start = read_board(DATA / "reference/start-100.cells", size=(100, 100))
     report = in_icarus(life(boundary=boundary), start, generations=10)

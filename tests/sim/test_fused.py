@@ -7,7 +7,7 @@ from cnn_hdl import Array
 from cnn_model import InputError, Network, Template, load_template
 from cnn_sim import verify
 from library_cases import library_case
-from support import BOUNDARIES, all_neighbourhoods, count_neighbours, life, random_cells
+from support import BOUNDARIES, count_neighbours, life, neighbourhood_strip, random_cells
 
 
 def fused(network, cells, **how):
@@ -17,7 +17,7 @@ def fused(network, cells, **how):
 
 @pytest.mark.parametrize("margin", [0, 1])
 def test_all_512_neighbourhoods_in_both_cells_of_a_pair(margin):
-    cells = np.pad(all_neighbourhoods(), ((0, 0), (margin, 0)))
+    cells = np.pad(neighbourhood_strip(), ((0, 0), (margin, 0)))
     assert np.array_equal(fused(life(), cells, generations=1).board.alive, count_neighbours(cells))
 
 
