@@ -53,15 +53,17 @@ def check_demo(dtcnn, folder):
         assert animation.n_frames == 101
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_address])
-def test_the_demo_runs_from_an_installation(source, tmp_path):
+def test_the_demo_runs_from_an_installation(tmp_path):
+    """Both ways share a virtual environment, since the dependencies are slow to install."""
     scripts = tmp_path / "venv" / "bin"
     run(sys.executable, "-m", "venv", scripts.parent, cwd=tmp_path)
     options = ["--no-compile", "-c", ROOT / "constraints.txt"]
-    run(scripts / "pip", "install", *options, source(tmp_path), cwd=tmp_path)
-
-    project = tmp_path / "my project"
-    (project / "hdl").mkdir(parents=True)
-    for own in ("sim.py", "hdl/__init__.py"):
-        (project / own).write_text(f"raise SystemExit('imported the {own} of the user')\n")
-    check_demo(scripts / "dtcnn", project)
+    for source in (built_wheel, git_address):
+        run(scripts / "pip", "install", *options, source(tmp_path), cwd=tmp_path)
+        project = tmp_path / f"my project with {source.__name__}"
+        (project / "hdl").mkdir(parents=True)
+        for own in ("sim.py", "hdl/__init__.py"):
+            (project / own).write_text(f"raise SystemExit('imported the {own} of the user')\n")
+        check_demo(scripts / "dtcnn", project)
+        run(scripts / "pip", "uninstall", "--yes", "dtcnn", cwd=tmp_path)
+        assert not (scripts / "dtcnn").exists()

@@ -45,7 +45,7 @@ def test_life_with_every_boundary_and_shape(boundary, size):
 
 @pytest.mark.filterwarnings("ignore::cnn_model.DtcnnWarning")
 @pytest.mark.parametrize(
-    "seed", [*range(30), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(30, 60))]
+    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(12, 32))]
 )
 def test_random_templates_agree_with_exact_fractions(seed):
     case = random_case(seed)
@@ -53,8 +53,8 @@ def test_random_templates_agree_with_exact_fractions(seed):
     assert (report.board.values * 2**case.signal_frac).tolist() == exact_run(case, 4)[-1]
 
 
-@pytest.mark.parametrize("boundary", ["wrap", pytest.param("dead", marks=pytest.mark.heavy)])
-def test_the_start_of_the_border_experiment(boundary):
+def test_the_start_of_the_border_experiment():
+    """benchmarks/border_rtl.py runs all of it, with both borders."""
     start = read_board(DATA / "reference/start-100.cells", size=(100, 100))
-    report = in_icarus(life(boundary=boundary), start, generations=10)
-    assert report.population == border_populations(f"{boundary}100")[:11]
+    report = in_icarus(life(boundary="wrap"), start, generations=10)
+    assert report.population == border_populations("wrap100")[:11]

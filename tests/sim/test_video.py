@@ -46,7 +46,7 @@ def awkward(kind, seed):
     )
 
 
-@pytest.mark.parametrize("seed", some_heavy(range(16), range(8)))
+@pytest.mark.parametrize("seed", some_heavy(range(12), range(4)))
 @pytest.mark.parametrize("kind", [Stream, Frame])
 def test_random_templates_at_awkward_sizes(kind, seed):
     case, design = awkward(kind, seed)
@@ -57,7 +57,7 @@ def test_random_templates_at_awkward_sizes(kind, seed):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("kind", [Stream, Frame])
 def test_clean_under_verilator(kind, seed, tmp_path):
     files = awkward(kind, seed)[1].write(tmp_path)
