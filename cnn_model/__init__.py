@@ -5,7 +5,7 @@ from cnn_model.catalogue import load_template, template_names
 from cnn_model.checks import check, check_formats
 from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
-from cnn_model.files import read_board, write_animation, write_board
+from cnn_model.files import check_writable, draw_board, read_board, write_animation, write_board
 from cnn_model.network import Network, Run
 from cnn_model.random_boards import random_board
 from cnn_model.studies import Study, study
@@ -24,6 +24,8 @@ __all__ = [
     "Verdict",
     "check",
     "check_formats",
+    "check_writable",
+    "draw_board",
     "load_template",
     "random_board",
     "read_board",

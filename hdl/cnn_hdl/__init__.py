@@ -4,7 +4,7 @@ from cnn_hdl.array import Array
 from cnn_hdl.boards import Build, build_bitstream
 from cnn_hdl.design import Design
 from cnn_hdl.frame import Frame
-from cnn_hdl.proof import Proof, prove
+from cnn_hdl.proof import Proof, ProofTimeoutError, prove
 from cnn_hdl.stream import Stream
 from cnn_hdl.synthesis import Synthesis, synthesise
 
@@ -14,6 +14,7 @@ __all__ = [
     "Design",
     "Frame",
     "Proof",
+    "ProofTimeoutError",
     "Stream",
     "Synthesis",
     "build_bitstream",

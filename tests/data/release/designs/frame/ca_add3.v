@@ -1,0 +1,17 @@
+// ca_add3: counts three bits, in two LUTs.
+
+`default_nettype none
+
+(* keep_hierarchy *)
+module ca_add3 (
+    input  wire       a,
+    input  wire       b,
+    input  wire       c,
+    output wire [1:0] out
+);
+
+    assign out = {(a ^ b) ? c : a, ((a ^ b) ^ c)};
+
+endmodule
+
+`default_nettype wire
