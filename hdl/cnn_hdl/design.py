@@ -18,6 +18,7 @@ from cnn_hdl.datapath import datapath_for
 from cnn_hdl.encoding import NO_CODE, Encoding
 from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
 from cnn_hdl.runs import loadable_start, possible_length
+from cnn_hdl.weights_text import weights_text
 from cnn_model import InputError, Network
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import check_size
@@ -89,6 +90,7 @@ class Design(ABC):
             "signal_frac": format.signal_frac,
             "weight_frac": format.weight_frac,
             "rounding": format.rounding,
+            "reset_polarity": "active-high",
             "ports": [
                 {"name": p.name, "direction": p.direction, "width": p.width, "meaning": p.meaning}
                 for p in self._ports()
@@ -189,6 +191,7 @@ class Design(ABC):
             _fill(f"{self.top}: {summary}"),
             textwrap.fill(about, 94, subsequent_indent="| "),  # users' text never starts a line
             "Timing\n" + textwrap.indent(textwrap.dedent(timing).strip(), "  "),
+            "Weights\n" + textwrap.indent(weights_text(self._quantised, self._template_file), "  "),
             "Numbers\n" + textwrap.indent("\n".join([_fill(numbers), *tables]), "  "),
             f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again, in its folder:\n"
             f"  dtcnn generate {self._template_file} {' '.join(self._flags())} -o .",

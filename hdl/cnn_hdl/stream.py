@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any
 
-from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, Counter
 from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module
@@ -14,12 +13,17 @@ from cnn_hdl.streaming.layout import Layout
 from cnn_model import InputError
 
 _TIMING = """\
-Both ports are AXI4-Stream video, with full back-pressure. rst is synchronous.
+Both ports are AXI4-Stream video, with full back-pressure.
 {video}
-The core takes a beat each clock. After a frame it takes none for {pause} clocks, while it
-sends that frame's last lines.
+The core takes a beat each clock. After a frame it pauses for {pause} clocks, while it sends that
+frame's last lines. So while the sink is ready, it takes every beat of a source that cannot
+wait, given {pause} idle clocks between frames. Lines need no gap.
+Latency: with no gap or stall, a beat's result leaves {latency} clocks after the beat came in.
 A frame with a misplaced tuser or tlast still comes out at full size, with wrong pixels.
 error is high from then until a good frame has gone in. Input is dropped up to the next tuser."""
+
+
+_RECEIVER_CLOCKS = _SENDER_CLOCKS = 2
 
 
 class Stream(Streaming):
@@ -38,6 +42,10 @@ class Stream(Streaming):
         clocks = self._layout.beats * self.height + self._pause
         return self.width * self.height * self.stages / self._passes_per_generation / clocks
 
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return super().manifest | {"blanking": self._pause, "latency": self._latency}
+
     @cached_property
     def _layout(self) -> Layout:
         return self._layout_with(
@@ -52,9 +60,14 @@ class Stream(Streaming):
     def _pause(self) -> int:
         return self._chain.lag + 1
 
+    @property
+    def _latency(self) -> int:
+        ports = _RECEIVER_CLOCKS + self._unpack.latency + self._pack.latency + _SENDER_CLOCKS
+        return ports + self.stages + self._chain.lag
+
     def _build(self) -> tuple[Module, list[dict[str, Any]]]:
-        circuit = Circuit()
-        clocked = Clocked(circuit, circuit.input("clk"), reset=circuit.input("rst"))
+        clocked = self._new_circuit()
+        circuit = clocked.circuit
         room = circuit.net("room", 1, "the output's FIFO can take all that is under way")
         received = self._receive(clocked, HIGH, room, self._layout.beats, self._chain.lag)
         links = self._chain.build(
@@ -67,9 +80,8 @@ class Stream(Streaming):
         summary = (
             f"{steps} step(s) of a cellular neural network on {self.width}x{self.height} video."
         )
-        header = self._datasheet(
-            summary, _TIMING.format(video=self._video_text(), pause=self._pause)
-        )
+        timing = _TIMING.format(video=self._video_text(), pause=self._pause, latency=self._latency)
+        header = self._datasheet(summary, timing)
         return convert(circuit, self.top, header), [link.tap() for link in links]
 
 

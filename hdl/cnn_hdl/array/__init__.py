@@ -68,7 +68,7 @@ class Array(Design):
         row = {plane: self.width * each.bits for plane, each in self._encodings.items()}
         ports = [
             Port("clk", "input", 1),
-            Port("rst", "input", 1, "synchronous reset"),
+            Port("rst", "input", 1, "synchronous reset, active high"),
             Port("shift", "input", 1, "move the rows of y up one"),
             Port("step", "input", 1, "take one step"),
             Port("y_in", "input", row["y"], "the row of y that enters at the bottom", True),

@@ -3,12 +3,10 @@
 from functools import cached_property
 from typing import Any
 
-from cnn_hdl.frame.control import control
+from cnn_hdl.frame.control import PLANNING_CLOCKS, control
 from cnn_hdl.frame.registers import REGISTERS, registers
 from cnn_hdl.frame.store import READ_CLOCKS, Store
 from cnn_hdl.frame.tally import tally
-from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH
@@ -18,20 +16,26 @@ from cnn_hdl.streaming.layout import EARLIER, Layout
 from cnn_model import InputError
 
 _MOST_PORT_LANES = 8
-_CONTROL_CLOCKS = 4  # between one pass's last count and the next pass's first read
+_COUNTING_CLOCKS = 2  # through the write register and the population's accumulator
 
 _TIMING = """\
 s_axis loads a picture whenever the engine is idle, and m_axis sends it on request. Both are
-AXI4-Stream video. rst is synchronous, and after it a picture must be loaded again.
+AXI4-Stream video. After a reset, a picture must be loaded again.
 {video}
-A pass of up to {stages} {unit}(s) takes {clocks} clocks. s_axil is AXI4-Lite, with these registers:
-  0x00 CONTROL     write  bit 0 run, bit 1 stop early if settled, bit 2 send, bit 3 stop
-  0x04 STATUS      read   bit 0 busy, bit 1 settled, bit 2 the last frame was malformed
-  0x08 STEPS       both   how many {unit}s a run takes, at most
-  0x0c DONE        read   how many the last run took
-  0x10 POPULATION  read   the cells with y > 0, when not busy
-  0x14 CLOCKS      read   how long the last run took
-  0x18 WIDTH, 0x1c HEIGHT"""
+Latency: a run takes {clocks} clocks for each pass of up to {stages} {unit}(s), and {planning} more.
+s_axil is AXI4-Lite, with these registers:
+  address          access  reset
+  0x00 CONTROL     write   0      bit 0 run, bit 1 end the run early if settled, bit 2 send,
+                                  bit 3 stop the run or give up the load,
+                                  bit 4 let the run count on from DONE and CLOCKS,
+                                  bit 5 set DONE and CLOCKS to STEPS
+  0x04 STATUS      read    0      bit 0 busy, bit 1 settled, bit 2 the last frame was malformed
+  0x08 STEPS       both    0      a run ends when DONE reaches this; taken with the run command
+  0x0c DONE        read    0      how many {unit}s the last run took
+  0x10 POPULATION  read    0      the cells with y > 0, when not busy
+  0x14 CLOCKS      read    0      how long the last run took
+  0x18 WIDTH       read    {width}
+  0x1c HEIGHT      read    {height}"""
 
 
 class Frame(Streaming):
@@ -55,7 +59,7 @@ class Frame(Streaming):
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return super().manifest | {"registers": dict(REGISTERS)}
+        return super().manifest | {"registers": dict(REGISTERS), "pass_clocks": self._pass_clocks}
 
     @cached_property
     def _layout(self) -> Layout:
@@ -79,14 +83,14 @@ class Frame(Streaming):
     def _pass_clocks(self) -> int:
         layout, (rows, beats) = self._layout, self._layout.halo
         sweep = (rows + self.height - 1) * layout.line_beats + beats + layout.beats
-        return (
-            READ_CLOCKS + self.stages + self._chain.lag + sweep + self._tally[1] + _CONTROL_CLOCKS
-        )
+        filling = READ_CLOCKS + self.stages + self._chain.lag
+        return PLANNING_CLOCKS + filling + sweep + self._tally[1] + _COUNTING_CLOCKS
 
     def _build(self) -> tuple[Module, list[dict[str, Any]]]:
-        circuit, layout, prefix = Circuit(), self._layout, self._prefix
-        clocked = Clocked(circuit, circuit.input("clk"), reset=circuit.input("rst"))
-        store = Store(f"{prefix}_store", layout, self._port_lanes, self._chain.lag + self.stages)
+        clocked = self._new_circuit()
+        circuit, layout, prefix = clocked.circuit, self._layout, self._prefix
+        chain_clocks = self._chain.lag + self.stages
+        store = Store(f"{prefix}_store", layout, self._port_lanes, chain_clocks, self._pack.latency)
         blocks = {
             "registers": registers(f"{prefix}_registers", self.width, self.height),
             "control": control(f"{prefix}_control", self.stages, self._passes_per_generation),
@@ -101,10 +105,12 @@ class Frame(Streaming):
                 nets[port.name] = circuit.vector(
                     port.name, port.width, port.meaning, port.direction if outer else None
                 )
-        received = self._receive(clocked, nets["may_load"], HIGH, store.slots, 0)
+        received = self._receive(clocked, nets["may_load"], HIGH, store.slots, 0, nets["give_up"])
         planes = {plane: nets[f"read_{plane}"] for plane in store.planes}
         links = self._chain.build(clocked, Link(nets["read_restart"], HIGH, planes), nets["bypass"])
-        self._send(clocked, nets["sent_y"], nets["sent_valid"], nets["room"], READ_CLOCKS + 1)
+        nets["sender_empty"] = self._send(
+            clocked, nets["sent_y"], nets["sent_valid"], nets["room"], READ_CLOCKS + 1
+        )
         nets |= {
             "load_begins": received.began,
             "load_valid": received.advance,
@@ -122,6 +128,9 @@ class Frame(Streaming):
             stages=self.stages,
             unit="generation" if self.fuse else "step",
             clocks=self._pass_clocks,
+            planning=PLANNING_CLOCKS,
+            width=self.width,
+            height=self.height,
         )
         taps = [link.tap() | {"advance": "running"} for link in links]
         return convert(circuit, self.top, self._datasheet(summary, timing)), taps

@@ -3,6 +3,7 @@
 import numpy as np
 from myhdl import always, always_comb, block
 
+from cnn_hdl.logic import gates
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
@@ -12,6 +13,8 @@ from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import LOW, Word
 
+PLANNING_CLOCKS = 3  # before each pass, and once more to find that the run is over
+
 
 @block
 def _commands(
@@ -19,22 +22,31 @@ def _commands(
     send_wanted: Signal,
     stop_wanted: Signal,
     until_settled: Signal,
+    resumes: Signal,
+    give_up: Signal,
+    asked: Signal,
     clk: Signal,
     rst: Signal,
     run: Signal,
     early: Signal,
     send: Signal,
     stop: Signal,
+    resume: Signal,
+    steps: Signal,
     in_run: Signal,
-    sending: Signal,
+    idle: Signal,
+    loading: Signal,
 ) -> Process:
     # A command waits its turn, so one that is given during a load follows the load.
     @always(clk.posedge)
     def logic() -> None:
-        if run and not in_run:
+        if run and not in_run and not run_wanted:
             run_wanted.next = 1
             until_settled.next = early
-        send_wanted.next = (send_wanted or send) and not sending
+            resumes.next = resume
+            asked.next = steps
+        send_wanted.next = send or (send_wanted and (run_wanted or not idle))
+        give_up.next = (give_up or stop) and loading
         stop_wanted.next = (stop_wanted or stop) and (in_run or run_wanted)
         if rst or in_run:
             run_wanted.next = 0
@@ -49,6 +61,7 @@ def _commands(
 def _sequence(
     loading: Signal,
     in_run: Signal,
+    reckoning: Signal,
     planning: Signal,
     running: Signal,
     sending: Signal,
@@ -63,6 +76,7 @@ def _sequence(
     finished: Signal,
     counted: Signal,
     all_sent: Signal,
+    sender_empty: Signal,
 ) -> Process:
     @always_comb
     def at_rest() -> None:
@@ -71,19 +85,21 @@ def _sequence(
     @always_comb
     def status() -> None:
         may_load.next = idle and not run_wanted and not send_wanted
-        busy.next = not idle or run_wanted or send_wanted
+        busy.next = not idle or run_wanted or send_wanted or not sender_empty
 
     @always(clk.posedge)
     def logic() -> None:
         loading.next = load_begins or (loading and not counted)
         sending.next = (idle and send_wanted and not run_wanted) or (sending and not all_sent)
         in_run.next = (idle and run_wanted) or (in_run and not (planning and finished))
-        planning.next = in_run and not running and not planning
+        reckoning.next = in_run and not running and not reckoning and not planning
+        planning.next = reckoning
         running.next = (planning and not finished) or (running and not counted)
         if rst:
             loading.next = 0
             sending.next = 0
             in_run.next = 0
+            reckoning.next = 0
             planning.next = 0
             running.next = 0
 
@@ -92,7 +108,6 @@ def _sequence(
 
 @block
 def _account(
-    left: Signal,
     done: Signal,
     clocks: Signal,
     settled: Signal,
@@ -103,7 +118,10 @@ def _account(
     clk: Signal,
     rst: Signal,
     steps: Signal,
+    left: Signal,
+    preset: Signal,
     starts: Signal,
+    resumes: Signal,
     in_run: Signal,
     running: Signal,
     loading: Signal,
@@ -119,11 +137,13 @@ def _account(
     def logic() -> None:
         if in_run:
             clocks.next = clocks + 1
+        elif preset:
+            done.next = steps
+            clocks.next = steps
         if not running:
             active.next = planned
         finished.next = left == 0 or settled or stop_wanted
         if running and counted:
-            left.next = left - active_wide
             done.next = done + active_wide
             phase.next = next_phase
             from_start.next = from_start or phase == 0
@@ -131,9 +151,8 @@ def _account(
                 until_settled and (from_start or phase == 0) and next_phase == 0 and not changed
             )
         if starts:
-            left.next = steps
             from_start.next = 0
-        if rst or starts:
+        if rst or (starts and not resumes):
             done.next = 0
             clocks.next = 0
         if rst or starts or loading:
@@ -152,7 +171,7 @@ def control(name: str, stages: int, per_generation: int) -> Module:
     )
     steps, command = (
         circuit.vector("steps", 32, port="input"),
-        circuit.vector("command", 4, port="input"),
+        circuit.vector("command", 6, port="input"),
     )
 
     def nets(*names: str, port: str | None = None) -> list[Word]:
@@ -161,16 +180,21 @@ def control(name: str, stages: int, per_generation: int) -> Module:
     wishes = nets("run_wanted", "send_wanted", "stop_wanted", "until_settled")
     run_wanted, send_wanted, stop_wanted, until_settled = wishes
     in_run, planning, idle, finished = nets("in_run", "planning", "idle", "finished")
+    reckoning, resumes = nets("reckoning", "resumes")
+    give_up = circuit.net("give_up", 1, "end the load as soon as it has to wait", "output")
+    asked = circuit.vector("asked", 32, "STEPS, as it was at the run command")
     loading, running, sending, may_load, busy, settled = nets(
         "loading", "running", "sending", "may_load", "busy", "settled", port="output"
     )
-    circuit.place(_commands, wishes, clk, rst, *map(command.bit, range(4)), in_run, sending)
-    states = [loading, in_run, planning, running, sending, idle, may_load, busy]
+    commands = *map(command.bit, range(5)), steps, in_run, idle, loading
+    circuit.place(_commands, [*wishes, resumes, give_up, asked], clk, rst, *commands)
+    states = [loading, in_run, reckoning, planning, running, sending, idle, may_load, busy]
     events = load_begins, run_wanted, send_wanted, finished, counted, all_sent
-    circuit.place(_sequence, states, clk, rst, *events)
+    circuit.place(_sequence, states, clk, rst, *events, circuit.input("sender_empty"))
 
-    left = circuit.vector("left", 32, "steps still to take")
     done, clocks = (circuit.vector(port, 32, port="output") for port in ("done", "clocks"))
+    difference = circuit.wire("difference", asked.top, "", gates.subtract, asked, done)
+    left = Clocked(circuit, clk).register("left", difference, "steps still to take")
     active = circuit.net("active", max(stages, 2), "the stages that work in this pass")
     phase = circuit.net("phase", max(per_generation - 1, 2), "steps into the generation")
     from_start = circuit.net("from_start", 1, "this run saw the generation begin")
@@ -182,11 +206,12 @@ def control(name: str, stages: int, per_generation: int) -> Module:
             circuit, planned, active, phase, until_settled, per_generation
         )
     starts = circuit.both("starts", idle, run_wanted)
-    inputs = steps, starts, in_run, running, loading, counted, changed, until_settled, stop_wanted
+    start = steps, left, command.bit(5), starts, resumes
+    inputs = *start, in_run, running, loading, counted, changed, until_settled, stop_wanted
     sums = planned.resized(active.width), active.resized(32), next_phase.resized(phase.width)
     circuit.place(
         _account,
-        [left, done, clocks, settled, finished, active, phase, from_start],
+        [done, clocks, settled, finished, active, phase, from_start],
         clk,
         rst,
         *inputs,

@@ -11,7 +11,7 @@ from cnn_hdl.logic.word import LOW, Word
 
 _NAMES = ("CONTROL", "STATUS", "STEPS", "DONE", "POPULATION", "CLOCKS", "WIDTH", "HEIGHT")
 REGISTERS = {name: 4 * number for number, name in enumerate(_NAMES)}
-RUN, UNTIL_SETTLED, SEND, STOP = 1, 2, 4, 8  # in CONTROL
+RUN, UNTIL_SETTLED, SEND, STOP, RESUME, PRESET = 1, 2, 4, 8, 16, 32  # in CONTROL
 BUSY, SETTLED, ERROR = 1, 2, 4  # in STATUS
 
 
@@ -55,9 +55,7 @@ def registers(name: str, width: int, height: int) -> Module:
         port: circuit.vector(f"s_axil_{port}", bits, port="input") for port, bits in widths.items()
     }
     writes = circuit.net("writes", 1, "the address and the data are taken now")
-    replies = [
-        circuit.net(f"s_axil_{port}", 1, port="output") for port in ("bvalid", "arready", "rvalid")
-    ]
+    replies = [circuit.net(name, 1) for name in ("bvalid", "arready", "rvalid")]
     requests = (bus[port] for port in ("awvalid", "wvalid", "bready", "arvalid", "rready"))
     circuit.place(_handshakes, [writes, *replies], clk, rst, *requests)
 
@@ -76,7 +74,7 @@ def registers(name: str, width: int, height: int) -> Module:
         )
     )
     circuit.output("steps", steps, "the register STEPS")
-    command = circuit.select("command_now", written("CONTROL", 0), bus["wdata"].resized(4), LOW)
+    command = circuit.select("command_now", written("CONTROL", 0), bus["wdata"].resized(6), LOW)
     circuit.output("command", clocked.register("commanded", command), "CONTROL, for one clock")
 
     status = Word.join(*map(circuit.input, ("error", "settled", "busy")))
@@ -97,7 +95,10 @@ def registers(name: str, width: int, height: int) -> Module:
         values = [circuit.select("chosen", bus["araddr"].bit(2 + bit), *pair) for pair in pairs]
     answer = Clocked(circuit, clk, replies[1]).register("answer", values[0].resized(32).whole())
     okay = LOW.resized(2).whole()
-    outputs = {"awready": writes, "wready": writes, "bresp": okay, "rdata": answer, "rresp": okay}
+    outputs = {"bresp": okay, "rdata": answer, "rresp": okay}
+    not_rst = circuit.inverse("not_rst", rst)
+    handshakes = {"awready": writes, "wready": writes} | {str(word): word for word in replies}
+    outputs |= {port: circuit.both(f"{port}_now", on, not_rst) for port, on in handshakes.items()}
     for port, word in outputs.items():
         circuit.output(f"s_axil_{port}", word)
     return convert(circuit, name, f"{name}: the AXI4-Lite registers, which the top module lists.")

@@ -27,9 +27,14 @@ def _switch(out: Signal, clk: Signal, off: Signal, on: Signal) -> Process:
 
 
 class Store:
-    def __init__(self, name: str, layout: Layout, port_lanes: int, chain_clocks: int) -> None:
-        """A beat comes back as a result `chain_clocks` after it is in the read register."""
-        self._layout, self._port_lanes = layout, port_lanes
+    def __init__(
+        self, name: str, layout: Layout, port_lanes: int, chain_clocks: int, pack_clocks: int
+    ) -> None:
+        """From the read register, a beat comes back as a result after `chain_clocks`.
+
+        One that is sent reaches the sender after `pack_clocks`.
+        """
+        self._layout, self._port_lanes, self._pack_clocks = layout, port_lanes, pack_clocks
         self._gears = layout.lanes // port_lanes
         self.slots = layout.beats * self._gears  # port beats that fill a stored row
         self.planes = [
@@ -202,7 +207,7 @@ class Store:
             )
             valid = circuit.both("is_pixels", ticks, circuit.inverse("not_padding", padding))
         circuit.output("sent_valid", safe.delay("sent", valid, READ_CLOCKS))
-        circuit.output("all_sent", safe.delay("ended", ends, READ_CLOCKS))
+        circuit.output("all_sent", safe.delay("ended", ends, READ_CLOCKS + self._pack_clocks))
         return address.value, ticks, gear.at(0)
 
     def _in_bank(self, name: str, address: Word, bank: Word) -> Word:

@@ -10,7 +10,7 @@ from cnn_hdl.design import Design
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.verilog import Module, Port
-from cnn_hdl.logic.word import Word
+from cnn_hdl.logic.word import LOW, Word
 from cnn_hdl.streaming.chain import Chain
 from cnn_hdl.streaming.layout import Layout
 from cnn_hdl.streaming.pixels import Converter, PixelFormat, packer, unpacker
@@ -21,6 +21,8 @@ from cnn_model.fixed import whole
 
 MAX_STAGES = 256
 MAX_LANES = 4096
+# What the ports promise. docs/video.md lists what each revision added.
+PORT_REVISION = 2
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class Streaming(Design):
         return super().manifest | {
             "stages": self.stages,
             "lanes": self.lanes,
+            "port_revision": PORT_REVISION,
             "video": video | {"lanes": self._port_lanes},
             "taps": taps,
         }
@@ -110,6 +113,15 @@ class Streaming(Design):
     def _unpack(self) -> Converter:
         return unpacker(self._datapath, self._format, f"{self._prefix}_unpack")
 
+    @cached_property
+    def _pack(self) -> Converter:
+        return packer(self._datapath, self._format, f"{self._prefix}_pack")
+
+    def _new_circuit(self) -> Clocked:
+        circuit = Circuit()
+        clk, rst = circuit.input("clk"), circuit.input("rst", 1, "synchronous reset, active high")
+        return Clocked(circuit, clk, reset=rst)
+
     def _layout_with(self, **own: Any) -> Layout:
         shape: dict[str, Any] = {
             "width": self.width,
@@ -133,16 +145,24 @@ class Streaming(Design):
 
     def _video_text(self) -> str:
         second = self._quantised.initial == "second"
+        conversion = self._format.conversion(self.network.template.input == "binary")
         return (
+            "rst is synchronous and active high. While it is high, every ready and valid is low.\n"
             f"A beat is {self._port_lanes} pixel(s), leftmost lowest. Each line starts a beat.\n"
-            f"A pixel is {self._format.describe()}.\n"
+            f"A pixel is {self._format.describe()}.\n{conversion}\n"
             + "An input pixel is two of those: the picture u low, and the initial y high.\n"
             * second
             + "tuser marks a frame's first beat, and tlast the last beat of each line."
         )
 
     def _receive(
-        self, clocked: Clocked, may_begin: Word, room: Word, slots: int, flush: int
+        self,
+        clocked: Clocked,
+        may_begin: Word,
+        room: Word,
+        slots: int,
+        flush: int,
+        give_up: Word = LOW,
     ) -> Received:
         circuit, lanes = clocked.circuit, self._port_lanes
         unpack = self._unpack
@@ -151,7 +171,7 @@ class Streaming(Design):
         module = receiver(f"{self._prefix}_receiver", bits, beats, slots, self.height, flush)
         out = {net: circuit.net(f"received_{net}", 1) for net in ("restart", "advance", "error")}
         beat = circuit.vector("received", bits)
-        pins = {"may_begin": may_begin, "room": room, "beat": beat, **out}
+        pins = {"may_begin": may_begin, "room": room, "give_up": give_up, "beat": beat, **out}
         pins |= _axis_ports(circuit, "s", bits)
         circuit.instance(module, "receiver", {"clk": clocked.clk, "rst": clocked.reset, **pins})
         planes = unpack.build(clocked, "incoming", lanes, {"pixel": beat})
@@ -161,10 +181,13 @@ class Streaming(Design):
         )
         return Received(restart, advance, planes, out["restart"], out["error"])
 
-    def _send(self, clocked: Clocked, y: Word, valid: Word, room: Word, under_way: int) -> None:
-        """`room` is declared by the caller, whose beats reach here within `under_way` clocks."""
+    def _send(self, clocked: Clocked, y: Word, valid: Word, room: Word, under_way: int) -> Word:
+        """`room` is declared by the caller, whose beats reach here within `under_way` clocks.
+
+        Give the flag that says that the sender is empty.
+        """
         circuit, lanes, bits = clocked.circuit, self._port_lanes, self._format.bits
-        pack = packer(self._datapath, self._format, f"{self._prefix}_pack")
+        pack = self._pack
         last_bits, beats = ((self.width - 1) % lanes + 1) * bits, -(-self.width // lanes)
         name = f"{self._prefix}_sender"
         module = sender(name, lanes * bits, last_bits, beats, self.height, under_way + pack.latency)
@@ -172,9 +195,11 @@ class Streaming(Design):
             "beat": pack.build(clocked, "outgoing", lanes, {"y": y})["pixel"],
             "push": clocked.delay("outgoing_valid", valid, pack.latency),
             "room": room,
+            "empty": circuit.net("sender_empty", 1),
             **_axis_ports(circuit, "m", lanes * bits),
         }
         circuit.instance(module, "sender", {"clk": clocked.clk, "rst": clocked.reset, **pins})
+        return pins["empty"]
 
 
 def _axis_ports(circuit: Circuit, side: str, bits: int) -> dict[str, Word]:

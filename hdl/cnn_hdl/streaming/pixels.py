@@ -51,6 +51,22 @@ class PixelFormat:
             return f"the signed code in {self.bits} bits"
         return "8-bit grey, from 0 for black (+1) to 255 for white (-1)"
 
+    def conversion(self, binary: bool) -> str:
+        """The formulas between pixels and codes."""
+        one = 1 << self.signal_frac
+        if self.kind == "code":
+            read = f"Only the low {self.signal_frac + 2} bits of an input pixel are read"
+            if binary:
+                return f"{read}: the code is {one} if they are above 0, or else {-one}."
+            return f"{read}, and they are clipped to {-one}..{one}."
+        inward = f"round({one} * (255 - 2 * pixel) / 255)"
+        if binary:
+            inward = f"{one} if the pixel is below 128, or else {-one}"
+        return (
+            f"Coming in, code = {inward}.\n"
+            f"Going out, pixel = floor((255 * ({one} - code) + {one}) / {2 * one})."
+        )
+
 
 @dataclass(frozen=True)
 class Converter:

@@ -24,6 +24,8 @@ def _decide(
     ready: Signal,
     full: Signal,
     user: Signal,
+    offered_start: Signal,
+    give_up: Signal,
     active: Signal,
     fresh: Signal,
     filling: Signal,
@@ -32,10 +34,13 @@ def _decide(
 ) -> Process:
     @always_comb
     def events() -> None:
-        begins.next = full and user and not active and may_begin
+        # A frame begins as its first beat arrives, so that the second need not wait.
+        begins.next = (offered_start or (full and user)) and not active and may_begin
         stray.next = full and not user and not active
         takes.next = full and active and room and not filling and (fresh or not user)
-        cut_short.next = full and user and active and not filling and not fresh
+        cut_short.next = (
+            active and not filling and ((full and user and not fresh) or (give_up and not full))
+        )
 
     @always_comb
     def results() -> None:
@@ -99,10 +104,9 @@ def receiver(name: str, bits: int, beats: int, slots: int, height: int, flush: i
     clk, rst, valid, user_in, last_in = map(
         circuit.input, ("clk", "rst", "tvalid", "tuser", "tlast")
     )
-    data_in, ready = (
-        circuit.vector("tdata", bits, port="input"),
-        circuit.net("tready", 1, port="output"),
-    )
+    data_in, ready = circuit.vector("tdata", bits, port="input"), circuit.net("ready", 1)
+    circuit.output("tready", circuit.both("accepts", ready, circuit.inverse("not_rst", rst)))
+    give_up = circuit.input("give_up", 1, "do not wait for the rest of this frame")
     may_begin = circuit.input("may_begin", 1, "a new frame may start")
     room = circuit.input("room", 1, "beats may go on")
     error = circuit.net("error", 1, "from a fault to the end of the next good frame", "output")
@@ -120,7 +124,9 @@ def receiver(name: str, bits: int, beats: int, slots: int, height: int, flush: i
     state = [circuit.net(net, 1) for net in ("active", "fresh", "broken", "padding", "flushing")]
     (begins, takes, _, _, moves), (active, fresh, broken, padding, flushing) = events, state
     filling = circuit.either("filling", broken, circuit.either("extra", padding, flushing))
-    circuit.place(_decide, [*events, ready], full, user, active, fresh, filling, may_begin, room)
+    offered_start = circuit.both("offered_start", valid, user_in)
+    beat = full, user, offered_start, give_up
+    circuit.place(_decide, [*events, ready], *beat, active, fresh, filling, may_begin, room)
 
     counting = clocked.cleared_by(circuit.inverse("idle", active))
     slot = Counter(counting.when(moves), "slot", slots)

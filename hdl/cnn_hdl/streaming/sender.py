@@ -17,6 +17,7 @@ def _fifo(
     read: Signal,
     pop: Signal,
     valid: Signal,
+    empty: Signal,
     clk: Signal,
     rst: Signal,
     push: Signal,
@@ -25,6 +26,7 @@ def _fifo(
     @always_comb
     def handshake() -> None:
         pop.next = written != read and (ready or not valid)
+        empty.next = written == read and not valid
 
     @always(clk.posedge)
     def pointers() -> None:
@@ -46,10 +48,9 @@ def sender(name: str, bits: int, last_bits: int, beats: int, height: int, under_
     half = 1 << max((under_way + 3).bit_length(), 3)
     circuit = Circuit()
     clk, rst, push, ready = map(circuit.input, ("clk", "rst", "push", "tready"))
-    beat, valid = (
-        circuit.vector("beat", bits, port="input"),
-        circuit.net("tvalid", 1, port="output"),
-    )
+    beat, valid = circuit.vector("beat", bits, port="input"), circuit.net("valid", 1)
+    circuit.output("tvalid", circuit.both("offers", valid, circuit.inverse("not_rst", rst)))
+    empty = circuit.net("empty", 1, "every beat that was pushed has left", "output")
     clocked = Clocked(circuit, clk, reset=rst)
     column = Counter(clocked.when(push), "column", beats)
     row = Counter(clocked.when(circuit.both("row_ends", push, column.last)), "row", height)
@@ -62,7 +63,7 @@ def sender(name: str, bits: int, last_bits: int, beats: int, height: int, under_
 
     written, read = (circuit.net(pointer, 2 * half - 1) for pointer in ("written", "read"))
     pop, head = circuit.net("pop", 1), circuit.vector("head", bits + 2)
-    circuit.place(_fifo, [written, read, pop, valid], clk, rst, push, ready)
+    circuit.place(_fifo, [written, read, pop, valid, empty], clk, rst, push, ready)
     pins = {"write": push, "write_at": written, "read": pop, "read_at": read, "out": head}
     entry = Word.join(first, column.last, beat)
     circuit.instance(
