@@ -19,6 +19,8 @@ async def mutant(dut: Any, number: int) -> None:
     architecture = load(Path(JOB)).manifest["architecture"]
     benches = import_module(f"cnn_sim.benches.{architecture}")
     dut.dut.chosen.value = number
+    if architecture != "array":  # the monitor forgets the mutant before
+        dut.ever_broken.value = dut.started.value = 0
     bench = cocotb.start_soon(getattr(benches, f"{architecture}_matches_the_model").func(dut))
     await First(bench.complete, Timer(LIMIT_NS, "ns"))
     if bench.done():

@@ -7,6 +7,7 @@ from typing import Any
 from cnn_hdl.encoding import NO_CODE
 from cnn_hdl.manifest import encodings_of
 from cnn_hdl.tools import run_yosys
+from cnn_sim.monitor import VALID_OF
 
 MUTANTS, SELECT, SELECT_BITS = "mutants.il", "mutant", 12
 COUNTER = re.compile(r"-wire (\S+)_(?:plus|next) ")  # in a mutation, the counter that it upsets
@@ -107,11 +108,8 @@ def _miter(manifest: dict[str, Any]) -> str:
     if manifest["architecture"] == "array":
         differences = _differences_of_codes(manifest)
     else:
-        payload = ("m_axis_tdata", "m_axis_tuser", "m_axis_tlast")
-        differences = [
-            "good_m_axis_tvalid && " * (name in payload) + f"good_{name} != bad_{name}"
-            for name in outputs
-        ]
+        matters = {name: f"good_{valid}" for name, valid in VALID_OF.items()}
+        differences = [f"{matters.get(name, 1)} && good_{name} != bad_{name}" for name in outputs]
     lines.append(f"assign differs = started && ({' || '.join(differences)});")
     declared = ", ".join(f"input [{width - 1}:0] {name}" for name, width in inputs.items())
     return _MITER.format(

@@ -12,7 +12,7 @@ from cocotb_tools.runner import Runner, get_runner
 from measure import print_machine
 from mutant_proofs import COUNTER, MUTANTS, SELECT, SELECT_BITS, proved_equivalent
 
-from cnn_hdl import Array, Design, Stream
+from cnn_hdl import Array, Design, Frame, Stream
 from cnn_hdl.tools import run_yosys
 from cnn_model import Network, load_template
 from cnn_sim import harness
@@ -24,6 +24,7 @@ DESIGNS = {
     "life": Array(LIFE, width=4, height=4),
     "life-fused": Array(LIFE, width=4, height=4, fuse=True),
     "diffuse": Stream(Network(load_template("diffuse")), width=6, height=5),
+    "life-frame": Frame(LIFE, width=8, height=6, stages=2, lanes=2, fuse=True),
 }
 
 # Flat, so that a mutant is a fault in one cell. A memory's own ports cannot take a select input.
@@ -42,7 +43,7 @@ delete -input w:{select}
 write_verilog -noattr mutants.v
 """
 _UNMUTATED = 0
-_EARLY_NS, _WHOLE_NS = {"array": 15_000, "stream": 75_000}, 10**9
+_EARLY_NS, _WHOLE_NS = {"array": 15_000, "stream": 75_000, "frame": 250_000}, 10**9
 _REGISTER = re.compile(r"(?m)^ *reg (?:\[\d+:\d+\] )?(\S+) *(?:\[(\d+):(\d+)\])?;")
 
 

@@ -141,6 +141,7 @@ def _keys(report: "Report") -> dict[str, object]:
         "clocks": report.clocks,
         "compared_at": report.compared_at,
         "coverage": report.coverage.to_json(),
+        "skipped": list(report.skipped),
     }
 
 
@@ -168,3 +169,5 @@ def _print_verdict(subject: str, report: "Report") -> None:
         click.echo(f"{verdict_word(False)} at {report.first_mismatch}")
     if report.compared_at == "ports":
         click.echo("The design has no taps, so it was compared at its ports.")
+    if report.match and report.skipped:
+        click.echo("\n  - ".join(["Skipped:", *report.skipped]))

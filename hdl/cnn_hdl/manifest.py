@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cnn_hdl.encoding import Encoding
-from cnn_hdl.logic.verilog import is_identifier
+from cnn_hdl.logic.verilog import Port, is_identifier
 from cnn_hdl.streaming.pixels import format_in
 from cnn_model.atomic import PathLike
 from cnn_model.errors import InputError, warn
@@ -61,6 +61,13 @@ def encodings_of(manifest: dict[str, Any]) -> dict[str, Encoding]:
     return {plane: Encoding.from_json(entry) for plane, entry in manifest["encodings"].items()}
 
 
+def ports_in(manifest: dict[str, Any]) -> list[Port]:
+    return [
+        Port(port["name"], port["direction"], port["width"], is_vector=port["width"] > 1)
+        for port in manifest["ports"]
+    ]
+
+
 def _check(manifest: dict[str, Any]) -> None:
     for key in ("width", "height", "signal_frac", "steps_per_clock"):
         whole(manifest[key], key, 1)
@@ -96,6 +103,9 @@ def _check_video(manifest: dict[str, Any]) -> None:
         (taps, "line_beats"),
     ):
         whole(holder[key], key, 1)
+    if whole(manifest.get("port_revision", 1), "port_revision", 1) > 1:
+        timing = "blanking" if manifest["architecture"] == "stream" else "pass_clocks"
+        whole(manifest[timing], timing, 1)
     rows, beats = taps["halo"]
     for number in (rows, beats, *(link["lag"] for link in taps["links"])):
         whole(number, "a tap's offset", 0)

@@ -45,6 +45,7 @@ class Outcome:
     population: list[int | None] = field(default_factory=list)
     mismatch: Mismatch | None = None
     compared_at: str = "ports"
+    skipped: list[str] = field(default_factory=list)
     clocks: int | None = None
     final: Codes | None = None
     coverage: Coverage = field(default_factory=Coverage)

@@ -40,7 +40,8 @@ class Report:
     """`population` and `board` come from the RTL. After a mismatch there is no board.
 
     A population is None where a stream without taps does not show it. `clocks` is how long a frame
-    engine ran. `coverage` is what the run exercised, as far as it got.
+    engine ran. `coverage` is what the run exercised, as far as it got. `skipped` names each check
+    that was left out, with the reason.
     """
 
     steps: int
@@ -51,6 +52,7 @@ class Report:
     clocks: int | None
     board: Board | None = field(repr=False)
     coverage: Coverage = field(default_factory=Coverage, repr=False)
+    skipped: tuple[str, ...] = ()
 
     @property
     def match(self) -> bool:

@@ -87,6 +87,7 @@ def verify(
             compared_at=outcome.compared_at,
             clocks=outcome.clocks,
             coverage=outcome.coverage,
+            skipped=tuple(outcome.skipped),
             board=None if final is None else board_of(job.q, final),
         )
         if report.board is None:

@@ -9,6 +9,7 @@ import cocotb
 import numpy as np
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, Timer, with_timeout
+from cocotb.utils import get_sim_time
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
 from cnn_hdl.encoding import NO_CODE
@@ -17,11 +18,13 @@ from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised
 from cnn_sim.bits import pack
 from cnn_sim.job import Heartbeat
+from cnn_sim.monitor import Monitor
 from cnn_sim.scoreboard import Lockstep
 
 CLOCK_NS = 10
-LARGEST_TO_EXERCISE = 20_000  # cells; above this, extra frames would take longer than the run
+VALID_MAY_NOT_WAIT = "m_axis_tvalid must rise even while tready is low"
 _DEEPEST_FIFO = 2048  # beats, behind the longest chain of stages
+_SLOW_BEATS, _SLOW_CLOCKS = 3, 16  # how many at the end of a frame, and the stall before each
 
 
 class VideoPorts:
@@ -29,6 +32,8 @@ class VideoPorts:
         self._dut, self._manifest = dut, manifest
         self._format, self._lanes = format_in(manifest), manifest["video"]["lanes"]
         self._beats = -(-manifest["width"] // self._lanes)
+        self.frame_beats = self._beats * manifest["height"]
+        self._rules = Monitor(manifest).rules
         # No working design takes this long over a line, even the first, whatever the stalls.
         lag = manifest["taps"]["links"][-1]["lag"]
         self.line_clocks = 20 * (manifest["width"] + lag + manifest["stages"]) + 2000
@@ -48,19 +53,57 @@ class VideoPorts:
         Clock(self._dut.clk, CLOCK_NS, "ns", impl="gpi").start(start_high=False)
         await self.reset()
 
-    async def reset(self) -> None:
-        """One clock of it must be enough. Whatever the drivers held is dropped."""
+    async def reset(self, clocks: int = 1) -> None:
+        """One clock of it must be enough. Whatever the drivers held is dropped.
+
+        A longer one is offered video, as by a camera that has no reset.
+        """
         self._source.clear()
         self._dut.rst.value = 1
         await ClockCycles(self._dut.clk, 1)
+        if clocks > 1:
+            self._dut.s_axis_tvalid.value = self._dut.s_axis_tuser.value = 1
+            await ClockCycles(self._dut.clk, clocks - 1)
+            self._dut.s_axis_tvalid.value = 0
         self._sink.clear()
         self._dut.rst.value = 0
         await ClockCycles(self._dut.clk, 2)
 
     def stall(self, source: bool, sink: bool) -> None:
-        self._source.set_pause_generator(self._pauses() if source else None)
+        self.leave_gaps(source)
         self._sink.set_pause_generator(self._pauses_after_valid() if sink else None)
-        self._source.pause, self._sink.pause = False, sink
+        self._sink.pause = sink
+
+    def leave_gaps(self, gaps: bool) -> None:
+        self._source.set_pause_generator(self._pauses() if gaps else None)
+        self._source.pause = False
+
+    def stall_to_the_end(self, last_beat: int) -> None:
+        """Stall the sink at random, and for long before each of the beats up to `last_beat`."""
+        self.stall(source=False, sink=True)
+        self._sink.set_pause_generator(self._pauses_up_to(last_beat))
+
+    def stop_the_sink(self) -> None:
+        self.stall(source=False, sink=False)
+        self._sink.pause = True
+
+    @property
+    def offers_a_beat(self) -> bool:
+        return bool(self._dut.m_axis_tvalid.value == 1)
+
+    @property
+    def beats_out(self) -> int:
+        return int(self._dut.beats_out.value)
+
+    @property
+    def refusals(self) -> int:
+        return int(self._dut.refusals.value)
+
+    async def wait_clocks(self, clocks: int) -> None:
+        """From a rising edge to a later one, without waking for those between."""
+        if clocks > 0:
+            await Timer(clocks * CLOCK_NS - CLOCK_NS // 2, "ns")
+            await RisingEdge(self._dut.clk)
 
     def lines(self, y: Codes, u: Codes) -> list[AxiStreamFrame]:
         pixels = self._format.to_port(u)
@@ -107,8 +150,7 @@ class VideoPorts:
 
     async def fill_up(self, lines: list[AxiStreamFrame], model: Lockstep) -> int:
         """Stop the sink, and send this frame until the design takes no more. How many were sent?"""
-        self.stall(source=False, sink=False)
-        self._sink.pause = True
+        self.stop_the_sink()
         patience = 2 * self._manifest["taps"]["links"][-1]["lag"] + 50  # past the pause for a frame
         frames = refused = 0
         while refused < patience:
@@ -144,10 +186,11 @@ class VideoPorts:
                 for beat, unknown in zip(line.tdata, line.tid, strict=True)
                 for lane in range(self._lanes)
             ]
+            if any(pixels[self._manifest["width"] :]):
+                raise model.fault(f"the spare lanes of line {row} are not zero", row)
             rows.append(pixels[: self._manifest["width"]])
             if at_row is not None:
                 at_row(row)
-        self.check_protocol(model)
         return np.array(rows)
 
     def codes(self, pixels: Codes, model: Lockstep) -> Codes:
@@ -160,21 +203,22 @@ class VideoPorts:
         await ClockCycles(self._dut.clk, 2 * self._manifest["stages"] + 40)
         if not self._sink.empty() or not self._sink.idle():
             raise model.fault("more pixels came out than went in")
+        self.check_protocol(model)
 
     def check_protocol(self, model: Lockstep) -> None:
-        if self._dut.unknown.value:
-            raise model.fault("a handshake or status output was X or Z")
-        if self._dut.unstable.value:
-            raise model.fault("m_axis changed while it was stalled")
+        if broken := int(self._dut.broken.value):
+            raise model.fault(next(r.fault for n, r in enumerate(self._rules) if broken >> n & 1))
 
     async def within(self, clocks: int, waiting: Any, model: Lockstep, fault: str) -> Any:
         try:
-            return await with_timeout(waiting, clocks * CLOCK_NS, "ns")
+            result = await with_timeout(waiting, clocks * CLOCK_NS, "ns")
         except SimTimeoutError:
             self.check_protocol(model)
-            if self._sink.pause and not self._dut.m_axis_tvalid.value:
-                fault += " (m_axis_tvalid must rise even while tready is low)"
+            if self._sink.pause and not self.offers_a_beat:
+                fault += f" ({VALID_MAY_NOT_WAIT})"
             raise model.fault(fault) from None
+        self.check_protocol(model)
+        return result
 
     def broken_frames(self, y: Codes, u: Codes) -> dict[str, list[AxiStreamFrame]]:
         """Each must set the error flag, once the next frame's first beat has arrived."""
@@ -198,9 +242,21 @@ class VideoPorts:
 
     def _pauses_after_valid(self) -> Iterator[bool]:
         """AXI lets a sink wait for tvalid, so a design that waits for tready must hang."""
-        while self._dut.m_axis_tvalid.value != 1:
+        while not self.offers_a_beat:
             yield True
         yield from self._pauses()
+
+    def _pauses_up_to(self, last_beat: int) -> Iterator[bool]:
+        pauses = self._pauses_after_valid()
+        while self.beats_out < last_beat - _SLOW_BEATS:
+            yield next(pauses)
+        while True:
+            yield from [True] * _SLOW_CLOCKS
+            yield not self.offers_a_beat
+
+
+def clock_count() -> int:
+    return int(get_sim_time("ns")) // CLOCK_NS
 
 
 async def rises(signal: Any) -> None:

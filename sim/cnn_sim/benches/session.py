@@ -10,12 +10,18 @@ from cnn_model.fixed import Codes
 from cnn_sim.counted import Counted
 from cnn_sim.coverage import Tally
 from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
+from cnn_sim.monitor import promises_revision
 from cnn_sim.scoreboard import Differs, Lockstep
 from cnn_sim.stimulus import steps_of_a_picture
 
+# The largest pictures, in cells, for checks that take some tens of frames, and some hundreds.
+SMALL, TINY = 20_000, 1024
+
 
 class Session:
-    def __init__(self, dut: Any) -> None:
+    def __init__(self, dut: Any, rounds: int = 1) -> None:
+        """The job's picture is the first of `rounds` that each take as long."""
+        self._rounds = rounds
         self.job: Job = load(Path(JOB))
         self._tally = Tally(self.job.q, self.job.manifest)
         self.model: Lockstep = Counted(
@@ -39,11 +45,24 @@ class Session:
         save(self.outcome, Path(OUTCOME))
         return True
 
+    def skip(self, check: str, reason: str) -> None:
+        self.outcome.skipped.append(f"{check} ({reason})")
+
+    def can_try(self, check: str, *, largest: int | None = None, revision: int = 1) -> bool:
+        """Whether the picture is small enough for a check, and the design promises to pass it."""
+        if not promises_revision(self.job.manifest, revision):
+            self.skip(check, f"the design is older than revision {revision} of the ports")
+        elif largest is not None and self.job.y.size > largest:
+            self.skip(check, f"the picture has over {largest:,} cells")
+        else:
+            return True
+        return False
+
     def compare(self, got: Codes) -> None:
         """The RTL's y, at the step that the model has reached."""
         self.outcome.steps = self.model.step
         self.outcome.cells_compared += got.size
-        self.heartbeat.reach(self.model.step)
+        self.heartbeat.reach(self.model.step // self._rounds)
         self.model.check(got, "the run" if self.model.step else "loading")
         self.note(got)
 

@@ -24,6 +24,7 @@ from cnn_sim.stimulus import steps_of_a_picture
 from cnn_sim.verification import job_for
 
 _TIMEOUT = 2.0
+_SKIPPED = "the reset and the priority of the controls (the serial link cannot drive them)"
 
 
 def verify_on_board(
@@ -94,6 +95,7 @@ def _compare(array: RemoteArray, job: Job, progress: Progress | None) -> tuple[R
         clocks=None,
         board=final,
         coverage=tally.coverage(),
+        skipped=(_SKIPPED,),
     )
     return report, frames
 
