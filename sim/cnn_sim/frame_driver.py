@@ -70,7 +70,7 @@ class FrameDriver:
         before = clock_count()
         await self.write("CONTROL", RUN | flags)
         self._last_busy = commanded = clock_count()
-        status = await self.wait((count + 1) * self.longest_pass)
+        status = await self.wait_for_run(count if not flags else 1, (count + 1) * self.longest_pass)
         least, most = self._last_busy - commanded - _COMMAND_CLOCKS, clock_count() - before
         if not least <= (clocks := await self.read("CLOCKS")) <= most:
             raise self.model.fault(f"CLOCKS is {clocks}, but the run took {least} to {most} clocks")
@@ -82,14 +82,19 @@ class FrameDriver:
         """As the datasheet has it."""
         return -(-count // self.stages) * int(self._manifest["pass_clocks"]) + PLANNING_CLOCKS
 
-    async def wait(self, clocks: int) -> int:
-        """The status, once the engine is not busy."""
+    async def wait_for_run(self, steps: int, clocks: int) -> int:
+        """As `wait`, for a run that has just begun, and is likely to take at least `steps`."""
+        likely = self.clocks_for(steps) if promises_revision(self._manifest, 2) else 0
+        return await self.wait(clocks, likely)
+
+    async def wait(self, clocks: int, likely: int = 0) -> int:
+        """The status, once the engine is not busy. It is read most often near `likely` clocks."""
         asked = start = clock_count()
         while (status := await self.read("STATUS")) & BUSY:
             self._last_busy, waited = asked, clock_count() - start
             if waited > clocks:
                 raise self.model.fault("the engine stayed busy")
-            await self.video.wait_clocks(waited // 8)
+            await self.video.wait_clocks(max((likely - waited) * 7 // 8, (waited - likely) // 6))
             asked = clock_count()
         return status
 

@@ -52,7 +52,7 @@ class RegisterChecks:
         await engine.write("CONTROL", RUN)
         await engine.video.wait_clocks(8)
         await engine.write("CONTROL", STOP)
-        await engine.wait(2 * engine.longest_pass)
+        await engine.wait_for_run(1, 2 * engine.longest_pass)
         done = await engine.read("DONE")
         if not min(steps, engine.stages) <= done <= min(steps, 1000 * engine.stages):
             raise engine.model.fault(f"DONE is {done} after a run of {steps} steps was stopped")
@@ -80,7 +80,7 @@ class RegisterChecks:
             await engine.write("CONTROL", PRESET)
             await engine.write("STEPS", (start + count) & _ALL_ONES)
             await engine.write("CONTROL", RUN | RESUME)
-            await engine.wait(3 * engine.longest_pass)
+            await engine.wait_for_run(count, 3 * engine.longest_pass)
             after = f"after {count} more step(s) from {start}"
             await engine.expect("DONE", (start + count) & _ALL_ONES, after)
             await engine.expect("CLOCKS", (start + engine.clocks_for(count)) & _ALL_ONES, after)
