@@ -1,12 +1,9 @@
-"""Turns a kernel's source into a module. It goes through a file, so that Numba can cache it."""
+"""Turns a kernel's source into a module."""
 
-import atexit
 import hashlib
-import importlib.util
-import shutil
 import sys
-import tempfile
 import threading
+from contextlib import suppress
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -23,29 +20,23 @@ _LOADING = threading.Lock()
 def load_kernel(frame: str, arithmetic: str) -> ModuleType:
     source = (resources.files(__package__) / f"{frame}.py").read_text() + "\n\n" + arithmetic
     name = f"dtcnn_{frame}_{hashlib.sha256(source.encode()).hexdigest()[:20]}"
+    path = cache_folder("kernels") / f"{name}.py"
     with _LOADING:
-        try:
-            path = _stored(cache_folder("kernels"), name, source)
-        except InputError:  # no cache can be written, so this process compiles for itself
-            folder = tempfile.mkdtemp(prefix="dtcnn-")
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            path = _stored(Path(folder), name, source)
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec is not None and spec.loader is not None
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+        # Numba caches only what has a file. The code itself never comes from there.
+        with suppress(InputError, OSError):
+            _store(path, source)
+        module = sys.modules[name] = ModuleType(name)
+        exec(compile(source, path, "exec"), vars(module))
     return module
 
 
-def _stored(folder: Path, name: str, source: str) -> Path:
+def _store(path: Path, source: str) -> None:
     """Numba drops its cache when the file is touched, so a good file is left alone."""
-    path = folder / f"{name}.py"
     if not path.is_file() or path.read_bytes() != source.encode():
         with replacing(path) as scratch:
             scratch.write_bytes(source.encode())
-    return path
 
 
 def function_source(name: str, parameters: str, lines: list[str]) -> str:
     body = "".join(f"    {line}\n" for line in lines)
-    return f"@njit(nogil=True, cache=True)\ndef {name}({parameters}):\n{body}\n\n"
+    return f"@compiled\ndef {name}({parameters}):\n{body}\n\n"

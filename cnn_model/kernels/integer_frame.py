@@ -6,6 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from cnn_model.kernels.caching import compiled
+
 Array = NDArray[Any]
 CONSTANT, WRAP = 0, 1
 
@@ -18,7 +20,7 @@ def _source(place: int, size: int, border: int) -> int:
     return place % size if border == WRAP else min(max(place, 0), size - 1)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def sweeps(
     old: Array, new: Array, first: int, stop: int, shrink: int, fixed: Any, alive: Array
 ) -> None:

@@ -12,6 +12,8 @@ from numba import njit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from cnn_model.kernels.caching import compiled
+
 Array = NDArray[Any]
 CONSTANT, WRAP = 0, 1
 ZERO, ONE, TOP = np.uint64(0), np.uint64(1), np.uint64(63)
@@ -41,7 +43,7 @@ def add_bits(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
     return a ^ b ^ c, a & b | (a ^ b) & c
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def sweeps(
     old: Array, new: Array, first: int, stop: int, shrink: int, fixed: Any, alive: Array
 ) -> None:
