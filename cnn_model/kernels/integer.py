@@ -126,8 +126,7 @@ class IntegerEngine:
         self._stepper = Stepper(kernel.module, _padded(q, y), len(y), q.radius, fixed, threads)
 
     def advance(self, generations: int) -> list[int]:
-        steps = self._q.template.steps_per_generation
-        return self._stepper.sweep(generations * steps)[steps - 1 :: steps]
+        return self._stepper.advance(generations, self._q.template.steps_per_generation)
 
     def codes(self) -> Codes:
         inner = slice(self._q.radius, -self._q.radius or None)

@@ -68,7 +68,7 @@ class PackedEngine:
         )
 
     def advance(self, generations: int) -> list[int]:
-        return self._stepper.sweep(generations)
+        return self._stepper.advance(generations, sweeps_each=1)
 
     def codes(self) -> Codes:
         rows = self._stepper.current[1:-1].reshape(-1, self._stride)[1:-1]

@@ -13,6 +13,9 @@ CONSTANT, WRAP, ZERO_FLUX = range(3)  # the frames know the boundaries by these 
 
 _BYTES_FOR_A_THREAD = 1 << 20  # with less, waking the thread costs more than it saves
 _MOST_SWEEPS_AT_ONCE = 32  # more would leave too much to the seams, which take one thread
+# Ctrl-C is heard only between calls of a kernel, so a thread is given this much work at a time.
+_BYTES_FOR_A_CALL = 1 << 26
+_MOST_SWEEPS_IN_A_CALL = 1 << 16  # each has a count to keep
 
 
 def border_mode(boundary: int | str) -> int:
@@ -39,8 +42,19 @@ class Stepper:
         self._sweeps_at_once = min(
             height // threads // (2 * max(radius, 1)) + 1, _MOST_SWEEPS_AT_ONCE
         )
+        affordable = _BYTES_FOR_A_CALL * threads // start.nbytes
+        self._sweeps_in_a_call = min(max(affordable, 1), _MOST_SWEEPS_IN_A_CALL)
 
-    def sweep(self, times: int) -> list[int]:
+    def advance(self, generations: int, sweeps_each: int) -> list[int]:
+        """The number of cells above zero after each generation."""
+        population, total = [], generations * sweeps_each
+        for done in range(0, total, self._sweeps_in_a_call):
+            alive = self._sweep(min(self._sweeps_in_a_call, total - done))
+            next_to_end = sweeps_each - 1 - done % sweeps_each
+            population += alive[next_to_end::sweeps_each]
+        return population
+
+    def _sweep(self, times: int) -> list[int]:
         """The number of cells above zero after each sweep."""
         alive = np.zeros((len(self._bands), times), np.int64)
         if len(self._bands) == 1:

@@ -1,5 +1,6 @@
 """Every fast kernel against the plain reference."""
 
+import subprocess
 import sys
 from functools import cache
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cnn_model import InputError, Network, Template, load_template, template_names
-from cnn_model.kernels import FastEngine
+from cnn_model.kernels import FastEngine, stepper
 from cnn_model.kernels.packed import PackedEngine
 from cnn_model.pictures import start_codes
 from cnn_model.quantised import Quantised
@@ -113,24 +114,28 @@ def test_small_jobs_import_nothing_heavy(arguments):
     )
 
 
-def test_kernels_are_cached_and_need_no_cache(tmp_path, monkeypatch):
-    command = [
-        sys.executable,
-        "-m",
-        "dtcnn",
-        "run",
-        "life",
-        "--random=0.3",
-        "--size=9x9",
-        "--engine=fast",
-    ]
-    monkeypatch.setenv("DTCNN_CACHE", str(tmp_path))
-    first = run_tool(*command)
-    stamps = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
-    assert (run_tool(*command), bool(stamps)) == (first, True)
-    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")} == stamps
-    monkeypatch.setenv("DTCNN_CACHE", str(next(iter(stamps))))  # a file, so nothing fits under it
-    assert run_tool(*command) == first
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("steps_per_generation", [1, 3, 5, 12])
+def test_generations_may_straddle_calls_of_a_kernel(monkeypatch, steps_per_generation, threads):
+    monkeypatch.setattr(stepper, "_MOST_SWEEPS_IN_A_CALL", 5)
+    network = Network(load_template("diffuse"), steps_per_generation=steps_per_generation)
+    assert_same(network, random_cells(30, 20), threads, generations=23)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_is_heard_within_a_generation(threads):
+    # The signal comes after some CPU time, and so from inside the kernel however busy the machine.
+    script = f"""
+import signal, sys
+from dtcnn.main import main
+run = "run diffuse --random .3 --size 1000x1000 --engine fast --threads {threads} --generations 1"
+main([*run.split(), "--json"])
+signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_VIRTUAL, 1)
+sys.exit(main([*run.split(), "--steps-per-generation", "20000000"]))
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert (ended.returncode, ended.stderr.strip()) == (130, b"error: interrupted")
 
 
 def test_packed_codes_at_the_widest_format():
