@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from cnn_model.board import MAX_CELLS, Board
 from cnn_model.errors import InputError, warn
+from cnn_model.files import netpbm, tiff
 from cnn_model.files.pattern import Pattern
 from cnn_model.files.source import blaming
 
@@ -32,7 +34,10 @@ _SIGNATURES = {
     "AVIF": rb"....ftypavi[fs]",
     "PPM": rb"P[1-6]\s+[#0-9]",
 }
-_TIFF_BITS, _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 258, 262, 0
+_OPTIONAL_DECODERS = "WEBP", "AVIF"
+_PNG_SHALLOW_WHITES = {"1": 1, "L;2": 3, "L;4": 15}  # by Pillow's name for the layout
+_PNG_DEEP_COLOUR = "RGB;16B"
+_DETOURS = {"LAB": "RGB", "La": "LA"}  # for the modes that Pillow cannot take straight to grey
 
 
 def format_of(head: bytes) -> str | None:
@@ -41,10 +46,13 @@ def format_of(head: bytes) -> str | None:
 
 
 def read(file: BinaryIO, name: str, kind: str) -> Pattern:
-    from PIL import Image, ImageOps
+    from PIL import ImageOps
 
-    with blaming(name), _decoding(name, kind), Image.open(file, formats=[kind]) as image:
-        _check_still(image)
+    file = file if file.seekable() else BytesIO(file.read())
+    with blaming(name), _decoding(name, kind), _open(file, kind) as image:
+        _check_still(image, file)
+        if kind == "PNG" and "transparency" in image.info:
+            _match_transparent_colour(image)
         maximum = _maximum(image)
         ImageOps.exif_transpose(image, in_place=True)
         board = _board(image, maximum)
@@ -95,7 +103,21 @@ def _decoding(name: str, kind: str) -> Iterator[None]:
         warn(f"{name} may be damaged: {doubts[0].message}")
 
 
-def _check_still(image: Image) -> None:
+def _open(file: BinaryIO, kind: str) -> Image:
+    import PIL.features
+    import PIL.Image
+
+    if kind in _OPTIONAL_DECODERS and kind.lower() not in PIL.features.get_supported_modules():
+        raise InputError(
+            f"this is {kind}, which this Pillow ({PIL.__version__}) cannot read; "
+            "upgrade Pillow, or save the picture as PNG"
+        )
+    return tiff.open_picture(file) if kind == "TIFF" else PIL.Image.open(file, formats=[kind])
+
+
+def _check_still(image: Image, file: BinaryIO) -> None:
+    if image.format == "PPM" and netpbm.has_another_picture(image, file):
+        raise InputError("this has several pictures; save the one you want in a file of its own")
     # A camera's JPEG (MPO) has previews and depth maps after the photograph itself.
     if image.format != "MPO" and getattr(image, "is_animated", False):
         raise InputError("this has several frames or pages; save the one you want as PNG")
@@ -103,27 +125,33 @@ def _check_still(image: Image) -> None:
         raise InputError("this is an enlarged animation; write the board as .png to read it back")
 
 
+def _match_transparent_colour(image: Any) -> None:
+    """Pillow brings a PNG's pixels to 8 bits, but not the colour that they are compared with."""
+    *_, layout = image.tile[0]
+    if layout == _PNG_DEEP_COLOUR:
+        raise InputError(
+            "16-bit RGB PNG with a transparent colour is not read; "
+            "save it with an alpha channel, or with 8 bits"
+        )
+    if white := _PNG_SHALLOW_WHITES.get(layout):
+        image.info["transparency"] = (image.info["transparency"] & white) * 255 // white
+
+
 def _maximum(image: Any) -> int:
     """The grey of white in the file. Loading the pixels forgets it."""
     if image.format == "PPM" and image.mode in ("L", "I"):
-        decoder, _, _, arguments = image.tile[0]
-        if decoder != "raw":
-            return int(arguments[-1])
-        return 255 if image.mode == "L" else 65535
-    if image.mode.startswith("I;16"):
-        return (1 << image.tag_v2[_TIFF_BITS][0]) - 1 if image.format == "TIFF" else 65535
-    if image.mode in ("I", "F"):
-        raise InputError(
-            "signed, 32-bit and floating-point pixels have no set white; "
-            "save 8 or 16 unsigned bits, or floats in [-1, +1] as .npy"
-        )
+        return netpbm.maximum(image)
+    if image.mode.startswith("I"):
+        return (1 << image.tag_v2[tiff.BITS][0]) - 1 if image.format == "TIFF" else 65535
     return 255
 
 
 def _board(image: Any, maximum: int) -> Board:
+    if image.mode in _DETOURS:
+        image = image.convert(_DETOURS[image.mode])
     if image.mode.startswith("I"):  # converting would clip these at 255
         grey = np.asarray(image, np.int32)
-        if image.format == "TIFF" and image.tag_v2.get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO:
+        if image.format == "TIFF" and image.tag_v2.get(tiff.PHOTOMETRIC) == tiff.WHITE_IS_ZERO:
             grey = maximum - grey  # Pillow turns only shallower TIFFs round
         if "transparency" in image.info:
             grey = np.where(grey == image.info["transparency"], maximum, grey)
