@@ -49,11 +49,14 @@ def read(source: Source) -> Pattern:
     code = _body_code(source, start, field.is_history)
     width, height = runs.extent(code)
     box = max(width, declared[0]), max(height, declared[1])
+    origin = _origin(source, preamble)
+    if origin is None and field.board_size is not None:
+        origin = _origin_on_grid(declared, field.board_size) if header else (0, 0)
     return Pattern(
         source.name,
         box,
         load=lambda: as_board(runs.decode(code, box)),
-        origin=_origin(source, preamble),
+        origin=origin,
         board_size=field.board_size or (box if _WHOLE_BOARD in preamble else None),
         rule=field.rule,
         boundary=field.boundary,
@@ -127,6 +130,12 @@ def _origin(source: Source, preamble: str) -> Pair | None:
             position.start(), "the position is not two whole numbers; write it as Pos=-3,4"
         )
     return int(coordinates[1]), int(coordinates[2])
+
+
+def _origin_on_grid(declared: Pair, grid: Pair) -> Pair:
+    """Golly centres the size in the header, true or not. Without one, it starts in the corner."""
+    width, height = declared if all(declared) else grid
+    return -(width // 2), -(height // 2)
 
 
 def _body_code(source: Source, start: int, is_history: bool) -> bytes:

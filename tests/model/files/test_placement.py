@@ -33,6 +33,31 @@ def test_where_the_box_goes(read, text, placement, size, cell):
     assert (board.size, live(board)) == (size, [cell])
 
 
+# Each corner is where bgolly 3.3 puts the glider's, seen in the macrocell file that it writes.
+@pytest.mark.parametrize(
+    ("header", "col", "row"),
+    [
+        ("x = 3, y = 3, rule = B3/S23:T10,8", 4, 3),
+        ("x = 0, y = 0, rule = B3/S23:T10,8", 0, 0),
+        ("x = 0, y = 3, rule = B3/S23:T10,8", 0, 0),
+        ("x = 3, y = 0, rule = B3/S23:P9,7", 0, 0),
+        ("x = 1, y = 1, rule = B3/S23:T10,8", 5, 4),
+        ("x = 1, y = 1, rule = B3/S23:P9,7", 4, 3),
+        ("x = 5, y = 1, rule = B3/S23:T10,8", 3, 4),
+        ("#r B3/S23:T10,8", 5, 4),
+        ("#CXRLE Pos=1,1\nx = 0, y = 0, rule = B3/S23:T10,8", 6, 5),
+    ],
+)
+def test_an_untrue_header_on_a_bounded_grid_is_placed_as_in_golly(read, header, col, row):
+    glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]
+    assert live(read(f"{header}\nbo$2bo$3o!")) == [(col + x, row + y) for x, y in glider]
+
+
+def test_cells_that_golly_would_put_off_the_grid_are_centred(read):
+    with pytest.warns(DtcnnWarning, match="centred"):
+        assert live(read("x = 1, y = 1, rule = B3/S23:T4,1\no2bo!")) == [(0, 0), (3, 0)]
+
+
 @pytest.mark.parametrize(
     ("text", "at", "size", "cells"),
     [
