@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import xxhash
 
 from cnn_model.engine import Engine
+from cnn_model.errors import InputError
 
 Progress = Callable[[int, int | None], None]  # (steps done, steps in all if that is known)
 
 LONGEST_PERIOD = 64
+MAX_GENERATIONS = 10**8  # their populations take 800 MB
 _REPORT_SECONDS = 0.1
 
 
@@ -22,11 +24,22 @@ class History:
     period: int | None
 
 
+def check_generations(generations: int) -> None:
+    if generations > MAX_GENERATIONS:
+        raise InputError(
+            f"{generations:,} generations are past the limit of 10^8 in a run, which keeps the "
+            "population of each; run fewer, and go on from the result"
+        )
+
+
 def run_for(engine: Engine, start: int, generations: int, report: Callable[[int], None]) -> History:
+    check_generations(generations)
     population, batch = [start], 1
+    shared: dict[int, int] = {}  # equal counts share one object, in a fifth of the memory
     while (left := generations - len(population)) > 0:  # all but the last generation
         began = time.monotonic()
-        population += engine.advance(min(batch, left))
+        counts = engine.advance(min(batch, left))
+        population += map(shared.setdefault, counts, counts)
         report(len(population) - 1)
         if time.monotonic() - began < _REPORT_SECONDS:
             batch *= 4

@@ -4,11 +4,15 @@ from typing import Any
 
 import click
 
-from cnn_model import Board, Network, Run, write_animation, write_board
+from cnn_model import Board, InputError, Network, Run, write_animation, write_board
 from cnn_model.engine import ENGINES
 from cnn_model.files import check_writable
+from cnn_model.history import check_generations
+from cnn_model.network import run_length
 from dtcnn import options
 from dtcnn.console import counted, print_board, print_json, progress_bar, watch
+
+_GIF_GENERATIONS = 100_000  # nearly three hours of animation
 
 
 @click.command()
@@ -48,12 +52,16 @@ def run(
         check_writable(output)
     board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
     network = network_flags.network(board, force=force)
+    is_gif = output is not None and Path(output).suffix.lower() == ".gif"
+    if length := run_length(network.template, steps, generations):
+        _check_length(network, length, is_gif)
     how: dict[str, Any] = {"initial": initial, "engine": engine, "threads": threads}
     if animate and not as_json:
         watch(network.frames(board, steps=steps, generations=generations, **how))
     with progress_bar("Steps") as progress:
         result = network.run(board, steps=steps, generations=generations, **how, progress=progress)
-    if output is not None and Path(output).suffix.lower() == ".gif":
+    if output is not None and is_gif:
+        _check_length(network, result.steps, is_gif)  # a run to rest has a length only now
         frames = network.frames(board, steps=result.steps, **how)
         write_animation(output, _with_progress(frames, len(result.population)))
     elif output is not None:
@@ -72,6 +80,16 @@ def run(
     if output is None:
         print_board(result)
     click.echo(_summary(network, result) + (f" Wrote {output}." if output else ""))
+
+
+def _check_length(network: Network, steps: int, is_gif: bool) -> None:
+    generations = steps // network.template.steps_per_generation
+    if is_gif and generations > _GIF_GENERATIONS:
+        raise InputError(
+            f"{generations:,} generations are past the limit of {_GIF_GENERATIONS:,} in a GIF; "
+            "run fewer, or write the last board as .png"
+        )
+    check_generations(generations)
 
 
 def _with_progress(frames: Iterable[Board], total: int) -> Iterator[Board]:
