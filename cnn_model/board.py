@@ -1,6 +1,7 @@
 """A picture of cells, each between -1 (dead, white) and +1 (alive, black)."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,11 @@ class Board:
     full_scale: int = 1
     rule: str | None = None
     boundary: str | None = None
+    # Read as dead and alive from uint8, which could as well have been a black picture.
+    maybe_black: bool = field(default=False, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "levels", _array(self.levels))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -61,31 +67,40 @@ class Board:
 
 def as_board(cells: Board | ArrayLike) -> Board:
     """Take booleans, integers that are all 0/1 or all -1/+1, a uint8 picture, or floats."""
-    if isinstance(cells, Board):
-        return cells
-    array = np.asarray(cells)
+    if isinstance(cells, str | os.PathLike):
+        raise InputError(f"a board is needed, not {cells!r}; read a file with read_board")
+    array = cells.levels if isinstance(cells, Board) else _array(cells)
     if array.ndim != 2:
         raise InputError(f"a board needs rows and columns, but the array's shape is {array.shape}")
     check_size(array.shape[1], array.shape[0])
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"a board holds booleans, integers or floats, not {array.dtype}")
+    if isinstance(cells, Board):
+        return cells
     if array.dtype.kind == "b":
         levels = np.multiply(array, 2, dtype=np.int8)
         levels -= 1  # in place, as boards can be large
         return Board(levels)
-    if array.dtype.kind not in "iuf":
-        raise InputError(f"a board holds booleans, integers or floats, not {array.dtype}")
     low, high = array.min(), array.max()
     if array.dtype.kind == "f":
         if not -1 <= low <= high <= 1:
             raise InputError(f"floats must lie in [-1, +1], but these run from {low} to {high}")
         return Board(array)
     if high <= 1 and (low >= 0 or (low == -1 and array.all())):
-        return as_board(array > 0)
+        return replace(as_board(array > 0), maybe_black=array.dtype == np.uint8)
     if array.dtype == np.uint8:
         return Board(255 - 2 * array.astype(np.int16), 255)
     raise InputError(
         f"integers must be all 0/1, all -1/+1 or a uint8 picture, but these are {array.dtype} "
         f"from {low} to {high}"
     )
+
+
+def _array(cells: ArrayLike) -> NDArray[Any]:
+    try:
+        return np.asarray(cells)
+    except ValueError:
+        raise InputError("a board's rows must be equally long, and hold only numbers") from None
 
 
 def check_size(width: int, height: int) -> tuple[int, int]:

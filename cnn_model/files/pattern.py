@@ -1,7 +1,7 @@
 """What every reader produces, and how it is placed on a board."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def place(pattern: Pattern, size: Pair | None, at: Pair | None) -> Board:
     if cells.size != size:
         levels = np.full((height, width), -cells.full_scale, levels.dtype)
         levels[at[1] : at[1] + cells.size[1], at[0] : at[0] + cells.size[0]] = cells.levels
-    return Board(levels, cells.full_scale, pattern.rule, pattern.boundary)
+    return replace(cells, levels=levels, rule=pattern.rule, boundary=pattern.boundary)
 
 
 def _own_size(pattern: Pattern) -> Pair:

@@ -1,6 +1,5 @@
 """Telling a file's format from its content, and reading it."""
 
-import os
 import re
 from io import BufferedReader
 from pathlib import Path
@@ -9,6 +8,7 @@ from cnn_model.atomic import PathLike
 from cnn_model.board import Board
 from cnn_model.errors import InputError
 from cnn_model.files import compressed, grid, life, macrocell, npy, picture, plaintext, rle
+from cnn_model.files.arguments import file_name, pair
 from cnn_model.files.pattern import Pair, Pattern, place
 from cnn_model.files.source import Source, read_source
 
@@ -30,9 +30,10 @@ def read_board(path: PathLike, *, size: Pair | None = None, at: Pair | None = No
     `size` is the board's (width, height), and `at` the (column, row) of the pattern's top left
     cell. Without them the file decides. A pattern that does not fit is refused, never clipped.
     """
-    name = os.fspath(path)
+    name = file_name(path)
+    size, at = pair(size, "size", "(width, height)"), pair(at, "at", "(column, row)")
     try:
-        with Path(path).open("rb") as file:
+        with Path(name).open("rb") as file:
             return place(_read_pattern(file, name), size, at)
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror or error}") from None

@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import Board, as_board
 from cnn_model.errors import InputError, warn
 from cnn_model.files import gif, grid, npy, picture, plaintext, rle
+from cnn_model.files.arguments import file_name
 
 _WRITERS: dict[str, Callable[[BinaryIO, Board], None]] = {
     ".rle": rle.write,
@@ -32,6 +34,7 @@ _TWO_STATE = (".rle", ".cells", ".csv", ".pbm")
 
 def write_board(path: PathLike, board: Board | ArrayLike) -> None:
     """Write .rle, .cells, .csv, .npy or a picture such as .png, whole or not at all."""
+    path = file_name(path)
     check_writable(path)
     board = as_board(board)
     if _extension(path) in _TWO_STATE and not board.is_binary:
@@ -42,6 +45,9 @@ def write_board(path: PathLike, board: Board | ArrayLike) -> None:
 
 def write_animation(path: PathLike, frames: Iterable[Board | ArrayLike]) -> None:
     """Write a looping GIF, with a small board enlarged. Frames are taken one at a time."""
+    path = file_name(path)
+    if not np.iterable(frames):
+        raise InputError(f"frames must be a sequence of boards, not {type(frames).__name__}")
     if _extension(path) != ".gif":
         raise InputError(f"cannot write {path}: an animation is a GIF; end the name with .gif")
     check_writable(path)
@@ -51,6 +57,7 @@ def write_animation(path: PathLike, frames: Iterable[Board | ArrayLike]) -> None
 
 def check_writable(path: PathLike) -> None:
     """Refuse now what `write_board` would refuse after a long run. Nothing is left on disk."""
+    path = file_name(path)
     try:
         obstacle = _obstacle(path)
     except OSError as error:

@@ -3,7 +3,16 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cnn_model import Board, DtcnnWarning, InputError, Network, Template, random_board
+from cnn_model import (
+    Board,
+    DtcnnWarning,
+    InputError,
+    Network,
+    Template,
+    load_template,
+    random_board,
+    read_board,
+)
 from cnn_model.analysis.reach import reach
 from cnn_model.functions import Piece, Pieces
 from cnn_model.quantised import Quantised
@@ -92,6 +101,25 @@ def test_a_grey_template_warns_of_floats_that_look_like_booleans():
         Network(Template()).run([[0.0, 1.0]], steps=0)
 
 
+@pytest.mark.parametrize("from_file", [False, True])
+@pytest.mark.parametrize(("cells", "values"), [([[0, 0]], [[-1, -1]]), ([[0, 1]], [[-1, 1]])])
+def test_a_grey_template_warns_of_uint8_that_may_be_black(tmp_path, from_file, cells, values):
+    picture = np.uint8(cells)
+    if from_file:
+        np.save(tmp_path / "black.npy", picture)
+        picture = read_board(tmp_path / "black.npy")
+    with pytest.warns(DtcnnWarning, match="uint8.*0 is read as white"):
+        assert Network(Template()).run(picture, steps=0).values.tolist() == values
+
+
+@pytest.mark.filterwarnings("error")
+def test_arrays_with_one_meaning_give_no_warning():
+    grey = Network(Template())
+    assert grey.run(np.uint8([[0, 255]]), steps=0).values.tolist() == [[1, -1]]
+    assert grey.run([[0, 0]], steps=0).values.tolist() == [[-1, -1]]
+    assert life().run(np.uint8([[0, 0]]), steps=0).values.tolist() == [[-1, -1]]
+
+
 def test_a_board_that_names_another_boundary_is_pointed_out():
     with pytest.warns(DtcnnWarning, match="boundary is wrap"):
         life().run(Board(np.ones((2, 2), np.int8), boundary="wrap"), steps=0)
@@ -115,6 +143,9 @@ def test_a_piece_between_two_codes_is_pointed_out():
         (lambda: life(bias=129), "128"),
         (lambda: life().run(BLOCK, steps=1, generations=1), "not both"),
         (lambda: life().run(BLOCK, generations=-1), "0 or more"),
+        (lambda: life().run(BLOCK, generations=10**8 + 1), r"limit of 10\^8"),
+        (lambda: life().run("block.rle"), "read_board"),
+        (lambda: life().run([[0, 1], [1]]), "equally long"),
         (lambda: life().run(BLOCK, initial=BLINKER), "7x5"),
         (lambda: life().run([[np.nan]]), "floats"),
         (lambda: life().run([[0, 2]]), "integers"),
@@ -124,6 +155,15 @@ def test_a_piece_between_two_codes_is_pointed_out():
 def test_refusals(attempt, cause):
     with pytest.raises(InputError, match=cause):
         attempt()
+
+
+def test_a_b0_rule_differs_from_golly_as_the_manual_says():
+    """The populations are bgolly 3.3's, for a glider on an 8x8 torus."""
+    glider = np.pad(np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], bool), (2, 3))
+    strobing = Network(load_template("B03/S23"), boundary="wrap").run(glider, generations=4)
+    assert strobing.population == [5, 64 - 17, 6, 64 - 24, 10]
+    anti_life = Network(load_template("B0123478/S01234678"), boundary="wrap")
+    assert anti_life.run(~glider, generations=2).population == [64 - 5] * 3
 
 
 def test_random_boards_are_numpys():
