@@ -4,6 +4,8 @@ With `cache=True`, a damaged entry or a full disk raises an error on every run, 
 the machine code is run.
 """
 
+# mypy: allow-untyped-calls
+
 import pickle
 import zlib
 from collections.abc import Callable
@@ -17,13 +19,13 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on the first call, to code that lets other threads run."""
-    dispatcher = njit(nogil=True)(function)
+    dispatcher: Any = njit(nogil=True)(function)
     with suppress(Exception):  # Numba has found no source file, or no folder that it can write
         dispatcher._cache = _OptionalCache(function)
     return dispatcher
 
 
-class _CheckedEntries(CompileResultCacheImpl):  # type: ignore[misc]
+class _CheckedEntries(CompileResultCacheImpl):
     def reduce(self, result: Any) -> bytes:
         return zlib.compress(serialize.dumps(super().reduce(result)))  # which adds a checksum
 
@@ -31,7 +33,7 @@ class _CheckedEntries(CompileResultCacheImpl):  # type: ignore[misc]
         return super().rebuild(context, pickle.loads(zlib.decompress(entry)))
 
 
-class _OptionalCache(FunctionCache):  # type: ignore[misc]
+class _OptionalCache(FunctionCache):
     _impl_class = _CheckedEntries
 
     def load_overload(self, signature: Any, context: Any) -> Any:
