@@ -92,7 +92,7 @@ def _rounded(circuit: Circuit, q: Quantised, terms: Terms, products: Products, l
     low_bit = circuit.select(
         "low_bit", tie, Word.constant(0), rounded.bit(0), "ties go to the even code"
     )
-    return Word(low_bit.resized(1).bits + rounded.bits[1:], rounded.top)
+    return Word.from_fields(low_bit.resized(1).bits + rounded.bits[1:], rounded.top)
 
 
 def _formula(products: Products, constant: int) -> str:

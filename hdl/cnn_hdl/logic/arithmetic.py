@@ -1,10 +1,11 @@
 """Sums with constant weights, from shifts and adders."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.word import Word, width_of
+from cnn_hdl.logic.word import ZERO_BIT, Word, width_of
 
 
 def weighted_sum(
@@ -82,10 +83,10 @@ def _overlay(words: list[Word]) -> list[Word]:
     merged: list[Word] = []
     for word in words:
         for index, other in enumerate(merged):
-            width = max(word.width, other.width)
-            pairs = list(zip(word.resized(width).bits, other.resized(width).bits, strict=True))
-            if all(0 in pair for pair in pairs):
-                merged[index] = Word(tuple(a or b for a, b in pairs), word.top + other.top)
+            if not word.mask & other.mask:
+                pairs = zip_longest(word.bits, other.bits, fillvalue=ZERO_BIT)
+                bits = (b if a == ZERO_BIT else a for a, b in pairs)
+                merged[index] = Word.from_fields(bits, word.top + other.top)
                 break
         else:
             merged.append(word)

@@ -1,12 +1,13 @@
 """A module under construction: named nets, and the MyHDL blocks between them."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
 
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.verilog import Module
-from cnn_hdl.logic.word import HIGH, LOW, Net, Word, width_of
+from cnn_hdl.logic.word import HIGH, LOW, ONE_BIT, Field, Net, Word, width_of
 
 Block = Callable[..., object]
 
@@ -143,33 +144,45 @@ class Circuit:
             return if_high if condition.value else if_low
         top = max(if_high.top, if_low.top)
         if_high, if_low = if_high.at_most(top), if_low.at_most(top)
-        if if_high.bits == if_low.bits:
+        if if_high.fields == if_low.fields:
             return if_high
         if if_low.value == 0 and if_high.value is not None:
-            return Word(tuple(condition.bits[0] if bit else 0 for bit in if_high.bits), top)
+            bits = (condition.bits[0] if bit == ONE_BIT else bit for bit in if_high.bits)
+            return Word.from_fields(bits, top)
         return self.wire(name, top, note, gates.select, condition, if_high, if_low)
 
     def prune(self) -> Word:
         """Drop the logic that no output depends on, and give the bits that nothing reads."""
-        drivers = {net: part for part in self.parts for net, _ in _net_bits(part.driven)}
-        waiting = [net for net in self.nets.values() if net.port]
-        waiting += [net for net, _ in _net_bits(tuple(self.tapped))]
-        live, kept, read = set(waiting), set(), set()
+        drivers = {net: part for part in self.parts for net in nets_in(part.driven)}
+        waiting = [net for net in self.nets.values() if net.port] + nets_in(self.tapped)
+        live, kept = set(waiting), set()
         while waiting:
             part = drivers.get(waiting.pop())
             if part is not None and part not in kept:
                 kept.add(part)
-                read |= _net_bits(part.operands)
-                found = {net for net, _ in _net_bits((*part.driven, *part.operands))}
+                found = set(nets_in((*part.driven, *part.operands)))
                 waiting += found - live
                 live |= found
         self.parts = [part for part in self.parts if part in kept]
         self.nets = {name: net for name, net in self.nets.items() if net in live}
-        words = (Word.of(net) for net in reversed(self.nets.values()) if net.port != "output")
-        bits = tuple(bit for word in words for bit in word.bits if bit not in read)
-        return Word(bits, (1 << len(bits)) - 1)
+        return Word.from_fields(self._unread(), 0).whole()
+
+    def _unread(self) -> Iterator[Field]:
+        read = defaultdict(list)
+        for part in self.parts:
+            for net, low, width in _fields_in(part.operands):
+                read[net].append((low, low + width))
+        for net in (net for net in reversed(self.nets.values()) if net.port != "output"):
+            reached = 0
+            for low, high in (*sorted(read[net]), (net.width, net.width)):
+                if low > reached:
+                    yield Field(net, reached, low - reached)
+                reached = max(reached, high)
 
 
-def _net_bits(arguments: tuple[object, ...]) -> set[tuple[Net, int]]:
-    words = (word for word in arguments if isinstance(word, Word))
-    return {bit for word in words for bit in word.bits if not isinstance(bit, int)}
+def nets_in(arguments: Iterable[object]) -> list[Net]:
+    return [net for net, _, _ in _fields_in(arguments) if net is not None]
+
+
+def _fields_in(arguments: Iterable[object]) -> list[Field]:
+    return [field for word in arguments if isinstance(word, Word) for field in word.fields]

@@ -13,7 +13,7 @@ from myhdl import ConcatSignal, Signal, SignalType, block, modbv, toVerilog
 from cnn_hdl.logic.circuit import Circuit, Instance, Part
 from cnn_hdl.logic.tidy import tidy
 from cnn_hdl.logic.verilog import Module, Port, bit_range, indent, instance, module, table_text
-from cnn_hdl.logic.word import Net, Word
+from cnn_hdl.logic.word import Field, Net, Word
 
 _CONVERTING = threading.Lock()  # MyHDL's converter keeps global state
 
@@ -51,7 +51,7 @@ def convert(circuit: Circuit, name: str, header: str, attribute: str = "") -> Mo
         sections.append("genvar n;")
     sections.append("\n".join(map(_instance_text, instances)))
     sections.append(logic)
-    if unread.bits:
+    if unread.fields:
         sections.append(
             "// Bits that cannot affect the outputs. Lint tools know this name.\n"
             + textwrap.fill(f"wire unused = &{unread};", 96, subsequent_indent="    ")
@@ -117,7 +117,7 @@ class _Signals:
         self.nets: dict[Net, Any] = {}
 
     def of(self, word: Word) -> Any:
-        fields = [self._field(*field) for field in word.fields()]
+        fields = [self._field(*field) for field in reversed(word.fields)]
         if len(fields) == 1:
             return fields[0]
         return _with_name(ConcatSignal(*fields), str(word))
@@ -130,7 +130,7 @@ class _Signals:
         if width == net.width:
             return self.nets[net]
         part = self.nets[net](low) if width == 1 else self.nets[net](low + width, low)
-        return _with_name(part, str((Word.of(net) >> low).resized(width)))
+        return _with_name(part, str(Field(net, low, width)))
 
 
 def _signal(value: int, width: int) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.word import Word
+from cnn_hdl.logic.word import ONE_BIT, ZERO_BIT, Word
 from cnn_model.fixed import Codes
 
 _SMALL_TABLE = 64
@@ -65,7 +65,7 @@ def table(
 
 def _wiring(index: Word, keys: Codes, values: Codes) -> Word | None:
     """The values as a word of the index's own bits and constants, if they are one."""
-    sources = [(0, np.zeros_like(keys)), (1, np.ones_like(keys))]
+    sources = [(ZERO_BIT, np.zeros_like(keys)), (ONE_BIT, np.ones_like(keys))]
     choices = [*sources, *((bit, keys >> place & 1) for place, bit in enumerate(index.bits))]
     bits = []
     for place in range(max(int(values.max()).bit_length(), 1)):
@@ -74,7 +74,7 @@ def _wiring(index: Word, keys: Codes, values: Codes) -> Word | None:
         if not found:
             return None
         bits.append(found[0])
-    return Word(tuple(bits), int(values.max()))
+    return Word.from_fields(bits, int(values.max()))
 
 
 def _match(

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from cnn_hdl.logic import gates
-from cnn_hdl.logic.circuit import Instance, Part
+from cnn_hdl.logic.circuit import Instance, Part, nets_in
 from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.word import Bit, Net, Word
+from cnn_hdl.logic.word import Field, Net, Word
 
 _BUDGET = 4.0  # in levels of LUTs, roughly
 
@@ -29,13 +29,13 @@ def pipeline(clocked: Clocked, results: Mapping[str, Word], arrival: float = 0) 
         return copies[net, stage]
 
     def at_stage(word: Word, stage: int) -> Word:
-        def moved(bit: Bit) -> Bit:
-            return bit if isinstance(bit, int) else copy_at(bit[0], stage).bits[bit[1]]
+        def moved(field: Field) -> Field:
+            return field._replace(net=copy_at(field.net, stage).net) if field.net else field
 
-        return Word(tuple(map(moved, word.bits)), word.top)
+        return Word(tuple(map(moved, word.fields)), word.top)
 
     def when(words: Iterable[object]) -> tuple[int, float]:
-        return max((ready[net] for net in _nets(words)), default=(0, 0.0))
+        return max((ready[net] for net in nets_in(words)), default=(0, 0.0))
 
     for part in parts:
         stage, used = when(part.operands)
@@ -44,7 +44,7 @@ def pipeline(clocked: Clocked, results: Mapping[str, Word], arrival: float = 0) 
             if used + _cost(part) > _BUDGET
             else (stage, used + _cost(part))
         )
-        ready.update(dict.fromkeys(_nets(part.driven), (stage, used)))
+        ready.update(dict.fromkeys(nets_in(part.driven), (stage, used)))
         if isinstance(part, Instance):
             part = replace(
                 part, pins={port: at_stage(word, stage) for port, word in part.pins.items()}
@@ -58,11 +58,6 @@ def pipeline(clocked: Clocked, results: Mapping[str, Word], arrival: float = 0) 
         out = circuit.net(name, (1 << word.width) - 1, port="output")
         clocked.drive(out, at_stage(word, last))
     return last + 1
-
-
-def _nets(arguments: Iterable[object]) -> list[Net]:
-    words = (word for word in arguments if isinstance(word, Word))
-    return [net for word in words for net, _, _ in word.fields() if net is not None]
 
 
 def _cost(part: Part | Instance) -> float:
