@@ -109,6 +109,6 @@ def test_names_and_descriptions_stay_text(text, tmp_path):
     files = design.write(tmp_path / "a" / "b")
     assert {path.parent for path in tmp_path.rglob("*.*")} == {tmp_path / "a" / "b"}
     assert len(re.findall(r"\bmodule\b", code_of(design))) == len(design.verilog)
-    verilog = "".join(design.verilog.values())
+    verilog = "".join(design.verilog.values()).replace("// verilator lint_off TIMESCALEMOD\n", "")
     assert not re.search(r"\*/|`define|translate_off|// *(verilator|synthesis)|[^ -~\n]", verilog)
     run_tool("iverilog", "-g2005", "-o", tmp_path / "out", *files)

@@ -9,6 +9,8 @@ from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
+_NO_READ_DURING_WRITE = 'no_rw_check, ramstyle = "no_rw_check"'  # for Yosys, and for Quartus
+
 _REGISTERS = {  # by whether it has a reset, and an enable
     (False, False): gates.flip_flop,
     (False, True): gates.hold,
@@ -104,7 +106,7 @@ def memory(name: str, depth: int, width: int) -> Module:
     # MyHDL would make an object for each word, so it is given two, and the true depth goes in here.
     declared = re.sub(
         r"(reg .*)\[0:2-1\]",
-        rf"(* no_rw_check *) \1[0:{max(depth, 2) - 1}]",
+        rf"(* {_NO_READ_DURING_WRITE} *) \1[0:{max(depth, 2) - 1}]",
         text.files[f"{name}.v"],
     )
     return replace(text, files={f"{name}.v": re.sub(r"\bmemory\w*_words\b", "words", declared)})

@@ -15,7 +15,7 @@ from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import Word
 
-_KEEP = "keep_hierarchy"
+_KEEP = 'keep_hierarchy = "yes"'  # Vivado needs the value, and Yosys takes any
 
 
 def lut(name: str, about: str, entries: Sequence[int]) -> Module:

@@ -9,6 +9,11 @@ from dataclasses import dataclass
 # Tools take a comment that starts with one of these as an order.
 _DIRECTIVES = ("verilator", "synthesis", "synopsys", "pragma", "cadence", "ambit")
 
+# A `timescale here would only move the warning to those of the user's modules that have none.
+ANY_TIMESCALE = """\
+// Any timescale suits this file, and so does none.
+// verilator lint_off TIMESCALEMOD"""
+
 
 @dataclass(frozen=True)
 class Port:
@@ -94,6 +99,7 @@ def module(
     lines = [
         comment(header),
         "",
+        ANY_TIMESCALE,
         "`default_nettype none",
         "",
         *([f"(* {attribute} *)"] if attribute else []),
