@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,8 @@ Position = tuple[int, int]  # (down, right)
 # Past these sizes a list no longer makes hardware smaller, so every output is taken as reachable.
 _MOST_VALUES = 64
 _MOST_SUMS = 2048
+
+_BLOCK = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,13 @@ def output_span(q: Quantised) -> Codes:
     return np.arange(int(ends[0] * q.format.one) - 2, int(ends[-1] * q.format.one) + 3)
 
 
+def outputs_at(q: Quantised, rounded: Codes) -> Codes:
+    """f of each rounded x. A span can hold millions, and exact arithmetic on each is bulky."""
+    blocks = np.array_split(rounded, len(rounded) // _BLOCK + 1)
+    outputs = (reference.output(q, block << q.surplus_bits) for block in blocks)
+    return np.concatenate([block.astype(np.int16) for block in outputs])
+
+
 def total(q: Quantised, taps: Iterable[Tap], centre: Codes, neighbour: Codes) -> Codes:
     """What the taps at one position add up to."""
     result = np.zeros(np.broadcast_shapes(centre.shape, neighbour.shape), np.int64)
@@ -128,10 +138,11 @@ def add_sets(*sets: Codes | None) -> Codes | None:
     return sums
 
 
+@lru_cache(maxsize=8)
 def _every_output(q: Quantised) -> Codes:
     one = q.format.one
     if q.template.output == "sign":
         return np.array([-one, one])
     if q.template.output == "saturate":
         return np.arange(-one, one + 1)
-    return np.unique(reference.output(q, output_span(q) << q.surplus_bits))
+    return np.unique(outputs_at(q, output_span(q))).astype(np.int64)

@@ -12,7 +12,7 @@ from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.word import Word
 from cnn_model import reference
-from cnn_model.analysis.reach import Reach, output_span
+from cnn_model.analysis.reach import Reach, output_span, outputs_at
 from cnn_model.analysis.terms import Terms
 from cnn_model.fixed import decimal_text
 from cnn_model.quantised import Quantised
@@ -65,8 +65,9 @@ def _through_function(
 ) -> Word:
     lift = -(terms.low >> q.surplus_bits + 1) * 2
     rounded = _rounded(circuit, q, terms, products, lift)
-    keys = np.unique(np.clip(output_span(q) + lift, 0, rounded.top))
-    outputs = reference.output(q, (keys - lift) << q.surplus_bits)
+    first, last = np.clip(output_span(q)[[0, -1]] + lift, 0, rounded.top)
+    keys = np.arange(first, last + 1)
+    outputs = outputs_at(q, keys - lift)
     words = np.maximum(y.encode(outputs), 0)  # an output with no word is never reached
     word = lookup(circuit, "shaped", rounded, keys, words, "f(x), between its breakpoints")
     within = circuit.at_least("not_below_f", rounded, int(keys[0]))

@@ -1,5 +1,6 @@
 """Any function of one word, in the cheapest of three forms: wiring, segments or a table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.word import ONE_BIT, ZERO_BIT, Word
+from cnn_hdl.logic.word import ONE_BIT, ZERO_BIT, Field, Word
 from cnn_model.fixed import Codes
 
 _SMALL_TABLE = 64
@@ -30,7 +31,7 @@ def lookup(
     circuit: Circuit, name: str, index: Word, keys: Codes, values: Codes, note: str = ""
 ) -> Word:
     """values[i] where the index is keys[i]. Keys increase, and other indices never occur."""
-    keys, values = keys.astype(np.int64), values.astype(np.int64)
+    keys, values = np.asarray(keys, np.int64), np.asarray(values, np.int64)
     if index.value is not None:
         return Word.constant(int(values[np.searchsorted(keys, index.value)]))
     top = int(values.max())
@@ -65,15 +66,19 @@ def table(
 
 def _wiring(index: Word, keys: Codes, values: Codes) -> Word | None:
     """The values as a word of the index's own bits and constants, if they are one."""
-    sources = [(ZERO_BIT, np.zeros_like(keys)), (ONE_BIT, np.ones_like(keys))]
-    choices = [*sources, *((bit, keys >> place & 1) for place, bit in enumerate(index.bits))]
+
+    def choices() -> Iterator[tuple[Field, Codes | int]]:
+        yield from ((ZERO_BIT, 0), (ONE_BIT, 1))
+        for place, bit in enumerate(index.bits):
+            yield bit, keys >> place & 1
+
     bits = []
     for place in range(max(int(values.max()).bit_length(), 1)):
         wanted = values >> place & 1
-        found = [bit for bit, column in choices if np.array_equal(column, wanted)]
-        if not found:
+        found = next((bit for bit, column in choices() if np.all(column == wanted)), None)
+        if found is None:
             return None
-        bits.append(found[0])
+        bits.append(found)
     return Word.from_fields(bits, int(values.max()))
 
 
@@ -100,13 +105,21 @@ def _line(circuit: Circuit, name: str, index: Word, segment: Segment) -> Word:
 
 def _segments(keys: Codes, values: Codes) -> list[Segment]:
     """Cover the table from the left, each time with the longest exact line."""
-    ends = [*(np.flatnonzero(np.diff(values)) + 1).tolist(), len(keys)]  # of runs of one value
-    whole = _fit(keys, values)
+    ends = np.append(np.flatnonzero(np.diff(values)) + 1, len(keys))  # of runs of one value
+    corners = np.union1d(ends - 1, ends)
+
+    def fit(start: int, stop: int) -> Segment | None:
+        """A line that meets both ends of a run meets all of it, and runs can be long."""
+        low, high = np.searchsorted(corners, [start + 1, stop - 1])
+        at = np.concatenate([[start], corners[low:high], [stop - 1]])
+        return _fit(keys[at], values[at])
+
+    whole = fit(0, len(keys))
     if whole and whole.shift == 0:
         return [whole]
     segments, start = [], 0
     while start < len(keys):
-        end = ends[np.searchsorted(ends, start, side="right")]
+        end = int(ends[np.searchsorted(ends, start, side="right")])
         value = int(values[start])
         best = Segment(int(keys[start]), 0, value, 0, value)
         # A long flat run is cheaper as a constant than as the start of a slope.
@@ -114,7 +127,7 @@ def _segments(keys: Codes, values: Codes) -> list[Segment]:
         growing = True
         while reach:
             stop = end + reach
-            line = _fit(keys[start:stop], values[start:stop]) if stop <= len(keys) else None
+            line = fit(start, stop) if stop <= len(keys) else None
             if line:
                 best, end = line, stop
             growing = growing and line is not None
