@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cnn_model import reference
+from cnn_model import InputError, reference
 from cnn_model.analysis.generation import ALIVE
 from cnn_model.fixed import Codes
 from cnn_model.quantised import Quantised
@@ -16,7 +16,9 @@ Start = tuple[Codes, Codes]  # (y, u) at step 0
 
 _PATCH = 12  # cells on a side that share one texture
 _NEIGHBOURHOODS = 512
-_MOST_VARIED, _MOST_PICTURES = 256, 1024
+_MOST_VARIED, _MOST_PICTURES, _ALWAYS_ALLOWED = 256, 1024, 64
+_USUAL_TAPS, _USUAL_CELLS = 18, 12 * 8  # two full 3x3 matrices, at the command's own size
+_LONGEST_GENERATION = 256
 _MOST_FRUITLESS = 8  # pictures in a row that close nothing, before the rest counts as out of reach
 _WINDOWS_TRIED, _WINDOWS_OF_A_KIND = 1 << 14, 4
 
@@ -30,6 +32,11 @@ def steps_of_a_picture(q: Quantised, manifest: dict[str, Any]) -> int:
 
 def stimulus(q: Quantised, manifest: dict[str, Any], first_steps: int) -> list[Start]:
     """As many varied pictures as are cheap to simulate, and then some aimed at what is missing."""
+    if (length := q.template.steps_per_generation) > _LONGEST_GENERATION:
+        raise InputError(
+            f"a generation of {length:,} steps is past the built-in pictures' limit of "
+            f"{_LONGEST_GENERATION}; give an INPUT or --random"
+        )
     tally, stride = Tally(q, manifest), manifest["steps_per_clock"]
     painter, steps = _Painter(q, manifest, tally), steps_of_a_picture(q, manifest)
 
@@ -40,14 +47,15 @@ def stimulus(q: Quantised, manifest: dict[str, Any], first_steps: int) -> list[S
         return start
 
     starts = [run(painter.varied(0), min(first_steps, steps))]
-    count = _affordable(manifest)
-    exhaustive = count >= _NEIGHBOURHOODS and "neighbourhoods" in tally.coverage().goals
+    count, burden = _affordable(manifest), _burden(q, manifest)
+    exhaustive = count / burden >= _NEIGHBOURHOODS and "neighbourhoods" in tally.coverage().goals
     varied = _MOST_VARIED // 2 if exhaustive else min(count, _MOST_VARIED)
+    varied = max(int(varied / burden), 2)
     starts += [run(painter.varied(number), steps) for number in range(1, varied)]
     if exhaustive:
         starts += [run(start, steps) for start in painter.every_neighbourhood_at_every_cell()]
-    fruitless = 0
-    while fruitless < _MOST_FRUITLESS and len(starts) < _MOST_PICTURES:
+    fruitless, most = 0, max(_MOST_PICTURES / burden, _ALWAYS_ALLOWED)
+    while fruitless < _MOST_FRUITLESS and len(starts) < most:
         if (before := tally.coverage()).closed:
             break
         missing = {name: goal.missing for name, goal in before.goals.items()}
@@ -66,6 +74,15 @@ def _affordable(manifest: dict[str, Any]) -> int:
     if manifest["architecture"] == "array":
         return max((1 << 21) // (cells * manifest["height"]), 4)
     return int(np.clip((1 << 13) // cells, 2, _MOST_VARIED))
+
+
+def _burden(q: Quantised, manifest: dict[str, Any]) -> float:
+    """How many times the usual a picture costs to simulate, for a template wider than 3x3.
+
+    Each tap makes a cell's sum longer, and is one more input that sets it rippling.
+    """
+    share_of_cells = min(manifest["width"] * manifest["height"] / _USUAL_CELLS, 1)
+    return float(max((len(q.taps) / _USUAL_TAPS) ** 2 * share_of_cells, 1))
 
 
 class _Painter:

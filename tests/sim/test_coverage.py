@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cnn_hdl import Array, Frame, Stream
-from cnn_model import InputError, Network, load_template, reference
+from cnn_model import InputError, Network, Template, load_template, reference
 from cnn_model.quantised import Quantised
 from cnn_sim import verify
 from cnn_sim.counted import Counted
@@ -134,3 +134,21 @@ def test_faults_in_a_stream_that_a_picture_misses(dtcnn, file, old, new):
 def test_an_initial_picture_alone_is_refused():
     with pytest.raises(InputError, match="needs an input picture"):
         verify(Array(network("recall"), width=3, height=3), initial=random_cells(3, 3))
+
+
+@pytest.mark.parametrize("size", [(12, 8), (1, 1)])
+def test_a_dense_7x7_template_closes_with_few_cells(size):
+    a, b = (np.random.default_rng(0).integers(1, 60, (2, 7, 7)) / 256 - 0.12).tolist()
+    _, starts, coverage = built_in(
+        Array(Network(Template(A=a, B=b)), width=size[0], height=size[1])
+    )
+    assert coverage.closed, coverage.gaps()
+    assert len(starts) * size[0] * size[1] < 2000
+
+
+def test_a_very_long_generation_needs_a_picture(dtcnn):
+    flags = "diffuse --steps-per-generation 10000 --size 2x2"
+    result = dtcnn("verify", flags)
+    assert result.code == 2
+    assert "limit of 256" in result.err
+    assert dtcnn("verify", flags, "--random 0.5 --steps 3").code == 0

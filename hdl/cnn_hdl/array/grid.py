@@ -8,7 +8,7 @@ _BORDERS = {
     "wrap": "Rows and columns wrap round, as on a torus.",
     "zero-flux": "Beyond an edge, the nearest cell is repeated.",
 }
-_CONSTANT_BORDER = "Everything beyond an edge is the constant element CELLS."
+_CONSTANT_BORDER = "Everything beyond an edge is the constant element CELLS + row."
 
 
 def grid(cell: Cell, cell_module: str, width: int, height: int, boundary: int | str) -> str:
@@ -30,16 +30,13 @@ def _nets(cell: Cell, constant: bool) -> str:
     text = "// What each cell stores, row by row, and then the row that waits to enter.\n"
     text += table_text(stored)
     if cell.shared:
-        last = "CELLS" if constant else "CELLS-1"
+        last = "CELLS+HEIGHT-1" if constant else "CELLS-1"
         ports = [shared.port for shared in cell.shared.values()]
         text += "\n\n// What each cell works out once for its neighbours.\n"
         text += table_text([("wire", bit_range(p.width), f"{p} [0:{last}];") for p in ports])
     if cell.paired:
         bits = bit_range(cell.paired[1].ports[-1].width)
         text += f"\nlocalparam PAIRS = (WIDTH + 1) / 2;\nwire {bits} pair [0:HEIGHT*PAIRS-1];"
-    if constant:
-        for shared in cell.shared.values():
-            text += f"\nassign {shared.port}[CELLS] = {shared.port.width}'d{shared.outside};"
     return text
 
 
@@ -79,6 +76,9 @@ def _cells(cell: Cell, cell_module: str, boundary: int | str) -> str:
     one += pair + "\n" + instance(cell_module, "unit", pins)
     row = "// Simulators are slow to build a net that reaches every cell.\n"
     row += "".join(f"wire row_{control} = {control};\n" for control in controls)
+    if isinstance(boundary, int):
+        for shared in cell.shared.values():
+            row += f"assign {shared.port}[CELLS + row] = {shared.port.width}'d{shared.outside};\n"
     return _loop("row", "HEIGHT", "rows", row + _loop("col", "WIDTH", "cols", one))
 
 
@@ -105,4 +105,4 @@ def _index(down: int, right: int, boundary: int | str) -> str:
             places.append(f"({moved})")
             beyond.append(outside)
     inside = f"{places[0]} * WIDTH + {places[1]}"
-    return f"{' || '.join(beyond)} ? CELLS : {inside}" if beyond else inside
+    return f"{' || '.join(beyond)} ? CELLS + row : {inside}" if beyond else inside
