@@ -10,31 +10,10 @@ import pytest
 from cnn_hdl import Array, Frame, Stream
 from cnn_model import DtcnnWarning, InputError, Network, load_template
 from cnn_sim.verilator import find_verilator
+from plain_bench import failure, passes
 from support import edit, life, random_cells, run_tool
 
 ARCHITECTURES = ["array", "stream", "frame"]
-
-
-def simulate(folder):
-    sources = sorted(path.name for path in Path(folder).glob("*.v"))
-    run_tool("iverilog", "-g2005", *sources, cwd=folder)
-    return subprocess.run(["vvp", "a.out"], cwd=folder, capture_output=True, text=True, timeout=60)
-
-
-def passes(folder):
-    done = simulate(folder)
-    assert (done.returncode, done.stdout[:4], done.stdout.count("\n")) == (0, "PASS", 1), (
-        done.stdout
-    )
-    return done.stdout
-
-
-def failure(folder):
-    done = simulate(folder)
-    assert done.returncode != 0
-    assert "PASS" not in done.stdout
-    (line,) = (line for line in done.stdout.splitlines() if line.startswith("FAIL"))
-    return line
 
 
 def write_life(kind, folder):
@@ -108,11 +87,11 @@ def test_the_last_cell_is_compared_and_named(kind, tmp_path):
         (Stream, "error = 1", "error"),
         (Frame, "s_axis_tready = 0", "hangs"),
         (Frame, "s_axil_bvalid = 0", "hangs"),
-        (Frame, "s_axil_rdata = 1", "hangs"),
-        (Frame, "s_axil_rdata = 'bx", "STATUS"),
-        (Frame, "s_axil_rdata = 0", "DONE"),
+        (Frame, "s_axil_rdata = 1", "CONTROL"),
+        (Frame, "s_axil_rdata = 'bx", "got x"),
+        (Frame, "s_axil_rdata = 0", "WIDTH"),
         (Frame, "s_axil_bresp = 2", "OKAY"),
-        (Frame, "m_axis_tvalid = 1", "none was due"),
+        (Frame, "m_axis_tvalid = !rst", "none was due"),
     ],
 )
 def test_a_port_that_misbehaves(kind, forced, cause, tmp_path):
@@ -165,8 +144,9 @@ def test_verilator_takes_the_bench_without_a_warning(tmp_path, architecture, tem
 
 
 @pytest.mark.heavy
-def test_the_bench_runs_in_verilator_too(tmp_path):
-    design = Frame(Network(load_template("dilate")), width=5, height=4)
+@pytest.mark.parametrize("kind", [Stream, Frame])
+def test_the_bench_runs_in_verilator_too(kind, tmp_path):
+    design = kind(Network(load_template("dilate")), width=5, height=4)
     sources = design.write_vectors(tmp_path, random_cells(5, 4, density=0.1), steps=1)[:-2]
     quick = "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"
     # Conda's Verilator calls the compiler that lies beside it.
@@ -174,8 +154,8 @@ def test_the_bench_runs_in_verilator_too(tmp_path):
     command = "verilator", "--binary", *quick, "-o", "bench", *sources
     run_tool(*command, cwd=tmp_path, env=os.environ | {"PATH": path})
     program = tmp_path / "obj_dir" / "bench"
-    assert run_tool(program, cwd=tmp_path).startswith("PASS")
-    (tmp_path / "dilate_frame_expected.hex").write_text("0\n")
+    assert run_tool(program, cwd=tmp_path).startswith(f"PASS: {1 + (kind is Frame)} picture(s)")
+    (tmp_path / f"{design.top}_expected.hex").write_text("0\n")
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode != 0
     assert "no value on line 2" in done.stdout

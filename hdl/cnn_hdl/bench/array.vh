@@ -27,10 +27,11 @@ task start;
 endtask
 
 // The rows go out and round again, so that the run can go on.
-task check_at(input integer target);
+task check_at(input integer target, input integer number);
     integer row, col;
     reg signed [15:0] wanted;
     begin
+        picture = number;
         step = 1;
         while (at_step < target) begin
             tick;
@@ -48,6 +49,5 @@ task check_at(input integer target);
             tick;
         end
         shift = 0;
-        checks_done = checks_done + 1;
     end
 endtask

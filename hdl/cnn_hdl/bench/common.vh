@@ -5,9 +5,10 @@ reg [32:0] stimulus [0:STORED-1];
 reg [32:0] expected [0:CHECKS*STORED-1];
 
 reg clk = 0, rst = 0;
-integer at_step = 0, checks_done = 0;
+integer at_step = 0;
+integer picture = 0;  // the one in `expected` that is due
 
-// One process does everything, and changes inputs only while clk is low, so nothing can race.
+// Inputs change only while clk is low, and no two processes act at one time, so nothing can race.
 task tick;
     begin
         #1 clk = 1;
@@ -25,7 +26,7 @@ task give_up;
 `elsif HAS_FATAL
         $fatal(1);
 `else
-        $finish;
+        $finish(0);
 `endif
         forever #1000;
     end
@@ -38,16 +39,19 @@ task fail(input [8*64-1:0] why);
     end
 endtask
 
-task pass;
+task pass(input [8*200-1:0] verdict);
     begin
-        $display("PASS: %0d picture(s) of %0dx%0d match the model, up to step %0d",
-            checks_done, WIDTH, HEIGHT, at_step);
-        $finish;
+        $display("PASS: %0s", verdict);
+        $finish(0);  // without the 0, some simulators add a line of their own
     end
 endtask
 
+function is_unknown(input [32:0] value);
+    is_unknown = (value ^ value) !== 33'd0;
+endfunction
+
 function is_missing(input [32:0] value);
-    is_missing = value[32] !== 1'b0 || (value ^ value) !== 33'd0;
+    is_missing = value[32] !== 1'b0 || is_unknown(value);
 endfunction
 
 task read_files;
@@ -82,7 +86,7 @@ function integer place(input integer row, input integer col);
 endfunction
 
 function [32:0] expected_at(input integer row, input integer col);
-    expected_at = expected[checks_done * STORED + place(row, col)];
+    expected_at = expected[picture * STORED + place(row, col)];
 endfunction
 
 task compare(input integer row, input integer col, input integer wanted, input integer got);

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from cnn_hdl.bench.protocol import protocol_for
 from cnn_hdl.bench.vectors import PERIOD, Vectors
 from cnn_hdl.encoding import NO_CODE, Encoding
-from cnn_hdl.logic.verilog import comment, indent, instance
+from cnn_hdl.logic.verilog import ANY_TIMESCALE, comment, indent, instance
 from cnn_hdl.manifest import encodings_of
 from cnn_hdl.streaming.pixels import format_in
 from cnn_model.fixed import Codes
@@ -41,6 +41,7 @@ def bench_files(manifest: dict[str, Any], vectors: Vectors) -> dict[str, str]:
     """Each file's text by its name."""
     top = manifest["top"]
     ports = (_video if "video" in manifest else _array)(manifest, vectors)
+    protocol = protocol_for(manifest)
     numbers = {
         "WIDTH": manifest["width"],
         "HEIGHT": manifest["height"],
@@ -51,18 +52,32 @@ def bench_files(manifest: dict[str, Any], vectors: Vectors) -> dict[str, str]:
         "CHECKS": len(vectors.expected),
         "STEPS_AT_A_TIME": manifest["steps_per_clock"],
         **ports.numbers,
+        **protocol.numbers,
     }
     constants = [f'localparam {name.upper()} = "{top}_{name}.hex";' for name in ports.meanings]
     constants += [f"localparam {name} = {_literal(value)};" for name, value in numbers.items()]
-    calls = ["read_files;", "start;", *(f"check_at({step});" for step in vectors.expected), "pass;"]
+    verdict = (
+        f"{len(vectors.expected)} picture(s) of {manifest['width']}x{manifest['height']} "
+        f"match the model, up to step {max(vectors.expected)}"
+    )
+    if protocol.skipped:
+        verdict += f"; skipped {' and '.join(protocol.skipped)}"
+    calls = [
+        "read_files;",
+        "start;",
+        *(f"check_at({step}, {number});" for number, step in enumerate(vectors.expected)),
+        *protocol.calls,
+        f'pass("{verdict}");',
+    ]
     sections = [
         "\n".join(constants),
         _tasks("common"),
         *ports.tasks,
+        *map(_tasks, protocol.tasks),
         instance(top, "dut", [port["name"] for port in manifest["ports"]]),
         "initial begin\n" + indent("\n".join(calls)) + "\nend",
     ]
-    header = comment(_HEADER.format(top=top, **ports.meanings))
+    header = comment(_HEADER.format(top=top, **ports.meanings)) + f"\n\n{ANY_TIMESCALE}"
     body = indent("\n\n".join(sections))
     return {
         f"{top}_bench.v": f"{header}\n\nmodule {top}_bench;\n\n{body}\n\nendmodule\n",
@@ -80,7 +95,7 @@ def _array(manifest: dict[str, Any], vectors: Vectors) -> _Ports:
         words = words | u.encode(vectors.u) << _CODE_BITS
         meaning += f", and that of u from bit {_CODE_BITS} up"
     return _Ports(
-        tasks=[_decoder(y), _tasks("array")],
+        tasks=[_decoder(y)],
         numbers={"Y_BITS": y.bits, "U_BITS": u.bits if u else 1},
         stimulus=words,
         expected=np.array(list(vectors.expected.values()), np.int16).view(np.uint16),
@@ -98,27 +113,14 @@ def _video(manifest: dict[str, Any], vectors: Vectors) -> _Ports:
         "IN_BITS": format.bits * video["pictures"],
         "OUT_BITS": format.bits,
         "SIGNED_PIXELS": int(format.kind == "code"),
-        "PATIENCE": _patience(manifest, vectors),
     }
-    addresses = {f"{name}_ADDRESS": at for name, at in manifest.get("registers", {}).items()}
     return _Ports(
-        tasks=[_tasks("video"), _tasks(manifest["architecture"])],
-        numbers=numbers | addresses,
+        tasks=[_tasks("video")],
+        numbers=numbers,
         stimulus=pixels,
         expected=np.array([format.to_port(y) for y in vectors.expected.values()]),
         meanings={"stimulus": "the pixel on s_axis", "expected": "the pixel on m_axis"},
     )
-
-
-def _patience(manifest: dict[str, Any], vectors: Vectors) -> int:
-    """More clocks than a working design ever takes between two beats."""
-    taps, stages = manifest["taps"], manifest["stages"]
-    latency = manifest["width"] + taps["links"][-1]["lag"] + stages + 200
-    if manifest["architecture"] == "stream":
-        return 4 * latency
-    sweep = (manifest["height"] + 2 * taps["halo"][0]) * taps["line_beats"]
-    longest = max((end - start for start, end in pairwise(vectors.expected)), default=0)
-    return 2 * (sweep + latency) * (longest // stages + 3)
 
 
 def _decoder(encoding: Encoding) -> str:
