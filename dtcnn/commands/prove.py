@@ -1,3 +1,5 @@
+import atexit
+import gc
 import textwrap
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -10,13 +12,16 @@ from dtcnn.console import counted, print_json, verdict_word
 if TYPE_CHECKING:
     from cnn_hdl.proof import Proof
 
+_FULL_HD = (1920, 1080)
 
-@click.command(short_help="Prove that the Verilog computes the plain arithmetic.")
+
+@click.command(short_help="Prove an array's arithmetic, or a stream's handshakes.")
 @options.network_flags
 @click.option(
     "--size",
     type=options.SIZE,
-    help="The array.  [default: a small one with every kind of cell, or the size in --rtl]",
+    help="The picture.  [default: the size in --rtl, else a small array with every kind of cell, "
+    "or a 1920x1080 stream]",
 )
 @hardware.flags
 @click.option("--rtl", metavar="DIR", help="Prove the Verilog in DIR as it stands, edited or not.")
@@ -39,22 +44,27 @@ def prove(
     force: bool,
     as_json: bool,
 ) -> int:
-    """Prove that the Verilog for TEMPLATE computes the plain arithmetic.
+    """Prove the Verilog for TEMPLATE, or find a counter-example.
 
-    Yosys's SAT engine covers every cell of the array and every input that it can reach, or finds
-    a counter-example.
+    Every cell of an array computes the plain arithmetic, for every input that it can reach. A
+    stream's output holds while it is stalled, and its FIFO cannot overflow.
 
     \b
     dtcnn prove life --fuse --boundary wrap
+    dtcnn prove diffuse --arch stream --stages 8
     """
     from cnn_hdl import proof
     from cnn_hdl.manifest import read_manifest
 
+    # The Verilog parser prints a report of leaks if its objects are still frozen at exit.
+    atexit.register(gc.unfreeze)
     network = network_flags.network(force=force)
     if rtl is not None:
         manifest = read_manifest(rtl)
         size = size or (manifest["width"], manifest["height"])
         hardware_flags = hardware_flags.like(manifest)
+    if hardware_flags.arch == "stream":
+        size = size or _FULL_HD
     size = size or proof.telling_size(network, fuse=hardware_flags.fuse)
     design = hardware_flags.design(network, size)
     outcome = proof.prove(design, rtl=rtl, timeout=timeout)
@@ -69,10 +79,15 @@ def _print_verdict(design: str, outcome: "Proof") -> None:
     if not outcome.proved:
         click.echo(f"{verdict_word(False)} {design}: {outcome.counter_example}")
         return
-    click.echo(
-        f"{verdict_word(True)} {design} is proved in every cell "
-        f"({counted(outcome.cells, 'cell')}, {outcome.distinct_cells:,} distinct)."
-    )
-    for heading, items in (("Proved:", outcome.claims), ("Assumed:", outcome.assumptions)):
+    if outcome.cells:
+        cells = f"{counted(outcome.cells, 'cell')}, {outcome.distinct_cells:,} distinct"
+        click.echo(f"{verdict_word(True)} {design} is proved in every cell ({cells}).")
+    else:
+        click.echo(f"{verdict_word(True)} {design} has its output's handshake and FIFO proved.")
+    for heading, items in (
+        ("Proved:", outcome.claims),
+        ("Assumed:", outcome.assumptions),
+        ("Not proved:", outcome.unproved),
+    ):
         click.echo(heading)
         click.echo(textwrap.indent("\n".join(items), "  - "))

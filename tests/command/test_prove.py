@@ -1,3 +1,11 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from support import edit
+
+
 def test_a_proof_says_what_it_assumed(dtcnn):
     result = dtcnn("prove shadow")
     assert result.code == 0
@@ -32,3 +40,35 @@ def test_a_time_out_exits_3(dtcnn):
     assert result.code == 3
     assert list(result.json) == ["error"]
     assert "--timeout" in result.err
+
+
+def test_a_stream_says_what_is_left_unproved(dtcnn):
+    result = dtcnn("prove not --arch stream")
+    assert result.code == 0
+    assert result.out.startswith("PASS not_stream at 1920x1080")
+    assert "Not proved:\n  - the pixels' values" in result.out
+
+
+def test_a_faulty_stream_fails_with_the_keys_of_an_array(dtcnn):
+    dtcnn("generate not --arch stream --size 4x3 -o build")
+    edit(Path("build/not_stream.v"), ".tready(m_axis_tready)", ".tready(1'b1)")
+    result = dtcnn("prove not --rtl build --json")
+    keys = result.json
+    assert (result.code, keys["proved"], keys["counter_example"]["claim"]) == (1, False, "hold")
+    assert (keys["size"], keys["cells"], keys["distinct_cells"]) == ([4, 3], 0, 0)
+    assert "the pixels' values" in keys["unproved"]
+
+
+def test_a_frame_engine_is_refused(dtcnn):
+    result = dtcnn("prove life --arch frame")
+    assert result.code == 2
+    assert "dtcnn verify" in result.err
+
+
+def test_a_refusal_is_one_line_from_a_whole_process(dtcnn):
+    dtcnn("generate not --size 1x1 -o build")
+    edit(Path("build/not_cell.v"), "y <= y_below", "y = y_below")
+    command = [sys.executable, "-m", "dtcnn", "prove", "not", "--rtl", "build"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert re.fullmatch(r".*build/not_cell\.v:\d+: .*blocking assignment.*\n", done.stderr)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cnn_hdl import Array
+from cnn_hdl import Array, Frame
 from cnn_hdl.proof import ProofTimeoutError, prove, specification, telling_size
 from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template, reference
 from cnn_model.analysis.reach import reach
@@ -183,11 +183,26 @@ def test_verilog_beyond_the_proof_is_refused(tmp_path, part, old, new, error, wo
 
 
 def test_other_architectures_are_refused():
-    class Other(Array):
-        architecture = "stream"
+    with pytest.raises(InputError, match="only an array or a stream can be proved, not a frame"):
+        prove(Frame(life(), width=8, height=8))
 
-    with pytest.raises(InputError, match="only the array architecture"):
-        prove(Other(life(), width=3, height=3))
+
+@pytest.mark.parametrize("design", [None, "life", life(), Array])
+def test_only_a_design_can_be_proved(design):
+    with pytest.raises(InputError, match="design must be an Array or a Stream"):
+        prove(design)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(("rtl", value) for value in (3, True, b"build", ["build"])),
+        *(("timeout", value) for value in ("60", None, True, 0, -1, float("nan"))),
+    ],
+)
+def test_a_wrong_argument_is_named(name, value):
+    with pytest.raises(InputError, match=f"{name} must be"):
+        prove(array(library("not"), (1, 1)), **{name: value})
 
 
 @pytest.mark.heavy

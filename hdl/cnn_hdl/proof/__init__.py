@@ -1,4 +1,4 @@
-"""A formal proof, by Yosys's SAT engine, that an array computes the plain arithmetic."""
+"""Formal proofs: that an array computes the plain arithmetic, and of a stream's handshakes."""
 
 from cnn_hdl.proof.proving import DEFAULT_TIMEOUT, ProofTimeoutError, prove, telling_size
 from cnn_hdl.proof.report import CounterExample, Proof

@@ -1,30 +1,18 @@
 """A flattened array, from which the logic behind one cell's registers can be cut."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from cnn_hdl.proof.flat import Bit, Gate, drivers, pins
 from cnn_hdl.proof.specification import Cell, Specification, Stored
-from cnn_hdl.tools import run_yosys
 from cnn_model import InputError
-
-Bit = int | str  # a net's number, or a constant such as "0"
 
 MODULE = "hardware"
 CONTROLS = ("rst", "shift", "step", "u_shift")
 
-# `check` refuses loops and nets with two drivers, which would make every claim true, and each X
-# becomes a free input, so that no claim can lean on its value.
-_FLATTEN = """
-read_verilog {files}
-hierarchy -check -top {top}
-proc -norom
-setattr -mod -unset keep_hierarchy
-setattr -unset keep_hierarchy
-flatten
-memory_collect
+# Each X becomes a free input, so that no claim can lean on its value.
+LOWERING = """
 memory_map
 check -assert
 simplemap t:$dff
@@ -32,8 +20,6 @@ techmap t:$shiftx
 setundef -anyseq
 setattr -set keep 1 w:y[[]* w:u[[]*
 opt_clean -purge
-setattr -unset src -unset hdlname
-write_json flat.json
 """
 
 
@@ -45,22 +31,10 @@ class Cone:
     reads: tuple[Stored, ...]
 
 
-def flatten(
-    spec: Specification, top: str, sources: Sequence[bytes], folder: Path, timeout: float | None
-) -> "Netlist":
-    names = [f"design_{number}.v" for number in range(len(sources))]
-    for name, source in zip(names, sources, strict=True):
-        (folder / name).write_bytes(source)
-    run_yosys(_FLATTEN.format(files=" ".join(names), top=top), folder, timeout=timeout)
-    return Netlist(spec, json.loads((folder / "flat.json").read_bytes())["modules"][top])
-
-
 class Netlist:
     def __init__(self, spec: Specification, module: dict[str, Any]) -> None:
         self._spec, self._nets = spec, module["netnames"]
-        self._drivers: dict[Bit, dict[str, Any]] = {
-            bit: gate for gate in module["cells"].values() for bit in _pins(gate, "output")
-        }
+        self._drivers = drivers(module)
         self._controls = {name: self._bits(name, 1) for name in CONTROLS if name in self._nets}
         self._words: dict[tuple[str, Cell], list[Bit]] = {}
         for plane in spec.planes:
@@ -112,9 +86,9 @@ class Netlist:
     def controls(self) -> list[str]:
         return list(self._controls)
 
-    def _behind(self, bits: list[Bit]) -> tuple[list[dict[str, Any]], list[tuple[str, Cell]]]:
+    def _behind(self, bits: list[Bit]) -> tuple[list[Gate], list[tuple[str, Cell]]]:
         """The gates that lead to these bits, and the words that those start from."""
-        gates: dict[int, dict[str, Any]] = {}
+        gates: dict[int, Gate] = {}
         words: dict[tuple[str, Cell], None] = {}
         while bits:
             bit = bits.pop()
@@ -124,7 +98,7 @@ class Netlist:
                 if "Q" in gate["connections"]:
                     raise InputError("cannot prove Verilog that holds state other than y and u")
                 gates[id(gate)] = gate
-                bits += _pins(gate, "input")
+                bits += pins(gate, "input")
         return list(gates.values()), list(words)
 
     def _next(self, bit: Bit) -> Bit:
@@ -146,8 +120,3 @@ class Netlist:
         if len(bits) != width:
             raise InputError(f"the proof needs the top module's {width}-bit net {name}")
         return bits
-
-
-def _pins(gate: dict[str, Any], direction: str) -> list[Bit]:
-    pins = (pin for pin, way in gate["port_directions"].items() if way == direction)
-    return [bit for pin in pins for bit in gate["connections"][pin]]

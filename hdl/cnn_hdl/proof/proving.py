@@ -1,24 +1,28 @@
-"""`prove`: flatten an array, cut out each cell's logic, and compare it with the formula."""
+"""`prove`: check the arguments and the Verilog, and run the architecture's proof in time."""
 
 import tempfile
 import time
 from collections.abc import Callable
+from numbers import Real
+from os import PathLike as OsPath
 from pathlib import Path
 
 from cnn_hdl.design import Design
 from cnn_hdl.manifest import manifest_for
-from cnn_hdl.proof import report
-from cnn_hdl.proof.miter import Miter, shared_modules
-from cnn_hdl.proof.netlist import Netlist, flatten
-from cnn_hdl.proof.report import CounterExample, Proof
-from cnn_hdl.proof.solver import refute
-from cnn_hdl.proof.specification import Specification
+from cnn_hdl.proof.cells import prove_cells
+from cnn_hdl.proof.handshakes import prove_handshakes
+from cnn_hdl.proof.report import Proof
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError, Network, ToolError
 from cnn_model.atomic import PathLike
 from cnn_model.quantised import Quantised
 
 DEFAULT_TIMEOUT = 300.0
+
+_TOO_HARD = {
+    "array": "sums of many grey neighbours are too hard for SAT",
+    "stream": "the proof slows with each stage, and a fault may lie too deep to find",
+}
 
 
 class ProofTimeoutError(ToolError):
@@ -28,37 +32,35 @@ class ProofTimeoutError(ToolError):
 def prove(
     design: Design, *, rtl: PathLike | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Proof:
-    """Prove that every cell computes the plain arithmetic, or find a counter-example.
+    """Prove an Array's arithmetic or a Stream's handshakes, or find a counter-example.
 
-    `rtl` is a folder to take the Verilog from, as it stands. Raises ProofTimeoutError if there is
-    no answer within `timeout` seconds.
+    `rtl` is a folder to take the Verilog from, as it stands. Raises InputError for Verilog whose
+    simulation and synthesis could differ, and ProofTimeoutError if there is no answer within
+    `timeout` seconds.
     """
-    if design.architecture != "array":
-        raise InputError(
-            f"only the array architecture can be proved, not {design.architecture}; "
-            "`dtcnn verify` checks the others"
-        )
+    from cnn_hdl.proof.portable import check_portable  # only a proof should wait for slang to load
+
+    _check_arguments(design, rtl, timeout)
     if rtl is None:
-        manifest, sources = design.manifest, [text.encode() for text in design.verilog.values()]
+        manifest = design.manifest
+        sources = {name: text.encode() for name, text in design.verilog.items()}
     else:
         manifest = manifest_for(rtl, design.manifest)
-        sources = [Path(rtl, name).read_bytes() for name in manifest["files"]]
-    spec = Specification(Quantised(design.network.template, design.network.format), manifest)
+        paths = (Path(rtl, name) for name in manifest["files"])
+        sources = {str(path): _read(path) for path in paths}
+    check_portable(sources, manifest["top"])
     try:
         with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
-            folder = Path(name)
             tool_version("yosys")  # so that YoWASP's first start does not count against the time
-            time_left = _countdown(timeout)
-            netlist = flatten(spec, manifest["top"], sources, folder, time_left())
-            miters = _distinct_miters(spec, netlist, time_left)
-            failure = _failure(spec, miters, folder, time_left())
+            folder, time_left = Path(name), _countdown(timeout)
+            if design.architecture == "stream":
+                return prove_handshakes(manifest, sources, folder, time_left)
+            return prove_cells(design.network, manifest, sources, folder, time_left)
     except TimeoutError:
         raise ProofTimeoutError(
-            f"{design.top} was neither proved nor refuted in {timeout:g} s. Give a longer "
-            "--timeout, or use `dtcnn verify`: sums of many grey neighbours are too hard for SAT"
+            f"{design.top} was neither proved nor refuted in {float(timeout):g} s. Give a longer "
+            f"--timeout, or use `dtcnn verify`: {_TOO_HARD[design.architecture]}"
         ) from None
-    claims, assumptions = report.claims(spec), report.assumptions(spec)
-    return Proof(claims, assumptions, len(spec.cells), len(miters), failure)
 
 
 def telling_size(network: Network, *, fuse: bool = False) -> tuple[int, int]:
@@ -68,25 +70,28 @@ def telling_size(network: Network, *, fuse: bool = False) -> tuple[int, int]:
     return 2 * radius + 4, 2 * radius + 1
 
 
-def _failure(
-    spec: Specification, miters: list[Miter], folder: Path, timeout: float
-) -> CounterExample | None:
-    if unloadable := spec.unloadable():
-        return CounterExample("load", *unloadable[0])
-    refuted = refute(shared_modules(spec), miters, folder, timeout)
-    return report.counter_example(spec, *refuted) if refuted else None
+def _check_arguments(design: object, rtl: object, timeout: object) -> None:
+    if not isinstance(design, Design):
+        raise InputError(
+            f"design must be an Array or a Stream, not {type(design).__name__}; "
+            "make one with Array(network, width=..., height=...)"
+        )
+    if design.architecture not in _TOO_HARD:
+        raise InputError(
+            f"only an array or a stream can be proved, not a {design.architecture}: the proofs "
+            "have no model of its store and its registers. `dtcnn verify` checks it"
+        )
+    if not isinstance(rtl, str | OsPath | None):
+        raise InputError(f"rtl must be the path of a folder, not {type(rtl).__name__}")
+    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not float(timeout) > 0:
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
 
 
-def _distinct_miters(
-    spec: Specification, netlist: Netlist, time_left: Callable[[], float]
-) -> list[Miter]:
-    """Cells that pose the same problem, to the letter, need one proof between them."""
-    miters: dict[tuple[str, str], Miter] = {}
-    for cell in spec.cells:
-        time_left()
-        miter = Miter(spec, cell, netlist.cone(cell), netlist.controls)
-        miters.setdefault((miter.cone.text, miter.text), miter)
-    return list(miters.values())
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _countdown(seconds: float) -> Callable[[], float]:

@@ -12,6 +12,16 @@ from cnn_hdl.proof.specification import Specification
 Neighbourhood = list[list[int | None]]  # codes round a cell, with None for one that plays no part
 
 _ACTIONS = {"step": "a step", "reset": "a reset", "shift": "a shift", "hold": "a clock's hold"}
+_VIOLATIONS = {
+    "hold": "a stalled beat can change or be withdrawn, at clock {clock:,} after a reset",
+    "ring": "the FIFO's addresses can go out of turn, at clock {clock:,} after a reset",
+    "overflow": "the FIFO can overflow, at clock {clock:,} after a reset",
+    "output": "no beat went through the FIFO to a stalled sink in {clock:,} clocks of video, "
+    "so the claims would be empty",
+}
+
+READING = "Yosys reads the Verilog as your tools do, and the clock meets timing"
+UNPROVED = ("other sizes, boundaries and number formats",)
 
 
 @dataclass(frozen=True)
@@ -53,14 +63,32 @@ class CounterExample:
 
 
 @dataclass(frozen=True)
+class Violation:
+    """How a stream breaks a `claim`: hold, ring or overflow, or else output if it sends nothing.
+
+    `clock` counts from 0 for the first clock, which is a reset.
+    """
+
+    claim: str
+    clock: int
+
+    def __str__(self) -> str:
+        return _VIOLATIONS[self.claim].format(clock=self.clock)
+
+
+@dataclass(frozen=True)
 class Proof:
-    """`distinct_cells` is how many proofs the `cells` need, since like cells share one."""
+    """`distinct_cells` is how many proofs the `cells` need, since like cells share one.
+
+    Both are 0 for a stream, whose arithmetic is among what is `unproved`.
+    """
 
     claims: list[str]
     assumptions: list[str]
     cells: int
     distinct_cells: int
-    counter_example: CounterExample | None
+    counter_example: CounterExample | Violation | None
+    unproved: list[str] = field(default_factory=list)
 
     @property
     def proved(self) -> bool:
@@ -83,7 +111,7 @@ def assumptions(spec: Specification) -> list[str]:
         "the array is reset or fully loaded before its first step",
         f"pictures are {pictures}, and each word that is shifted in stands for a reachable code",
         "words stand for the codes that the manifest gives",
-        "Yosys reads the Verilog as your tools do, and the clock meets timing",
+        READING,
     ]
 
 

@@ -1,0 +1,51 @@
+"""The proof of an array: cut out each cell's logic, and compare it with the formula."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cnn_hdl.proof import report
+from cnn_hdl.proof.flat import flatten
+from cnn_hdl.proof.miter import Miter, shared_modules
+from cnn_hdl.proof.netlist import LOWERING, Netlist
+from cnn_hdl.proof.report import CounterExample, Proof
+from cnn_hdl.proof.solver import refute
+from cnn_hdl.proof.specification import Specification
+from cnn_model import Network
+from cnn_model.quantised import Quantised
+
+
+def prove_cells(
+    network: Network,
+    manifest: dict[str, Any],
+    sources: Mapping[str, bytes],
+    folder: Path,
+    time_left: Callable[[], float],
+) -> Proof:
+    spec = Specification(Quantised(network.template, network.format), manifest)
+    netlist = Netlist(spec, flatten(sources, manifest["top"], LOWERING, folder, time_left()))
+    miters = _distinct_miters(spec, netlist, time_left)
+    failure = _failure(spec, miters, folder, time_left())
+    claims, assumptions = report.claims(spec), report.assumptions(spec)
+    return Proof(claims, assumptions, len(spec.cells), len(miters), failure, [*report.UNPROVED])
+
+
+def _failure(
+    spec: Specification, miters: list[Miter], folder: Path, timeout: float
+) -> CounterExample | None:
+    if unloadable := spec.unloadable():
+        return CounterExample("load", *unloadable[0])
+    refuted = refute(shared_modules(spec), miters, folder, timeout)
+    return report.counter_example(spec, *refuted) if refuted else None
+
+
+def _distinct_miters(
+    spec: Specification, netlist: Netlist, time_left: Callable[[], float]
+) -> list[Miter]:
+    """Cells that pose the same problem, to the letter, need one proof between them."""
+    miters: dict[tuple[str, str], Miter] = {}
+    for cell in spec.cells:
+        time_left()
+        miter = Miter(spec, cell, netlist.cone(cell), netlist.controls)
+        miters.setdefault((miter.cone.text, miter.text), miter)
+    return list(miters.values())

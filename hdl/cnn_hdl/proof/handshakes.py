@@ -1,0 +1,97 @@
+"""The proof of a stream: its output holds while it is stalled, and its FIFO cannot overflow."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cnn_hdl.proof.abc import ask
+from cnn_hdl.proof.fifo import LOWERING, open_fifo
+from cnn_hdl.proof.flat import flatten
+from cnn_hdl.proof.monitor import monitor_modules
+from cnn_hdl.proof.report import READING, Proof, Violation
+from cnn_hdl.tools import run_yosys
+from cnn_model import ToolError
+
+_CLAIMS = {
+    "hold": "while m_axis_tready is low, a beat stays valid with the same tdata, tuser and tlast",
+    "ring": "the FIFO's two addresses start at 0, and go round its {depth} words in turn",
+    "overflow": "the FIFO cannot overflow: no write brings its address round to the read address",
+}
+_ASSUMPTIONS = ("rst is high for a clock at the start, and a reset may drop any beat", READING)
+_UNPROVED = (
+    "the pixels' values",
+    "framing and order: that each beat comes out once, in its place, with its tuser and tlast",
+    "progress: that every frame is taken and comes out, and how soon",
+    "the error flag",
+    "other sizes, and other numbers of stages and lanes",
+)
+
+# Each X, each undriven net and each register's first value becomes a free input.
+_TO_GATES = """
+read_json hardware.json
+read_verilog monitor.v
+proc -norom
+flatten
+delete hardware
+setundef -undriven -anyseq
+opt_clean -purge
+techmap
+setundef -anyseq
+aigmap
+opt_clean -purge
+design -save gates
+"""
+_TO_AIGER = """
+design -load gates
+hierarchy -top {top}
+delete -output o:* o:{wire} %d
+opt_clean
+write_aiger -zinit {top}_{wire}.aig
+"""
+
+
+def prove_handshakes(
+    manifest: dict[str, Any],
+    sources: Mapping[str, bytes],
+    folder: Path,
+    time_left: Callable[[], float],
+) -> Proof:
+    opened = open_fifo(flatten(sources, manifest["top"], LOWERING, folder, time_left()))
+    (folder / "hardware.json").write_text(opened.text)
+    (folder / "monitor.v").write_text(monitor_modules(opened, manifest))
+    circuits = [("traffic", "exercised")]
+    circuits += [(top, claim) for top in ("traffic", "monitor") for claim in _CLAIMS]
+    script = _TO_GATES + "".join(_TO_AIGER.format(top=top, wire=wire) for top, wire in circuits)
+    run_yosys(script, folder, timeout=time_left())
+    violation = _simulate(_clocks_to_fill(manifest, opened.depth), folder, time_left)
+    violation = violation or _model_check(folder, time_left)
+    claims = [claim.format(depth=opened.depth) for claim in _CLAIMS.values()]
+    return Proof(claims, [*_ASSUMPTIONS], 0, 0, violation, [*_UNPROVED])
+
+
+def _simulate(clocks: int, folder: Path, time_left: Callable[[], float]) -> Violation | None:
+    """64 random runs. They prove nothing, but find deep faults and show the claims not empty."""
+    engine = f"sim3 -F {clocks} -W 1 -R 1"
+    if ask(engine, "traffic_exercised", folder, time_left()).clock is None:
+        return Violation("output", clocks)
+    for claim in _CLAIMS:
+        if (clock := ask(engine, f"traffic_{claim}", folder, time_left()).clock) is not None:
+            return Violation(claim, clock)
+    return None
+
+
+def _model_check(folder: Path, time_left: Callable[[], float]) -> Violation | None:
+    for claim in _CLAIMS:
+        answer = ask("pdr", f"monitor_{claim}", folder, time_left())
+        if answer.clock is not None:
+            return Violation(claim, answer.clock)
+        if not answer.never:
+            raise ToolError(f"ABC's pdr ended without an answer to the claim `{claim}`")
+    return None
+
+
+def _clocks_to_fill(manifest: dict[str, Any], depth: int) -> int:
+    """Ample time to fill the FIFO. Each frame first waits for the stages, and may be small."""
+    taps = manifest["taps"]
+    frames = -(-depth // (taps["line_beats"] * manifest["height"]))
+    return frames * (taps["links"][-1]["lag"] + depth) + 16 * depth
