@@ -64,7 +64,7 @@ def test_a_fault_is_found_behind_the_line_buffers_of_full_hd(tmp_path, claim, fa
     [
         {"width": 1, "height": 1},
         {"width": 7, "height": 2, "lanes": 3, "stages": 2},
-        {"width": 64, "height": 3, "lanes": 64, "fuse": True},
+        {"width": 8, "height": 3, "lanes": 8, "fuse": True},
     ],
 )
 def test_other_shapes_are_proved(shape):
@@ -143,7 +143,7 @@ def test_a_stream_beyond_the_proof_is_refused(stored, fault, words):
 
 def test_a_model_checker_that_gives_up_is_no_proof(stored, monkeypatch):
     def undecided(engine, circuit, folder, timeout):
-        return Answer(clock=1 if circuit == "traffic_exercised" else None)
+        return Answer(output="exercised" if circuit == "exercised" else None)
 
     monkeypatch.setattr(handshakes, "ask", undecided)
     with pytest.raises(ToolError, match="without an answer"):

@@ -1,4 +1,4 @@
-"""Asks the ABC inside Yosys whether the one output of an AIGER file can ever be high."""
+"""Asks the ABC inside Yosys whether any output of an AIGER file can ever be high."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,13 +20,15 @@ read_blif gate.blif; strash; map
 
 @dataclass(frozen=True)
 class Answer:
-    """`never` is a proof. `clock` is when the output was high. With neither, nothing is known."""
+    """`never` is a proof. `output` was high at `clock`. With neither, nothing is known."""
 
     never: bool = False
-    clock: int | None = None
+    output: str | None = None
+    clock: int = 0
 
 
 def ask(engine: str, circuit: str, folder: Path, timeout: float) -> Answer:
+    """`circuit` names the .aig and .map files that Yosys's `write_aiger` made."""
     (folder / "gate.v").write_text(_GATE)
     (folder / "question.abc").write_text(_SCRIPT.format(circuit=circuit, engine=engine))
     run_yosys(_YOSYS, folder, timeout=timeout)
@@ -35,6 +37,9 @@ def ask(engine: str, circuit: str, folder: Path, timeout: float) -> Answer:
         raise ToolError(f"ABC could not run `{engine}`")
     # The first line is the verdict, a depth, a name, and for a failure its output and its clock.
     verdict, *numbers = status.read_text().splitlines()[0].split()
-    if verdict == "snl_SAT":
-        return Answer(clock=int(numbers[-1]))
-    return Answer(never=verdict == "snl_UNSAT")
+    if verdict != "snl_SAT":
+        return Answer(never=verdict == "snl_UNSAT")
+    *_, output, clock = numbers
+    symbols = (line.split() for line in (folder / f"{circuit}.map").read_text().splitlines())
+    names = {number: name for kind, number, *_, name in symbols if kind == "output"}
+    return Answer(output=names[output], clock=int(clock))

@@ -44,10 +44,15 @@ design -save gates
 _TO_AIGER = """
 design -load gates
 hierarchy -top {top}
-delete -output o:* o:{wire} %d
+delete -output {unwanted}
 opt_clean
-write_aiger -zinit {top}_{wire}.aig
+write_aiger -zinit -map {circuit}.map {circuit}.aig
 """
+_CIRCUITS = (
+    {"circuit": "exercised", "top": "traffic", "unwanted": "o:hold o:ring o:overflow"},
+    {"circuit": "traffic", "top": "traffic", "unwanted": "o:exercised"},
+    {"circuit": "claims", "top": "monitor", "unwanted": "o:exercised o:s_axis_tready"},
+)
 
 
 def prove_handshakes(
@@ -59,12 +64,10 @@ def prove_handshakes(
     opened = open_fifo(flatten(sources, manifest["top"], LOWERING, folder, time_left()))
     (folder / "hardware.json").write_text(opened.text)
     (folder / "monitor.v").write_text(monitor_modules(opened, manifest))
-    circuits = [("traffic", "exercised")]
-    circuits += [(top, claim) for top in ("traffic", "monitor") for claim in _CLAIMS]
-    script = _TO_GATES + "".join(_TO_AIGER.format(top=top, wire=wire) for top, wire in circuits)
+    script = _TO_GATES + "".join(_TO_AIGER.format(**circuit) for circuit in _CIRCUITS)
     run_yosys(script, folder, timeout=time_left())
     violation = _simulate(_clocks_to_fill(manifest, opened.depth), folder, time_left)
-    violation = violation or _model_check(folder, time_left)
+    violation = violation or _model_check(folder, time_left())
     claims = [claim.format(depth=opened.depth) for claim in _CLAIMS.values()]
     return Proof(claims, [*_ASSUMPTIONS], 0, 0, violation, [*_UNPROVED])
 
@@ -72,21 +75,18 @@ def prove_handshakes(
 def _simulate(clocks: int, folder: Path, time_left: Callable[[], float]) -> Violation | None:
     """64 random runs. They prove nothing, but find deep faults and show the claims not empty."""
     engine = f"sim3 -F {clocks} -W 1 -R 1"
-    if ask(engine, "traffic_exercised", folder, time_left()).clock is None:
+    if not ask(engine, "exercised", folder, time_left()).output:
         return Violation("output", clocks)
-    for claim in _CLAIMS:
-        if (clock := ask(engine, f"traffic_{claim}", folder, time_left()).clock) is not None:
-            return Violation(claim, clock)
-    return None
+    answer = ask(engine, "traffic", folder, time_left())
+    return Violation(answer.output, answer.clock) if answer.output else None
 
 
-def _model_check(folder: Path, time_left: Callable[[], float]) -> Violation | None:
-    for claim in _CLAIMS:
-        answer = ask("pdr", f"monitor_{claim}", folder, time_left())
-        if answer.clock is not None:
-            return Violation(claim, answer.clock)
-        if not answer.never:
-            raise ToolError(f"ABC's pdr ended without an answer to the claim `{claim}`")
+def _model_check(folder: Path, timeout: float) -> Violation | None:
+    answer = ask("pdr", "claims", folder, timeout)
+    if answer.output:
+        return Violation(answer.output, answer.clock)
+    if not answer.never:
+        raise ToolError("ABC's pdr ended without an answer")
     return None
 
 
