@@ -4,8 +4,13 @@ BIN := .venv/bin
 PYTHON ?= $(if $(wildcard $(BIN)/pip),$(BIN)/python,python3)
 REQUIRE = $(PYTHON) scripts/require.py
 INSTALLED := .venv/.installed
+PINS ?= -c constraints.txt
+ICARUS ?= 13
+# Everything else counts as facing the simulator, so a new test file is not missed.
+WITHOUT_SIMULATOR := tests/model tests/setup/test_require.py tests/setup/test_streams.py \
+	$(addprefix tests/hdl/test_,luts.py proof.py synthesis.py tools.py)
 
-.PHONY: help demo test test-heavy verilator lint constraints clean simulator
+.PHONY: help demo test test-heavy test-icarus verilator lint constraints clean simulator
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -19,6 +24,11 @@ test: simulator $(INSTALLED) ## Run the tests
 
 test-heavy: simulator verilator ## Run the slow tests, those that need Verilator among them
 	PATH="$(CURDIR)/.tools/bin:$$PATH" VERILATOR=verilator $(BIN)/pytest -n 2 -m heavy
+
+test-icarus: simulator $(INSTALLED) ## Run the simulator's tests on Icarus 13, from conda-forge
+	@$(BIN)/python scripts/get_icarus.py $(ICARUS)
+	PATH="$(CURDIR)/.tools/icarus$(ICARUS)/bin:$$PATH" $(BIN)/pytest -n 2 -m "not heavy" \
+		--icarus=$(ICARUS) $(addprefix --ignore=,$(WITHOUT_SIMULATOR))
 
 verilator: $(INSTALLED) ## Link .tools/bin/verilator to a new enough one, from conda-forge if need be
 	@$(BIN)/python scripts/get_verilator.py
@@ -37,15 +47,16 @@ clean: ## Remove outputs and caches, but keep .venv
 	rm -rf build dist gun.gif .hypothesis .*_cache
 	find . -name .venv -prune -o -name __pycache__ -prune -exec rm -rf {} +
 
-# Asks for venv too, so that someone without root gets one command to pass on, not two.
+# Asks for all at once, so that someone without root gets one command to pass on, not two.
 simulator:
-	@$(REQUIRE) venv icarus libpython
+	@$(REQUIRE) venv compiler headers icarus libpython
 
 $(BIN)/pip:
 	@$(REQUIRE) venv
 	$(PYTHON) -m venv .venv
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	@$(BIN)/python scripts/require.py $(if $(PINS),pins) compiler headers
 	@echo "Installing dtcnn and its Python dependencies in .venv"
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary $(PINS) -e ".[dev]"
 	@touch $@

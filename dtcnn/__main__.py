@@ -10,8 +10,10 @@ def start() -> int:
     gc.set_threshold(500_000)
     try:
         from dtcnn.main import main
+        from dtcnn.streams import guard_streams
     except KeyboardInterrupt:
         return 130
+    guard_streams()
     code = main()
     gc.freeze()
     return code

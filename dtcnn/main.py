@@ -5,6 +5,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -60,14 +61,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Unwind as on Ctrl-C, so that scratch files and simulators go too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     with warnings.catch_warnings():
         warnings.simplefilter("always", DtcnnWarning)
         warnings.showwarning = show_warning()
         try:
-            return int(dtcnn.main(arguments, "dtcnn", standalone_mode=False) or 0)
-        except click.exceptions.NoArgsIsHelpError as error:
-            click.echo(error.format_message())
-            return 0
+            return _invoke(arguments)
         except click.UsageError as error:
             command = error.ctx.command_path if error.ctx else "dtcnn"
             message, code = f"{error.format_message()} See `{command} --help`.", BAD_INPUT
@@ -81,5 +81,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             message, code = "interrupted", INTERRUPTED
     click.echo(f"error: {message}", err=True)
     if "--json" in arguments:
-        click.echo(json.dumps({"error": message}))
+        with suppress(ToolError):  # stdout is full, and stderr has the first fault
+            click.echo(json.dumps({"error": message}))
     return code
+
+
+def _invoke(arguments: Sequence[str]) -> int:
+    try:
+        return int(dtcnn.main(arguments, "dtcnn", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0

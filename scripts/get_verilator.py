@@ -1,17 +1,13 @@
 """Link .tools/bin/verilator to a Verilator that cocotb can use, from conda-forge if need be."""
 
 import os
-import shlex
-import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
-from shutil import which
 
 from cnn_model import ToolError
-from cnn_sim.verilator import PACKAGES, find_verilator
+from cnn_sim.verilator import OLDEST, PACKAGES, find_verilator
+from conda_forge import TOOLS, install
 
-TOOLS = Path(__file__).resolve().parents[1] / ".tools"
 PREFIX = TOOLS / "verilator"
 
 
@@ -21,15 +17,7 @@ def find_or_install() -> Path:
     os.environ["VERILATOR"] = str(PREFIX / "bin" / "verilator")
     with suppress(ToolError):
         return find_verilator()
-    create = ["create", "-y", "-q", "-p", str(PREFIX), "-c", "conda-forge", *PACKAGES]
-    if not which("micromamba"):
-        sys.exit(
-            "Found no Verilator that is new enough, and no micromamba to get one. Install "
-            f"micromamba, or use conda, then run make again:\n  conda {shlex.join(create)}"
-        )
-    print(f"Installing with: micromamba {shlex.join(create)}", file=sys.stderr)
-    if subprocess.run(["micromamba", *create]).returncode != 0:
-        sys.exit("Installing Verilator failed. Mend the fault above, then run make again.")
+    install(f"Verilator {OLDEST} or newer", PREFIX, PACKAGES)
     return find_verilator()
 
 

@@ -1,6 +1,6 @@
 """Install the missing system packages, or print the command that would.
 
-Usage: require.py [venv] [icarus] [libpython]
+Usage: require.py [venv] [compiler] [headers] [icarus] [libpython] [pins]
 
 This runs before the virtual environment exists, so it uses the standard library alone.
 """
@@ -10,6 +10,7 @@ from __future__ import annotations
 import ctypes.util
 import importlib.util
 import os
+import platform
 import shlex
 import subprocess
 import sys
@@ -17,19 +18,50 @@ import sysconfig
 from pathlib import Path
 from shutil import which
 
+OLDEST, NEWEST = (3, 11), (3, 14)  # cocotb 2.1 refuses to build for a later Python
+NEWEST_ON_INTEL_MAC = (3, 13)  # that of Numba 0.62, the last with wheels for it
+VENV = Path(__file__).resolve().parents[1] / ".venv"
 PYTHON = f"python{sysconfig.get_python_version()}"
 BREW_PYTHON = f"python@{sysconfig.get_python_version()}"
 
 PACKAGES = {
     "venv": {"apt-get": f"{PYTHON}-venv", "dnf": PYTHON, "brew": BREW_PYTHON},
+    "compiler": {"apt-get": "g++", "dnf": "gcc-c++ libstdc++-static", "brew": "gcc"},
+    "headers": {"apt-get": f"{PYTHON}-dev", "dnf": f"{PYTHON}-devel", "brew": BREW_PYTHON},
     "icarus": {"apt-get": "iverilog", "dnf": "iverilog", "brew": "icarus-verilog"},
     "libpython": {"apt-get": f"lib{PYTHON}", "dnf": "python3-libs", "brew": BREW_PYTHON},
 }
 NAMES = {
     "venv": "Python's venv module",
+    "compiler": "a C++ compiler (cocotb has no wheel for this machine)",
+    "headers": "Python's headers (to build cocotb)",
     "icarus": "Icarus Verilog",
     "libpython": f"lib{PYTHON} (for cocotb)",
 }
+PARTS_OF_PYTHON = ("venv", "headers", "libpython")
+
+
+def check_python(pinned: bool) -> None:
+    """Stop where pip would fail, and no system package could help."""
+    intel_mac = (platform.system(), platform.machine()) == ("Darwin", "x86_64")
+    newest = NEWEST_ON_INTEL_MAC if intel_mac else NEWEST
+    if not OLDEST <= sys.version_info[:2] <= newest:
+        first, last = ("{}.{}".format(*version) for version in (OLDEST, newest))
+        sys.exit(
+            f"dtcnn needs Python {first} to {last} here, not {platform.python_version()}. "
+            f"Install one, then run:\n  {make_with(f'python{last}')}"
+        )
+    if intel_mac and pinned:
+        sys.exit(
+            "The pinned Numba has no wheel for Intel Macs. To let pip choose versions that have, "
+            "run:\n  make PINS= demo"
+        )
+
+
+def make_with(python: str) -> str:
+    """A virtual environment keeps the Python that made it."""
+    command = f"make PYTHON={python} demo"
+    return f"rm -rf .venv && {command}" if VENV.exists() else command
 
 
 def is_present(need: str) -> bool:
@@ -37,7 +69,17 @@ def is_present(need: str) -> bool:
         return importlib.util.find_spec("ensurepip") is not None
     if need == "libpython":
         return has_libpython()
-    return all(map(which, ["iverilog", "vvp"] if need == "icarus" else [need]))
+    if need == "compiler":
+        return cocotb_is_built() or any(map(which, ["c++", "g++"]))
+    if need == "headers":
+        return cocotb_is_built() or Path(sysconfig.get_path("include"), "Python.h").exists()
+    return all(map(which, ["iverilog", "vvp"]))
+
+
+def cocotb_is_built() -> bool:
+    """Whether it is installed already, or comes as a wheel."""
+    has_wheel = platform.system() == "Darwin" or platform.machine() == "x86_64"
+    return has_wheel or importlib.util.find_spec("cocotb") is not None
 
 
 def has_libpython() -> bool:
@@ -47,8 +89,22 @@ def has_libpython() -> bool:
     return beside or ctypes.util.find_library(PYTHON) is not None
 
 
+def refuse_foreign_python(missing: list[str]) -> None:
+    """The system's packages complete only the system's own Python."""
+    parts = [need for need in missing if need in PARTS_OF_PYTHON]
+    if not parts or sys.base_prefix == "/usr":
+        return
+    if parts == ["libpython"] and Path(sys.base_prefix, "conda-meta").is_dir():
+        command = ["conda", "install", "-p", sys.base_prefix, "-c", "conda-forge", "libpython"]
+        sys.exit(f"This Python is conda's. Run this, then make again:\n  {shlex.join(command)}")
+    sys.exit(
+        f"No system package can complete the Python in {sys.base_prefix}. Use one that was built "
+        f"with --enable-shared, such as the system's own:\n  {make_with('/usr/bin/python3')}"
+    )
+
+
 def install_commands(manager: str, needs: list[str]) -> list[list[str]]:
-    packages = sorted({PACKAGES[need][manager] for need in needs})
+    packages = sorted({name for need in needs for name in PACKAGES[need][manager].split()})
     if manager == "apt-get":
         install = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
         return [["apt-get", "update"], install]
@@ -65,10 +121,12 @@ def can_sudo() -> bool:
 
 
 def require(needs: list[str]) -> None:
-    missing = [need for need in needs if not is_present(need)]
+    check_python(pinned="pins" in needs)
+    missing = [need for need in needs if need != "pins" and not is_present(need)]
     if not missing:
         return
     print(f"Missing: {', '.join(NAMES[need] for need in missing)}.", file=sys.stderr)
+    refuse_foreign_python(missing)
     manager = next(filter(which, ("apt-get", "dnf", "brew")), None)
     if manager is None:
         sys.exit("Found no apt, dnf or brew. Use your package manager, then run make again.")
@@ -91,6 +149,4 @@ def require(needs: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036 (the system's Python may be any version)
-        sys.exit(f"dtcnn needs Python 3.11 or later, not {PYTHON}. Try: make PYTHON=python3.11 ...")
     require(sys.argv[1:])

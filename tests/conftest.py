@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import signal
+import subprocess
 from dataclasses import dataclass
 
 import pytest
@@ -8,7 +10,21 @@ import pytest
 from dtcnn.main import main
 
 
+def pytest_addoption(parser):
+    parser.addoption("--icarus", metavar="VERSION", help="Fail unless Icarus has this version.")
+
+
+def require_icarus(version):
+    for program in ("iverilog", "vvp"):
+        done = subprocess.run([program, "-V"], capture_output=True, text=True)
+        found = re.search(r"version (\d+)", done.stdout + done.stderr)[1]
+        if found != version:
+            raise pytest.UsageError(f"{program} is of Icarus {found}, not {version}")
+
+
 def pytest_configure(config):
+    if version := config.getoption("--icarus"):
+        require_icarus(version)
     # Keep compiled kernels out of the user's own cache.
     os.environ.setdefault("DTCNN_CACHE", str(config.rootpath / ".dtcnn_cache"))
     # Hundreds of processes import the project, and each would compile it again.

@@ -1,7 +1,6 @@
 """`verify`: simulate a design, and compare it with the model."""
 
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from cnn_model.history import Progress
 from cnn_model.network import run_length
 from cnn_model.pictures import Picture, board_of
 from cnn_model.quantised import Quantised
+from cnn_model.support.processes import scratch_folder
 from cnn_sim import harness
 from cnn_sim.job import JOB, Job, read_frames, save
 from cnn_sim.launch import Plan
@@ -57,8 +57,7 @@ def verify(
     manifest = design.manifest if rtl is None else manifest_for(rtl, design.manifest)
     job = job_for(design, manifest, board, initial, steps, generations, animate)
     require_simulator(simulator)
-    with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         if rtl is None:
             sources = design.write(folder / "rtl")
         else:

@@ -63,8 +63,11 @@ def find_verilator() -> Path:
     return program
 
 
-def build(sources: list[Path], harness: Path, waves: bool, log: Path) -> None:
-    """Make the program `TOP` in the current folder, or raise CalledProcessError."""
+def build(inputs: list[str], harness: Path, waves: bool, log: Path) -> None:
+    """Make the program `TOP` in the current folder, or raise CalledProcessError.
+
+    `inputs` are -I options and source files. The program runs only in this folder.
+    """
     program = find_verilator()
     environment = _environment(program)
     shutil.rmtree(_BUILD, ignore_errors=True)
@@ -77,15 +80,15 @@ def build(sources: list[Path], harness: Path, waves: bool, log: Path) -> None:
         str(program),
         *_OPTIONS,
         *("--top-module", TOP, "--Mdir", str(_BUILD), "-o", f"../{TOP}"),
-        *("-LDFLAGS", f"-Llibs -Wl,-rpath,{_BUILD.absolute()}/libs -lcocotbvpi_verilator"),
+        *("-LDFLAGS", f"-Llibs -Wl,-rpath,{_BUILD}/libs -lcocotbvpi_verilator"),
         *(_wave_options(program) if waves else []),
-        *sorted({f"-I{path.parent}" for path in sources}),
-        *map(str, (control, *sources, harness, "main.cpp")),
+        *map(str, (control, *inputs, harness, "main.cpp")),
     ]
     make = [
         *("make", "--silent", "-C", str(_BUILD), "-f", "Vtop.mk", f"-j{os.cpu_count() or 1}"),
         f"PYTHON3={shlex.quote(sys.executable)}",
         f"OBJCACHE={'ccache' if shutil.which('ccache', path=environment['PATH']) else ''}",
+        "CURDIR=.",  # the makefile refuses a space in this, though none of our paths go through it
         *("OPT_FAST=-O1", "OPT_GLOBAL=-O1"),
     ]
     with log.open("wb") as file, _beating():

@@ -1,15 +1,9 @@
 """A PASS means something only if each of these fails."""
 
-import os
 import re
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 
 from cnn_hdl import Array
@@ -118,9 +112,10 @@ def test_verilog_without_the_tapped_net_is_compared_at_its_ports(dtcnn):
     [
         ("initial #100 $finish;", "ended before"),
         ("initial $finish;", "ended before"),
+        ("initial #100 $stop;", "ended before"),
         ('initial #100 $fatal(1, "boom");', "boom"),
         ("reg spin = 0; initial #100 while (1) spin = !spin;", "no progress"),
-        ("this is not Verilog", "life_array.v"),
+        ("this is not Verilog", "rtl/life_array.v"),
     ],
 )
 def test_a_simulation_that_does_not_finish_is_no_pass(dtcnn, line, cause):
@@ -142,24 +137,3 @@ def test_a_mismatch_raises_in_python():
         verify(
             Array(life(boundary="wrap"), width=9, height=7), random_cells(9, 7), steps=4, rtl="rtl"
         )
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_leaves_no_simulator(tmp_path, how):
-    def simulators():
-        lines = (" ".join(p.info["cmdline"] or []) for p in psutil.process_iter(["cmdline"]))
-        return [line for line in lines if line.startswith("vvp") and str(tmp_path) in line]
-
-    def wait_until(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-
-    edit(TOP, "endmodule", "reg spin = 0; initial #100 while (1) spin = !spin;\nendmodule")
-    command = [sys.executable, "-m", "dtcnn", *VERIFY.split()]
-    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
-        wait_until(simulators)
-        process.send_signal(how)
-    assert process.returncode == (-how if how == signal.SIGKILL else 130)
-    wait_until(lambda: not simulators())

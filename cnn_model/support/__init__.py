@@ -1,0 +1,1 @@
+"""What the work needs from the operating system, and nothing about networks."""
