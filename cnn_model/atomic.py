@@ -1,9 +1,10 @@
 """Writing files whole or not at all."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cnn_model.errors import InputError
@@ -12,16 +13,42 @@ PathLike = str | os.PathLike[str]
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch file beside `path`, which takes its place if the block succeeds."""
-    target = Path(path).resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex}.part")
+def replacing(path: PathLike, *, follow_link: bool = True) -> Iterator[Path]:
+    """Yield a scratch file beside `path`, which takes its place if the block succeeds.
+
+    A file that was there hands on its mode and its group. A link stays a link to the new file,
+    unless `follow_link` is off: then the link itself is replaced.
+    """
+    target = Path(os.path.realpath(path) if follow_link else path)
+    scratch = target.parent / f".{uuid.uuid4().hex}.part"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        if follow_link or not target.is_symlink():
+            check_replaceable(path)
+            if target.exists():
+                _create_like(target, scratch)
         yield scratch
         scratch.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
-        if scratch.exists():
+        with suppress(OSError):
             scratch.unlink()
+
+
+def check_replaceable(path: PathLike) -> None:
+    """Renaming would put a file in place of a pipe or a device, and pass over a write lock."""
+    there = Path(path)
+    if there.exists() and not there.is_file():
+        raise InputError(f"cannot write {path}: it is not an ordinary file; choose another name")
+    if there.exists() and not os.access(there, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only; choose another name")
+
+
+def _create_like(model: Path, scratch: Path) -> None:
+    """Before anything is written, so that what is private is never readable."""
+    scratch.touch(0o600)
+    with suppress(OSError):  # not every user may, and not every file system can
+        os.chown(scratch, -1, model.stat().st_gid)
+    with suppress(OSError):
+        shutil.copymode(model, scratch)

@@ -49,6 +49,11 @@ json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, an
 force_flag = click.option(
     "--force", is_flag=True, help="Go on at a format where the template breaks its own rule."
 )
+overwrite_flag = click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace files in DIR that are your own, edited, or part of another design.",
+)
 rng_flag = click.option(
     "--rng",
     type=click.Choice(RNGS),

@@ -12,6 +12,7 @@ from dtcnn.console import print_json, verdict_word
 @click.option("--seed", metavar="N", default=1, show_default=True, help="For the placer.")
 @options.force_flag
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
+@options.overwrite_flag
 @options.json_flag
 def build(
     network_flags: options.NetworkFlags,
@@ -21,6 +22,7 @@ def build(
     seed: int,
     force: bool,
     output: str,
+    overwrite: bool,
     as_json: bool,
 ) -> int:
     """Make a bitstream that runs TEMPLATE's array on a board, for `verify --port`.
@@ -31,7 +33,7 @@ def build(
     from cnn_hdl.boards import build_bitstream
 
     design = hardware_flags.design(network_flags.network(force=force), size)
-    result = build_bitstream(design, board, output, seed=seed)
+    result = build_bitstream(design, board, output, seed=seed, overwrite=overwrite)
     subject = f"{verdict_word(result.ok)} {design.top} at {design.width}x{design.height}"
     if as_json:
         bitstream = result.bitstream and str(result.bitstream)

@@ -12,6 +12,7 @@ from dtcnn.console import print_json
 @hardware.flags
 @options.force_flag
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
+@options.overwrite_flag
 @options.json_flag
 def generate(
     network_flags: options.NetworkFlags,
@@ -19,6 +20,7 @@ def generate(
     hardware_flags: hardware.Flags,
     force: bool,
     output: str,
+    overwrite: bool,
     as_json: bool,
 ) -> None:
     """Write Verilog for TEMPLATE, with a manifest, a FuseSoC core and an instantiation example.
@@ -31,7 +33,7 @@ def generate(
     from cnn_hdl.manifest import NAME
 
     design = hardware_flags.design(network_flags.network(force=force), size)
-    written = design.write_core(output)
+    written = design.write_core(output, overwrite=overwrite)
     files = [str(Path(output, name)) for name in design.verilog]
     manifest = str(Path(output, NAME))
     if as_json:

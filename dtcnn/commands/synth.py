@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--seed", metavar="N", default=1, show_default=True, help="For the placer.")
 @options.force_flag
 @click.option("-o", "--output", metavar="DIR", help="Keep the netlist and the tools' logs here.")
+@options.overwrite_flag
 @options.json_flag
 def synth(
     network_flags: options.NetworkFlags,
@@ -38,6 +39,7 @@ def synth(
     seed: int,
     force: bool,
     output: str | None,
+    overwrite: bool,
     as_json: bool,
 ) -> int:
     """Find the area and speed of TEMPLATE on an FPGA, with Yosys and nextpnr.
@@ -49,7 +51,13 @@ def synth(
 
     design = hardware_flags.design(network_flags.network(force=force), size)
     result = synthesise(
-        design, device, route=not no_route, seed=seed, speed_grade=speed_grade, output=output
+        design,
+        device,
+        route=not no_route,
+        seed=seed,
+        speed_grade=speed_grade,
+        output=output,
+        overwrite=overwrite,
     )
     if as_json:
         print_json(**_keys(result))

@@ -12,6 +12,7 @@ from dtcnn.console import print_json
 @hardware.flags
 @options.force_flag
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")
+@options.overwrite_flag
 @options.json_flag
 def vectors(
     network_flags: options.NetworkFlags,
@@ -21,6 +22,7 @@ def vectors(
     hardware_flags: hardware.Flags,
     force: bool,
     output: str,
+    overwrite: bool,
     as_json: bool,
 ) -> None:
     """Write Verilog for TEMPLATE, $readmemh files for INPUT, and a bench for any simulator.
@@ -35,7 +37,7 @@ def vectors(
     length = run_length(network.template, steps, generations)
     design = hardware_flags.design_to_run(network, board, initial, length)
     paths = design.write_vectors(
-        output, board, steps=steps, generations=generations, initial=initial
+        output, board, steps=steps, generations=generations, initial=initial, overwrite=overwrite
     )
     files = list(map(str, paths))
     if as_json:

@@ -4,7 +4,7 @@ import json
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -17,10 +17,11 @@ from cnn_hdl.core import core_files
 from cnn_hdl.datapath import datapath_for
 from cnn_hdl.encoding import NO_CODE, Encoding
 from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
+from cnn_hdl.output import OutputFolder
 from cnn_hdl.runs import loadable_start, possible_length
 from cnn_hdl.weights_text import weights_text
 from cnn_model import InputError, Network
-from cnn_model.atomic import PathLike, replacing
+from cnn_model.atomic import PathLike
 from cnn_model.board import check_size
 from cnn_model.errors import warn
 from cnn_model.fixed import Format
@@ -28,6 +29,7 @@ from cnn_model.network import run_length
 from cnn_model.pictures import Picture
 from cnn_model.quantised import Quantised
 from cnn_model.template import boundary_text
+from cnn_model.template_file import read_template
 from cnn_model.template_text import template_toml
 
 
@@ -98,19 +100,23 @@ class Design(ABC):
             "encodings": {plane: each.to_json() for plane, each in self._encodings.items()},
         }
 
-    def write(self, folder: PathLike) -> list[Path]:
-        """Write the Verilog, its template and the manifest, and give the Verilog files' paths."""
-        self._write_with(folder, {})
-        return [Path(folder, name) for name in self.verilog]
+    def write(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """Write the Verilog, its template and the manifest, and give the Verilog files' paths.
 
-    def write_core(self, folder: PathLike) -> list[Path]:
+        They replace an earlier design of the same name. Without `overwrite`, InputError is raised
+        if that would change a file of the user's, or harm another design in the folder.
+        """
+        return self._write_with(folder, "write", {}, overwrite)
+
+    def write_core(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """`write`, and add a FuseSoC core, its bench and an instantiation example.
 
         Give the paths of the Verilog and then of those.
         """
         described = self.manifest
         bench = bench_files(described, seeded_vectors(self._quantised, described))
-        return self._write_with(folder, core_files(described, self._ports(), bench))
+        core = core_files(described, self._ports(), bench)
+        return self._write_with(folder, "generate", core, overwrite)
 
     def write_vectors(
         self,
@@ -120,6 +126,7 @@ class Design(ABC):
         steps: int | None = None,
         generations: int | None = None,
         initial: Picture | None = None,
+        overwrite: bool = False,
     ) -> list[Path]:
         """`write`, and add a self-checking Verilog bench with `$readmemh` files for this run.
 
@@ -132,25 +139,32 @@ class Design(ABC):
         if length is None:
             length = self.network.run(board, initial=initial).steps
             possible_length(described, length)
-        paths = self._write_with(
-            folder, bench_files(described, vectors_for(q, described, y, u, length))
-        )
+        bench = bench_files(described, vectors_for(q, described, y, u, length))
+        paths = self._write_with(folder, "vectors", bench, overwrite)
         if others := sorted(set(Path(folder).glob("*.v")) - set(paths)):
             warn(f"{others[0]} is not part of this bench, but *.v would take it in")
         return paths
 
-    def _write_with(self, folder: PathLike, extras: dict[str, str]) -> list[Path]:
+    def _write_with(
+        self, folder: PathLike, command: str, extras: dict[str, str], overwrite: bool
+    ) -> list[Path]:
+        output = OutputFolder(folder, command, self.top, self.verilog, overwrite)
         texts = {
             **self.verilog,
             **extras,
-            self._template_file: template_toml(self.network.template),
             manifest.NAME: json.dumps(self.manifest, indent=2) + "\n",
         }
-        with ExitStack() as all_or_none:
-            for name, text in texts.items():
-                scratch = all_or_none.enter_context(replacing(Path(folder, name)))
-                scratch.write_text(text, encoding="utf-8", newline="\n")
+        files = {name: text.encode() for name, text in texts.items()}
+        output.write(files | {self._template_file: self._template_bytes(folder)})
         return [Path(folder, name) for name in (*self.verilog, *extras)]
+
+    def _template_bytes(self, folder: PathLike) -> bytes:
+        """A file that already gives this template stays as the user has it, comments and all."""
+        path = Path(folder, self._template_file)
+        with suppress(InputError, OSError):
+            if path.is_file() and read_template(path) == self.network.template:
+                return path.read_bytes()
+        return template_toml(self.network.template).encode()
 
     @abstractmethod
     def _top(self) -> Module: ...

@@ -21,7 +21,8 @@ def stored(dtcnn, monkeypatch):
     """Go into a copy of a stored design, and give its manifest."""
 
     def enter(design):
-        monkeypatch.chdir(shutil.copytree(RELEASE / "designs" / design, design))
+        shutil.copytree(RELEASE / "designs" / design, design, copy_function=shutil.copyfile)
+        monkeypatch.chdir(design)
         return json.loads(Path("manifest.json").read_text())
 
     return enter

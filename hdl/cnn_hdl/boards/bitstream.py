@@ -2,7 +2,6 @@
 
 import shlex
 import tempfile
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,13 +9,14 @@ from cnn_hdl.boards.catalogue import DevelopmentBoard, board_named
 from cnn_hdl.boards.protocol import Protocol, identity_text
 from cnn_hdl.boards.top import board_top
 from cnn_hdl.design import Design
+from cnn_hdl.output import OutputFolder
 from cnn_hdl.synthesis.devices import ICE40
 from cnn_hdl.synthesis.fit import Fit
 from cnn_hdl.synthesis.mapping import map_verilog
 from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
 from cnn_hdl.tools import run_tool
 from cnn_model import InputError
-from cnn_model.atomic import PathLike, replacing
+from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
 
 _LOGS = ("yosys.log", "nextpnr.log")
@@ -41,22 +41,26 @@ class Build:
         return self.reason is None
 
 
-def build_bitstream(design: Design, board: str, output: PathLike, *, seed: int = 1) -> Build:
+def build_bitstream(
+    design: Design, board: str, output: PathLike, *, seed: int = 1, overwrite: bool = False
+) -> Build:
     """Put an array on "icebreaker" or "ulx3s-85f", behind a serial link.
 
     If it fits and meets the board's clock, the folder `output` gets the bitstream, the Verilog,
-    the pins and the tools' logs. `seed` is the placer's.
+    the pins and the tools' logs. `seed` is the placer's, and `overwrite` is as for `Design.write`.
     """
     target = board_named(board)
     if whole(seed, "the seed", 0) >= 1 << 31:
         raise InputError(f"the seed must be below 2^31, not {seed}")
-    if Path(output).exists() and not Path(output).is_dir():
-        raise InputError(f"{output} is a file, but the output must be a folder")
     top = board_top(design, target)
     identity = identity_text(Protocol.of(design).identity)
     build = Build(board=board, top=top.name, identity=identity, clock_mhz=target.clock_mhz)
     device, (extension, pins) = target.device, target.constraints
     pins_file = f"{top.name}.{extension}"
+    bitstream = f"{top.name}.bin" if device.family is ICE40 else f"{top.name}.bit"
+    sources = {file: text.encode() for file, text in (*top.files.items(), (pins_file, pins))}
+    kept = OutputFolder(output, f"build --board {board}", design.top, design.verilog, overwrite)
+    kept.check({**sources, **dict.fromkeys((bitstream, *_LOGS))})
     with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
         folder = Path(name)
         if need := Fit(design, device, folder / "trials").hopeless():
@@ -82,12 +86,8 @@ def build_bitstream(design: Design, board: str, output: PathLike, *, seed: int =
                 reason=f"it reaches {mhz:.2f} MHz, and the board's clock is {target.clock_mhz}; "
                 "try another --seed, or fewer bits with --signal-frac or --weight-frac",
             )
-        bitstream = _pack_bitstream(target, top.name, folder)
-        files = {file: text.encode() for file, text in top.files.items()}
-        files |= {file: (folder / file).read_bytes() for file in (pins_file, *_LOGS, bitstream)}
-    with ExitStack() as all_or_none:
-        for file, content in files.items():
-            all_or_none.enter_context(replacing(Path(output, file))).write_bytes(content)
+        _pack_bitstream(target, bitstream, folder)
+        kept.write(sources | {file: (folder / file).read_bytes() for file in (bitstream, *_LOGS)})
     path = Path(output, bitstream)
     command = shlex.join(["openFPGALoader", "-b", target.loader_name, str(path)])
     return replace(build, bitstream=path, load_command=command)
@@ -100,10 +100,8 @@ def _too_large(cells: str, board: DevelopmentBoard) -> str:
     )
 
 
-def _pack_bitstream(board: DevelopmentBoard, stem: str, folder: Path) -> str:
-    """Write the bitstream in `folder`, and give its name."""
+def _pack_bitstream(board: DevelopmentBoard, name: str, folder: Path) -> None:
     if board.device.family is ICE40:
-        run_tool("icepack", [CONFIGURATION, name := f"{stem}.bin"], folder)
+        run_tool("icepack", [CONFIGURATION, name], folder)
     else:
-        run_tool("ecppack", ["--compress", CONFIGURATION, name := f"{stem}.bit"], folder)
-    return name
+        run_tool("ecppack", ["--compress", CONFIGURATION, name], folder)

@@ -1,6 +1,5 @@
 """`synthesise`: a design's area and speed on a chip."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,18 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cnn_hdl.design import Design
+from cnn_hdl.output import OutputFolder
 from cnn_hdl.synthesis.area import Area, measure_area
 from cnn_hdl.synthesis.devices import device_named
 from cnn_hdl.synthesis.fit import Fit
 from cnn_hdl.synthesis.harness import harness_cells, write_harnessed
-from cnn_hdl.synthesis.mapping import NETLIST
-from cnn_hdl.synthesis.placement import NoRoomError, place_and_route
+from cnn_hdl.synthesis.mapping import NETLIST, mapping_files
+from cnn_hdl.synthesis.placement import CONFIGURATION, PLACEMENT_FILES, NoRoomError, place_and_route
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError
-from cnn_model.atomic import PathLike, replacing
+from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
 
 _TARGET_MHZ = 200
+_ROUTED = "routed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,15 +51,21 @@ def synthesise(
     seed: int = 1,
     speed_grade: int | None = None,
     output: PathLike | None = None,
+    overwrite: bool = False,
 ) -> Synthesis:
     """Map the design for a chip such as "ice40-hx8k", and with `route`, find its highest clock.
 
     `speed_grade` is for ECP5, whose default is the slowest, 6. The folder `output` gets the
-    netlist and the tools' scripts, logs and reports, also if a tool fails.
+    netlist and the tools' scripts, logs and reports, also if a tool fails. `overwrite` is as for
+    `Design.write`.
     """
     chip = device_named(device, speed_grade)
     if whole(seed, "the seed", 0) >= 1 << 31:
         raise InputError(f"the seed must be below 2^31, not {seed}")
+    kept = None
+    if output is not None:
+        kept = OutputFolder(output, "synth", design.top, design.verilog, overwrite)
+        kept.check(dict.fromkeys(_foreseen_files(design, route)))
     result = Synthesis(
         device=chip.name,
         speed_grade=chip.speed_grade,
@@ -66,7 +73,7 @@ def synthesise(
         tools={tool: tool_version(tool) for tool in ("yosys", chip.family.nextpnr)},
         harness_cells=harness_cells(design),
     )
-    with _workspace(output) as folder:
+    with _workspace(kept) as folder:
         fit = Fit(design, chip, folder / "trials")
         if (need := fit.hopeless()) is None:
             area = measure_area(design, chip, folder)
@@ -75,7 +82,7 @@ def synthesise(
             return replace(result, reason=str(need), size_that_fits=fit.smaller_size(need.share))
         if not route:
             return result
-        routed = folder / "routed"
+        routed = folder / _ROUTED
         write_harnessed(design, folder / NETLIST, chip.family, routed)
         try:
             mhz = round(place_and_route(chip, routed, seed=seed, target_mhz=_TARGET_MHZ), 2)
@@ -86,14 +93,16 @@ def synthesise(
     return replace(result, fmax_mhz=mhz, cell_generations_per_second=rate)
 
 
+def _foreseen_files(design: Design, route: bool) -> list[str]:
+    names = [*mapping_files(len(design.verilog)), *PLACEMENT_FILES]
+    if route:
+        names += [f"{_ROUTED}/{name}" for name in (NETLIST, CONFIGURATION, *PLACEMENT_FILES)]
+    return names
+
+
 @contextmanager
-def _workspace(output: PathLike | None) -> Iterator[Path]:
+def _workspace(output: OutputFolder | None) -> Iterator[Path]:
     """A private folder, which is copied to `output` unless the work is interrupted."""
-    if output is not None:
-        try:
-            Path(output).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot make the folder {output}: {error.strerror}") from None
     with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
         try:
             yield Path(name)
@@ -103,8 +112,7 @@ def _workspace(output: PathLike | None) -> Iterator[Path]:
         _keep(Path(name), output)
 
 
-def _keep(folder: Path, output: PathLike | None) -> None:
+def _keep(folder: Path, output: OutputFolder | None) -> None:
     if output is not None:
-        for file in filter(Path.is_file, folder.rglob("*")):
-            with replacing(Path(output, file.relative_to(folder))) as scratch:
-                shutil.copyfile(file, scratch)
+        files = filter(Path.is_file, folder.rglob("*"))
+        output.write({file.relative_to(folder).as_posix(): file.read_bytes() for file in files})

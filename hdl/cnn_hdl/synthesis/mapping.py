@@ -5,10 +5,11 @@ from pathlib import Path
 
 from cnn_hdl.synthesis.devices import Family
 from cnn_hdl.synthesis.reports import report
-from cnn_hdl.tools import run_yosys
+from cnn_hdl.tools import YOSYS_LOG, YOSYS_SCRIPT, run_yosys
 
 NETLIST, NETLIST_JSON = "netlist.v", "netlist.json"
 _STATISTICS = "statistics.json"
+_SOURCE = "source_{}.v"
 
 
 def map_verilog(sources: Iterable[str], top: str, family: Family, folder: Path) -> dict[str, int]:
@@ -24,6 +25,12 @@ def map_verilog(sources: Iterable[str], top: str, family: Family, folder: Path) 
     run_yosys("\n".join(script), folder)
     with report("yosys", folder / _STATISTICS) as statistics:
         return dict(statistics["design"]["num_cells_by_type"])
+
+
+def mapping_files(sources: int) -> list[str]:
+    """What `map_verilog` leaves in its folder, given so many sources."""
+    copies = map(_SOURCE.format, range(sources))
+    return [*copies, NETLIST, NETLIST_JSON, _STATISTICS, YOSYS_SCRIPT, YOSYS_LOG]
 
 
 def mapping_commands(top: str, family: Family) -> list[str]:
@@ -53,7 +60,7 @@ def memory_bits(sources: Iterable[str], top: str, folder: Path) -> int:
 
 def _read(sources: Iterable[str], folder: Path) -> str:
     """The files get names of ours, since a user's could be anything."""
-    files = {f"source_{index}.v": text for index, text in enumerate(sources)}
+    files = {_SOURCE.format(index): text for index, text in enumerate(sources)}
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")

@@ -11,6 +11,7 @@ from cnn_model import ToolError
 
 CONFIGURATION = "routed.txt"  # what icepack and ecppack take
 _LOG, _REPORT = "nextpnr.log", "nextpnr.json"
+PLACEMENT_FILES = (_LOG, _REPORT)
 _NO_ROOM = re.compile(
     r"(?i)(unable|failed) to (place|route|expand region|find (a |legal )?placement)"
 )
