@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cnn_model import reference
+from cnn_model.arguments import check_callback, check_instance
 from cnn_model.board import Board, as_board
 from cnn_model.engine import EngineChoice
 from cnn_model.errors import InputError, warn
@@ -52,6 +53,7 @@ class Network:
         bias: Number | None = None,
         initial: Number | None = None,
     ) -> None:
+        check_instance(template, Template)
         options: dict[str, Any] = {
             "boundary": boundary,
             "time_step": time_step,
@@ -82,6 +84,7 @@ class Network:
         Every engine gives the same bits. "reference" is the plain formula, "fast" is compiled,
         and "auto" compiles only for long work. By default, large boards use every core.
         """
+        check_callback(progress, "progress")
         length = run_length(self.template, steps, generations)
         y, u = self._start(board, initial)
         per_generation = self.template.steps_per_generation

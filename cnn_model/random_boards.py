@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from cnn_model.arguments import as_real, as_size, check_choice
 from cnn_model.board import Board, as_board, check_size
 from cnn_model.errors import InputError
 from cnn_model.fixed import whole
@@ -25,7 +26,7 @@ def random_board(
     With rng="r" it is R's `set.seed(seed)`, then
     `matrix(sample(c(1, 0), width * height, TRUE, c(density, 1 - density)), ncol = width)`.
     """
-    width, height = check_size(*size)
+    width, height = check_size(*as_size(size, "the size"))
     check_draw(density, seed, rng)
     if rng == "r":
         columns = _cells(_r_draw(density, int(seed)), width * height).reshape(width, height)
@@ -34,9 +35,8 @@ def random_board(
 
 
 def check_draw(density: float, seed: int, rng: str) -> None:
-    if rng not in RNGS:
-        raise InputError(f"the rng must be one of {', '.join(RNGS)}, not {rng!r}")
-    if not 0 <= density <= 1:
+    check_choice(rng, "the rng", RNGS)
+    if not 0 <= as_real(density, "the density") <= 1:
         raise InputError(f"the density must be between 0 and 1, not {density}")
     if rng == "r":
         whole(seed, "a seed for R", -_LARGEST_R_SEED, _LARGEST_R_SEED)

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any
 
 from cnn_model.errors import InputError
 from cnn_model.fixed import bounded, decimal_text, exact, whole
+from cnn_model.function_tables import functions_from
 from cnn_model.functions import Function
 from cnn_model.rule import Rule
+from cnn_model.template_keys import blame, suggestion
 
 Entry = tuple[Fraction | str, ...]  # weights and functions' names, which add up
 Matrix = tuple[tuple[Entry, ...], ...]
@@ -17,14 +18,6 @@ Boundary = Fraction | str  # a constant, "wrap" or "zero-flux"
 
 MAX_SIDE = 7
 OUTPUTS = ("saturate", "sign")
-
-
-class FieldError(InputError):
-    """A bad field of a template. `key` lets the reader of a file point at the line."""
-
-    def __init__(self, message: str, key: str = "") -> None:
-        super().__init__(message)
-        self.key = key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +40,7 @@ class Template:
     functions: Mapping[str, Function] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "functions", functions_from(self.functions))
         checks: dict[str, Callable[[Any, str], object]] = {
             "name": _text,
             "description": _text,
@@ -63,10 +57,8 @@ class Template:
             "rule": lambda value, key: None if value is None else _rule(value, key),
         }
         for key, check in checks.items():
-            try:
+            with blame(key):
                 object.__setattr__(self, key, check(getattr(self, key), key))
-            except InputError as error:
-                raise FieldError(str(error), key) from None
 
     def entries(self) -> Iterator[tuple[str, int, int, Fraction | str]]:
         """Each weight or function as (plane, down, right, entry). A reads "y", and B reads "u"."""
@@ -132,13 +124,6 @@ def boundary_text(boundary: Boundary) -> str:
     if isinstance(boundary, str):
         return boundary
     return "dead" if boundary == -1 else decimal_text(boundary)
-
-
-def suggestion(word: str, known: Sequence[str]) -> str:
-    """The tail of a message about an unknown word."""
-    by_folded = {name.casefold(): name for name in known}
-    close = get_close_matches(word.casefold(), by_folded, n=1)
-    return f"; did you mean {by_folded[close[0]]!r}?" if close else ""
 
 
 def _text(value: object, key: str) -> str:

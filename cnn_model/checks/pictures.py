@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from cnn_model import reference
+from cnn_model.arguments import as_real, check_instance
 from cnn_model.board import Board, as_board
 from cnn_model.checks.unquantised import Values, float_run
 from cnn_model.checks.verdict import Verdict
@@ -26,7 +27,8 @@ class PictureCheck:
         generations: int | None,
         tolerance: float,
     ) -> None:
-        if not tolerance >= 0:
+        check_instance(network, Network)
+        if not as_real(tolerance, "the tolerance") >= 0:
             raise InputError(f"the tolerance must be 0 or more, not {tolerance}")
         self._network, self._tolerance = network, tolerance
         self._length = run_length(network.template, steps, generations)

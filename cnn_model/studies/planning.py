@@ -8,6 +8,14 @@ from itertools import product
 
 import numpy as np
 
+from cnn_model.arguments import (
+    as_list,
+    as_size,
+    check_callback,
+    check_choice,
+    check_instance,
+    wrong,
+)
 from cnn_model.atomic import PathLike
 from cnn_model.board import check_size
 from cnn_model.engine import ENGINES
@@ -52,14 +60,19 @@ def study(
     `engine(network, board, generations)` that gives the populations and has a `name` to store
     them under. `progress` is told the runs done and the runs in all.
     """
-    sizes = list(dict.fromkeys(check_size(*size) for size in sizes))
-    networks = _under_each(boundaries, network)
+    check_instance(network, Network)
+    check_callback(progress, "progress")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise wrong(executor, "the executor", "an Executor, such as ProcessPoolExecutor()")
+    sizes = as_list(sizes, "sizes", "a list of (width, height)")
+    sizes = list(dict.fromkeys(check_size(*as_size(size, "each size")) for size in sizes))
+    networks = _under_each(as_list(boundaries, "boundaries", 'a list, such as ["wrap"]'), network)
     generations, runs = whole(generations, "generations", 0), whole(runs, "runs", 1)
     _check_extent(len(sizes) * len(networks) * runs, generations)
     check_draw(density, seed, rng)
     seeds = range(seed, seed + runs)
     check_draw(density, seeds[-1], rng)
-    if isinstance(engine, str):
+    if not callable(engine):
         steps = len(networks) * runs * generations * network.template.steps_per_generation
         engine = _model_counter(engine, sizes, steps)
     trials = [
@@ -116,8 +129,7 @@ def _check_extent(runs: int, generations: int) -> None:
 
 def _model_counter(engine: str, sizes: Sequence[Size], steps_at_each_size: int) -> Counter:
     """A network's "auto" sees one run, but many short runs also repay compiling."""
-    if engine not in ENGINES:
-        raise InputError(f"the engine must be one of {', '.join(ENGINES)}, not {engine!r}")
+    check_choice(engine, "the engine", ENGINES)
     cells = sum(width * height + _CELLS_FOR_A_CALL for width, height in sizes)
     long = cells * steps_at_each_size > _PLAIN_CELL_STEPS
     return ModelCounter("fast" if engine == "auto" and long else engine)

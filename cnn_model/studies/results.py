@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cnn_model.arguments import as_path
 from cnn_model.atomic import PathLike
 from cnn_model.studies.trial import Counts, Size
 
@@ -23,7 +24,8 @@ class Study:
         from cnn_model.studies.plot import plot_study
         from cnn_model.studies.table import write_table
 
-        table, plot = Path(folder, "populations.csv"), Path(folder, "density.png")
+        folder = as_path(folder, "the folder")
+        table, plot = folder / "populations.csv", folder / "density.png"
         write_table(self, table)
         plot_study(self, plot)
         return [table, plot]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cnn_model.arguments import as_path
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.errors import InputError
 from cnn_model.studies.trial import Counts, Trial, size_text
@@ -20,7 +21,7 @@ class Store:
         """Refuses a folder that cannot be written, before there is work to lose."""
         from importlib.metadata import version
 
-        self._folder = Path(folder)
+        self._folder = as_path(folder, "the store")
         self._versions = {"dtcnn": version("dtcnn"), "numpy": np.__version__}
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

@@ -21,6 +21,7 @@ from cnn_hdl.output import OutputFolder
 from cnn_hdl.runs import loadable_start, possible_length
 from cnn_hdl.weights_text import weights_text
 from cnn_model import InputError, Network
+from cnn_model.arguments import check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.board import check_size
 from cnn_model.errors import warn
@@ -47,6 +48,7 @@ class Design(ABC):
         fuse: bool = False,
         name: str | None = None,
     ) -> None:
+        check_instance(network, Network)
         self.network, self.fuse, self.name = network, bool(fuse), name
         self.width, self.height = check_size(width, height)
         self._prefix = identifier(network.template.name) if name is None else _checked_name(name)
@@ -226,7 +228,8 @@ class Design(ABC):
 
 
 def _checked_name(name: str) -> str:
-    if (usable := identifier(str(name))) != name:
+    usable = identifier(str(name))
+    if not isinstance(name, str) or name != usable:
         raise InputError(f"the name {name!r} cannot start a module's name; try {usable!r}")
     return name
 

@@ -193,19 +193,17 @@ def test_a_module_of_another_design_is_not_changed(dtcnn, refused, as_if_alone):
     as_if_alone(f"{stream} --overwrite")
 
 
-def test_two_designs_share_a_folder_when_asked_and_can_then_be_remade(dtcnn, refused):
-    stream = "generate life --size 4x4 --arch stream -o d"
+def test_two_designs_in_one_folder_both_verify_and_can_be_remade(dtcnn):
     dtcnn(GENERATE)
-    array = contents()
-    refused(stream, "manifest.json")
-    assert "no longer life_array" in dtcnn(stream, "--overwrite").err
-    both = contents()
-    assert {name for name in array if both[name] != array[name]} == {"manifest.json", RECORD.name}
+    assert "--rtl d/life_array" in dtcnn(GENERATE, "--arch stream").err
+    verify = "verify life --random 0.4 --steps 2 --rtl"
+    assert "PASS life_stream" in dtcnn(verify, "d").out
+    assert "PASS life_array" in dtcnn(verify, "d/life_array").out
 
     # The fused array has no use for life_band.v, but the stream still has.
     assert dtcnn(GENERATE, "--fuse").code == 0
-    run_tool("iverilog", "-s", "life_stream", *Path("d").glob("*.v"))
-    assert dtcnn(stream).code == 0
+    assert not Path("d/life_array").exists()
+    assert "PASS life_stream" in dtcnn(verify, "d/life_stream").out
 
 
 def test_a_folder_that_was_emptied_is_free(dtcnn, as_if_alone):
@@ -289,7 +287,7 @@ def test_a_later_edit_of_the_releases_verilog_is_not_lost(refused):
 def test_each_design_that_the_release_put_in_one_folder_can_be_remade(dtcnn, refused):
     from_the_release("frame")
     from_the_release("fused")
-    refused("generate life --name ca --size 4x4 --fuse -o d", r"\S+")
+    refused("generate edge --name ca --size 4x4 --arch stream -o d", r"ca_\w+\.v")
     assert dtcnn("generate d/ca_frame.toml --size 8x4 --fuse --name ca --arch frame -o d").code == 0
     assert dtcnn("generate d/life_array.toml --size 4x4 --fuse -o d").code == 0
 

@@ -16,6 +16,7 @@ from cnn_hdl.synthesis.mapping import map_verilog
 from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
 from cnn_hdl.tools import run_tool
 from cnn_model import InputError
+from cnn_model.arguments import check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
 
@@ -49,6 +50,7 @@ def build_bitstream(
     If it fits and meets the board's clock, the folder `output` gets the bitstream, the Verilog,
     the pins and the tools' logs. `seed` is the placer's, and `overwrite` is as for `Design.write`.
     """
+    check_instance(design, Design)
     target = board_named(board)
     if whole(seed, "the seed", 0) >= 1 << 31:
         raise InputError(f"the seed must be below 2^31, not {seed}")

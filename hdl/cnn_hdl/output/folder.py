@@ -1,5 +1,6 @@
 """The one way in which `generate`, `vectors`, `synth` and `build` put files in a folder."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ from cnn_hdl import manifest
 from cnn_hdl.output import record
 from cnn_hdl.output.record import Output, Record, design_digest, digest, holds
 from cnn_hdl.output.unrecorded import recognise
+from cnn_model.arguments import as_path
 from cnn_model.atomic import PathLike, check_replaceable, replacing
 from cnn_model.errors import InputError, warn
 
@@ -19,9 +21,9 @@ Files = Mapping[str, bytes | None]  # None for contents that are not known yet
 
 @dataclass(frozen=True)
 class _Plan:
-    before: Record
-    staying: list[Output]  # earlier outputs, less the files that they give up
-    write: list[str]
+    outputs: list[Output]  # what the folder will hold
+    digests: dict[str, str]  # as recorded before
+    write: dict[str, bytes]
     remove: list[str]
     notes: list[str]
 
@@ -41,7 +43,7 @@ class OutputFolder:
         verilog: Mapping[str, str],
         overwrite: bool,
     ) -> None:
-        self._path, self._overwrite = Path(path), overwrite
+        self._path, self._overwrite = as_path(path, "the folder"), overwrite
         design = design_digest(text.encode() for text in verilog.values())
         self._output = Output(top, command, design, [])
 
@@ -54,12 +56,11 @@ class OutputFolder:
         """Write all the files or none, and remove those that they make stale."""
         with self._reporting():
             plan = self._plan(files)
-            outputs = [*plan.staying, replace(self._output, files=sorted(plan.write))]
-            digests = plan.before.digests | {name: digest(files[name]) for name in plan.write}
-            after = Record(outputs, {name: digests[name] for o in outputs for name in o.files})
-            contents = {record.NAME: after.to_bytes()} | {name: files[name] for name in plan.write}
+            digests = plan.digests | {name: digest(new) for name, new in plan.write.items()}
+            names = (name for output in plan.outputs for name in output.files)
+            after = Record(plan.outputs, {name: digests[name] for name in names})
             with ExitStack() as all_or_none:
-                for name, content in contents.items():
+                for name, content in ({record.NAME: after.to_bytes()} | plan.write).items():
                     scratch = replacing(self._path / name, follow_link=False)
                     all_or_none.enter_context(scratch).write_bytes(content)
             for name in plan.remove:
@@ -67,44 +68,38 @@ class OutputFolder:
         for note in plan.notes:
             warn(note)
 
-    def _plan(self, files: Files) -> _Plan:
-        self._check_folder(files)
+    def _plan(self, ours: Files) -> _Plan:
+        self._check_folder(ours)
         before = self._record()
-        changed = {name for name, content in files.items() if self._would_change(name, content)}
-        replaced = [each for each in before.outputs if self._replaces(each, files)]
+        changed = {name for name, content in ours.items() if self._would_change(name, content)}
+        replaced = [each for each in before.outputs if self._replaces(each, ours)]
         others = [each for each in before.outputs if each not in replaced]
-        broken = [each for each in others if self._breaks(each, files, changed)]
+        broken = [each for each in others if self._breaks(each, ours, changed)]
         staying = [each for each in others if each not in broken]
 
+        aside = self._manifest_set_aside(before, staying) if manifest.NAME in changed else {}
+        self._check_folder(aside)
+        files = {**ours, **aside}
+        changed |= {name for name, content in aside.items() if self._would_change(name, content)}
         needed = {name for each in staying for name in each.files} | set(files)
         stale = {name for each in replaced for name in each.files} - needed
-        for name in sorted(changed | stale):
-            if name not in before.digests:
-                self._object(name, "was not written by dtcnn", "replace it")
-            elif not self._is_intact(name, before):
-                action = "remove it" if name in stale else "replace it"
-                self._object(name, "has been edited since dtcnn wrote it", action)
+        self._guard_users_files(before, changed, stale)
         orphans = {name for each in broken for name in each.files} - needed
         stale |= {name for name in orphans if self._is_intact(name, before)}
 
-        notes = [
-            f"removed what `{each.command}` wrote in {self._path} for the earlier {each.top}"
-            for each in replaced + broken
-            if stale & set(each.files)
-            and (each.top, each.command) != (self._output.top, self._output.command)
-        ]
-        if manifest.NAME in changed:
-            notes += self._claim_manifest(before, staying)
         # A file of the user's that happens to be right stays theirs.
-        write = [
-            name
-            for name in files
+        write = {
+            name: content or b""
+            for name, content in files.items()
             if name in changed or not self._exists(name) or self._is_intact(name, before)
-        ]
+        }
         for name in (*write, *stale, record.NAME):
             if not (self._path / name).is_symlink():
                 check_replaceable(self._path / name)
-        return _Plan(before, [self._less(o, changed) for o in staying], write, sorted(stale), notes)
+        outputs = [self._giving_way(each, changed, write) for each in staying]
+        outputs.append(replace(self._output, files=sorted(write.keys() & ours.keys())))
+        notes = self._notes([each for each in replaced + broken if stale & {*each.files}], aside)
+        return _Plan(outputs, before.digests, write, sorted(stale), notes)
 
     def _replaces(self, earlier: Output, files: Files) -> bool:
         """A design is the one that its manifest describes: the rest of an older one is stale."""
@@ -123,23 +118,44 @@ class OutputFolder:
             self._object(lost[0], reason, "replace all that")
         return bool(lost)
 
-    def _claim_manifest(self, before: Record, staying: list[Output]) -> list[str]:
-        """A folder has one manifest. Only a design that is there already may take it unasked."""
-        top = self._output.top
-        owners = [o.top for o in staying if o.top != top and manifest.NAME in o.files]
-        if not owners:
-            return []
-        if f"{top}.v" not in before.digests:
-            reason = f"describes {owners[0]}, and --rtl needs it to check that design"
-            self._object(manifest.NAME, reason, f"give it to {top}")
-        return [f"--rtl {self._path} now checks {top}, and no longer {owners[0]}"]
+    def _manifest_set_aside(self, before: Record, staying: list[Output]) -> dict[str, bytes]:
+        """Another design's manifest moves to a folder of its own, where `--rtl` can read it."""
+        owners = {each.top for each in staying if manifest.NAME in each.files} - {self._output.top}
+        if not owners or not self._is_intact(manifest.NAME, before):
+            return {}
+        described = json.loads((self._path / manifest.NAME).read_bytes())
+        described["files"] = [f"../{name}" for name in described["files"]]
+        return {_aside(owners.pop()): json.dumps(described, indent=2).encode() + b"\n"}
 
-    def _less(self, other: Output, changed: set[str]) -> Output:
-        """The output without the files that now belong to ours alone."""
-        lost = set(filter(_goes_to_the_latest, changed))
-        if other.top == self._output.top:
-            lost.discard(manifest.NAME)
-        return replace(other, files=[name for name in other.files if name not in lost])
+    def _giving_way(self, other: Output, changed: set[str], written: Files) -> Output:
+        """The output once its logs and its manifest's place have gone to ours."""
+        files = set(other.files) - set(filter(_goes_to_the_latest, changed))
+        if manifest.NAME in other.files:
+            place = manifest.NAME if other.top == self._output.top else _aside(other.top)
+            files |= {place} & written.keys()
+        return replace(other, files=sorted(files))
+
+    def _guard_users_files(self, before: Record, changed: set[str], stale: set[str]) -> None:
+        for name in sorted(changed | stale):
+            if name not in before.digests:
+                self._object(name, "was not written by dtcnn", "replace it")
+            elif not self._is_intact(name, before):
+                action = "remove it" if name in stale else "replace it"
+                self._object(name, "has been edited since dtcnn wrote it", action)
+
+    def _notes(self, removed: list[Output], aside: Files) -> list[str]:
+        """What happens beyond a command replacing its own work."""
+        notes = [
+            f"removed what `{each.command}` wrote in {self._path} for the earlier {each.top}"
+            for each in removed
+            if (each.top, each.command) != (self._output.top, self._output.command)
+        ]
+        for folder in (Path(self._path, name).parent for name in aside):
+            notes.append(
+                f"--rtl {self._path} now checks {self._output.top}; "
+                f"for {folder.name}, give --rtl {folder}"
+            )
+        return notes
 
     def _record(self) -> Record:
         if holds(self._path, record.NAME):
@@ -186,6 +202,10 @@ class OutputFolder:
             yield
         except OSError as error:
             raise InputError(f"cannot write in {self._path}: {error.strerror or error}") from None
+
+
+def _aside(top: str) -> str:
+    return f"{top}/{manifest.NAME}"
 
 
 def _goes_to_the_latest(name: str) -> bool:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from cnn_hdl.logic.verilog import is_identifier
+
 NAME = ".dtcnn.json"
 _FORMAT = 1
 
@@ -40,6 +42,8 @@ class Record:
                 Output(**each | {"files": [name for name in each["files"] if name in digests]})
                 for each in stored["outputs"]
             ]
+            if not all(is_identifier(each.top) and each.command.isprintable() for each in outputs):
+                raise ValueError("a bad name")
         except (KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(error) from None
         return cls([output for output in outputs if output.files], digests)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from cnn_model import InputError
+from cnn_model.arguments import check_choice
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,7 @@ DEVICES = {
 
 
 def device_named(name: str, speed_grade: int | None = None) -> Device:
-    if name not in DEVICES:
-        raise InputError(f"the device must be one of {', '.join(DEVICES)}, not {name!r}")
+    check_choice(name, "the device", DEVICES)
     device = DEVICES[name]
     if speed_grade is None:
         return device

@@ -16,6 +16,7 @@ from cnn_hdl.synthesis.mapping import NETLIST, mapping_files
 from cnn_hdl.synthesis.placement import CONFIGURATION, PLACEMENT_FILES, NoRoomError, place_and_route
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError
+from cnn_model.arguments import check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
 
@@ -59,6 +60,7 @@ def synthesise(
     netlist and the tools' scripts, logs and reports, also if a tool fails. `overwrite` is as for
     `Design.write`.
     """
+    check_instance(design, Design)
     chip = device_named(device, speed_grade)
     if whole(seed, "the seed", 0) >= 1 << 31:
         raise InputError(f"the seed must be below 2^31, not {seed}")
