@@ -125,10 +125,16 @@ class VideoPorts:
         return [AxiStreamFrame(line, tuser=[int(row == 0), 0]) for row, line in enumerate(beats)]
 
     def noise(self) -> Codes:
-        """A frame with any bits in its pixels, so most codes are out of range."""
+        """A frame with any bits in its pixels, so most codes are out of range.
+
+        Half the pixels have at most one bit set, or one clear, so that each bit gets to decide.
+        """
         bits = self._format.bits * self._manifest["video"]["pictures"]
         shape = self._manifest["height"], self._manifest["width"]
-        return np.random.default_rng(self._random.getrandbits(32)).integers(1 << bits, size=shape)
+        random, ones = np.random.default_rng(self._random.getrandbits(32)), (1 << bits) - 1
+        one_hot = 1 << random.integers(bits + 2, size=shape) & ones
+        kinds = [random.integers(ones + 1, size=shape), one_hot, ones - one_hot]
+        return np.choose(random.choice(3, shape, p=[0.5, 0.4, 0.1]), kinds)
 
     def start_of(self, pixels: Codes, q: Quantised) -> tuple[Codes, Codes]:
         """The (y, u) that the datasheet says these pixels stand for."""

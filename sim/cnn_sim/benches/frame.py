@@ -33,14 +33,14 @@ async def frame_matches_the_model(dut: Any) -> None:
             await commands.check_loads_and_runs()
         if session.can_try("stopping a load, and resuming a run", largest=SMALL, revision=2):
             await commands.check_stop_and_resume()
+        if session.job.further:
+            if session.can_try("commands and resets at any moment", largest=TINY, revision=2):
+                await Stress(engine, session).run()
+            await _run_further(engine, taps, session)
         if session.can_try("a run of over 255 steps, and each bit of STEPS in a run", largest=TINY):
             await registers.check_long_runs()
         if session.can_try("every bit of DONE and CLOCKS", largest=TINY, revision=2):
             await registers.check_the_counters()
-        if session.job.further:
-            await _run_further(engine, taps, session)
-            if session.can_try("commands and resets at any moment", largest=TINY, revision=2):
-                await Stress(engine, session).run()
         if session.can_try("video offered during a reset, and busy during a send", revision=2):
             await engine.video.reset(_LONG_RESET)
             await registers.check_reset_values()
