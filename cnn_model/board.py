@@ -69,6 +69,11 @@ def as_board(cells: Board | ArrayLike) -> Board:
     """Take booleans, integers that are all 0/1 or all -1/+1, a uint8 picture, or floats."""
     if isinstance(cells, str | os.PathLike):
         raise InputError(f"a board is needed, not {cells!r}; read a file with read_board")
+    if hasattr(cells, "getbands"):  # NumPy would take a palette's indices, and white for True
+        raise InputError(
+            "a Pillow image is not a board; read its file with read_board, "
+            'or pass numpy.asarray(image.convert("L"))'
+        )
     array = cells.levels if isinstance(cells, Board) else _array(cells)
     if array.ndim != 2:
         raise InputError(f"a board needs rows and columns, but the array's shape is {array.shape}")

@@ -5,12 +5,14 @@ import re
 from importlib import resources
 from pathlib import Path
 
+from cnn_model.arguments import as_path
 from cnn_model.errors import InputError
 from cnn_model.life_like import template_for
 from cnn_model.rule import Rule
 from cnn_model.tem import read_tem
-from cnn_model.template import Template, suggestion
+from cnn_model.template import Template
 from cnn_model.template_file import read_template
+from cnn_model.template_keys import suggestion
 
 _LIBRARY = resources.files("cnn_model") / "library"
 # Wide enough to catch the rules that are not Life-like, so that they are refused by name.
@@ -28,6 +30,7 @@ def load_template(name_or_path: str | os.PathLike[str]) -> Template:
 
     A name or a rule wins over a file that is spelt the same, which `./NAME` reaches.
     """
+    as_path(name_or_path, "the template's name")
     names = template_names()
     if name_or_path in names:
         with resources.as_file(_LIBRARY / f"{name_or_path}.toml") as path:

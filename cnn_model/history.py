@@ -13,6 +13,7 @@ Progress = Callable[[int, int | None], None]  # (steps done, steps in all if tha
 
 LONGEST_PERIOD = 64
 MAX_GENERATIONS = 10**8  # their populations take 800 MB
+_MAX_GIF_GENERATIONS = 100_000  # nearly three hours of animation
 _REPORT_SECONDS = 0.1
 
 
@@ -22,6 +23,14 @@ class History:
 
     population: list[int]
     period: int | None
+
+
+def check_animation(generations: int) -> None:
+    if generations > _MAX_GIF_GENERATIONS:
+        raise InputError(
+            f"{generations:,} generations are past the limit of {_MAX_GIF_GENERATIONS:,} in a GIF; "
+            "run fewer, or write the last board as .png"
+        )
 
 
 def check_generations(generations: int) -> None:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cnn_model import Board, InputError, Network
+from cnn_model import Board, InputError, Network, random_board
+from cnn_model.errors import warn
 from dtcnn.options import Size, group
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Flags:
         per_generation = network.template.steps_per_generation
         if steps is None:
             steps = network.template.steps or per_generation
+            if self.stages is None:
+                _warn_if_unsettled(network)
         stages = -(-steps // per_generation) if self.fuse else steps
         given.setdefault("stages", stages)
         return Stream(network, **shared, **given)
@@ -72,6 +75,20 @@ class Flags:
 
         if size is not None and self.arch == "array":
             check_array_size(*size)
+
+
+def _warn_if_unsettled(network: Network) -> None:
+    """A template with no length of its own runs until it settles, which a stream cannot do."""
+    template = network.template
+    if template.steps is not None or template.rule is not None:
+        return
+    picture, second = (random_board((32, 32), 0.5, seed=seed) for seed in (0, 1))
+    initial = second if template.initial == "second" else None
+    if not network.run(picture, generations=2, initial=initial, engine="reference").settled:
+        warn(
+            f"one stage will not settle {template.name!r}; give --stages. "
+            "`dtcnn run` says how many steps a picture takes"
+        )
 
 
 flags = group(

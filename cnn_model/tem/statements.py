@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cnn_model.files.source import Source
-from cnn_model.template import suggestion
+from cnn_model.template_keys import suggestion
 
 MATRICES = ("FEEDBACK", "CONTROL", "NONLIN_FEEDBACK", "NONLIN_CONTROL")
 KEYWORDS = ("NEIGHBORHOOD", "CURRENT", *MATRICES)

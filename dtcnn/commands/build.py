@@ -8,7 +8,12 @@ from dtcnn.console import print_json, verdict_word
 @options.network_flags
 @click.option("--size", type=options.SIZE, required=True, help="Columns and rows of cells.")
 @hardware.flags
-@click.option("--board", metavar="NAME", required=True, help="icebreaker or ulx3s-85f.")
+@click.option(
+    "--board",
+    metavar="NAME",
+    required=True,
+    help="icebreaker, ulx3s-85f (up to revision 3.0) or ulx3s-85f-v316 (3.1.6 and later).",
+)
 @click.option("--seed", metavar="N", default=1, show_default=True, help="For the placer.")
 @options.force_flag
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write to.")

@@ -4,15 +4,13 @@ from typing import Any
 
 import click
 
-from cnn_model import Board, InputError, Network, Run, write_animation, write_board
+from cnn_model import Board, Network, Run, write_animation, write_board
 from cnn_model.engine import ENGINES
 from cnn_model.files import check_writable
-from cnn_model.history import check_generations
+from cnn_model.history import check_animation, check_generations
 from cnn_model.network import run_length
 from dtcnn import options
 from dtcnn.console import counted, print_board, print_json, progress_bar, watch
-
-_GIF_GENERATIONS = 100_000  # nearly three hours of animation
 
 
 @click.command()
@@ -84,11 +82,8 @@ def run(
 
 def _check_length(network: Network, steps: int, is_gif: bool) -> None:
     generations = steps // network.template.steps_per_generation
-    if is_gif and generations > _GIF_GENERATIONS:
-        raise InputError(
-            f"{generations:,} generations are past the limit of {_GIF_GENERATIONS:,} in a GIF; "
-            "run fewer, or write the last board as .png"
-        )
+    if is_gif:
+        check_animation(generations)
     check_generations(generations)
 
 

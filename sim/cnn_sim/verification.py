@@ -9,9 +9,10 @@ from cnn_hdl.array import MAX_CELLS
 from cnn_hdl.manifest import manifest_for
 from cnn_hdl.runs import loadable_start, possible_length
 from cnn_model import InputError, write_animation, write_board
+from cnn_model.arguments import check_callback, check_instance
 from cnn_model.atomic import PathLike, replacing
 from cnn_model.files import check_writable
-from cnn_model.history import Progress
+from cnn_model.history import Progress, check_animation, check_generations
 from cnn_model.network import run_length
 from cnn_model.pictures import Picture, board_of
 from cnn_model.quantised import Quantised
@@ -51,6 +52,8 @@ def verify(
     waveform, also after a mismatch. A simulation that makes no progress for `timeout` seconds is
     stopped.
     """
+    check_instance(design, Design)
+    check_callback(progress, "progress")
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
@@ -122,4 +125,7 @@ def job_for(
         steps = steps_of_a_picture(q, manifest) if steps is None else steps
         (y, u), *further = stimulus(q, manifest, steps)
     possible_length(manifest, steps)  # a template's own length may not suit a fused design
+    if keep_frames:
+        check_animation(steps // network.template.steps_per_generation)
+    check_generations(steps // network.template.steps_per_generation)
     return Job(manifest, q, y, u, steps, keep_frames, further)

@@ -112,3 +112,15 @@ def test_the_command_in_the_header_remakes_the_design(dtcnn, monkeypatch):
     Path("b36s23_cell.v").unlink()
     assert dtcnn(command).code == 0
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+@pytest.mark.parametrize("template", ["halftone", "smooth", "fill-holes", "shadow"])
+def test_a_stream_that_cannot_settle_says_so(dtcnn, template):
+    command = f"generate {template} --size 32x16 --arch stream -o d"
+    assert "--stages" in dtcnn(command).err
+    assert "--stages" not in dtcnn(command, "--stages 2").err
+
+
+@pytest.mark.parametrize("template", ["edge", "life", "not"])
+def test_a_stream_that_needs_no_more_stages_gives_no_warning(dtcnn, template):
+    assert not dtcnn(f"generate {template} --size 32x16 --arch stream -o d").err

@@ -89,7 +89,7 @@ def test_a_design_that_does_not_fit(size, dtcnn, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--board arty", "icebreaker or ulx3s-85f, not 'arty'"),
+        ("--board arty", "icebreaker, ulx3s-85f, ulx3s-85f-v316, not 'arty'"),
         ("--board icebreaker --arch frame", "--arch frame has no serial link"),
         ("--board icebreaker --arch stream --boundary dead", "--arch stream has no serial link"),
         ("--board icebreaker --seed -1", "the seed"),
@@ -101,3 +101,10 @@ def test_bad_input(flags, message, dtcnn):
     result = dtcnn(BUILD, flags)
     assert (result.code, message in result.err) == (2, True)
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(("board", "pin"), [("ulx3s-85f", "L2"), ("ulx3s-85f-v316", "F1")])
+def test_each_revision_of_the_ulx3s_has_its_own_pin(board, pin):
+    _, text = BOARDS[board].constraints
+    assert f'LOCATE COMP "wifi_gpio0" SITE "{pin}";' in text
+    assert text.count("LOCATE") == 4

@@ -45,7 +45,7 @@ class Build:
 def build_bitstream(
     design: Design, board: str, output: PathLike, *, seed: int = 1, overwrite: bool = False
 ) -> Build:
-    """Put an array on "icebreaker" or "ulx3s-85f", behind a serial link.
+    """Put an array on "icebreaker", "ulx3s-85f" or "ulx3s-85f-v316", behind a serial link.
 
     If it fits and meets the board's clock, the folder `output` gets the bitstream, the Verilog,
     the pins and the tools' logs. `seed` is the placer's, and `overwrite` is as for `Design.write`.

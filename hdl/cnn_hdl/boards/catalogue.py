@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cnn_hdl.synthesis.devices import DEVICES, ICE40, Device
-from cnn_model import InputError
+from cnn_model.arguments import check_choice
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,12 @@ class DevelopmentBoard:
         )
 
 
+def _ulx3s(name: str, wifi_gpio0: str) -> DevelopmentBoard:
+    """Designs for this board hold wifi_gpio0 high, so that its ESP32 does not restart it."""
+    pins = {"clk": "G2", "rx": "M1", "tx": "L4", "wifi_gpio0": wifi_gpio0}
+    return DevelopmentBoard(name, DEVICES["ecp5-85k"], clock_mhz=25, pins=pins, loader_name="ulx3s")
+
+
 BOARDS = {
     board.name: board
     for board in (
@@ -36,19 +42,12 @@ BOARDS = {
             pins={"clk": "35", "rx": "6", "tx": "9"},
             loader_name="ice40_generic",
         ),
-        DevelopmentBoard(
-            "ulx3s-85f",
-            DEVICES["ecp5-85k"],
-            clock_mhz=25,
-            # Designs for this board hold wifi_gpio0 high, so that its ESP32 does not restart it.
-            pins={"clk": "G2", "rx": "M1", "tx": "L4", "wifi_gpio0": "L2"},
-            loader_name="ulx3s",
-        ),
+        _ulx3s("ulx3s-85f", wifi_gpio0="L2"),  # revisions 2.x and 3.0.x
+        _ulx3s("ulx3s-85f-v316", wifi_gpio0="F1"),  # 3.1.6 and later
     )
 }
 
 
 def board_named(name: str) -> DevelopmentBoard:
-    if name not in BOARDS:
-        raise InputError(f"the board must be {' or '.join(BOARDS)}, not {name!r}")
+    check_choice(name, "the board", BOARDS)
     return BOARDS[name]

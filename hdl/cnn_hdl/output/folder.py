@@ -129,7 +129,7 @@ class OutputFolder:
 
     def _giving_way(self, other: Output, changed: set[str], written: Files) -> Output:
         """The output once its logs and its manifest's place have gone to ours."""
-        files = set(other.files) - set(filter(_goes_to_the_latest, changed))
+        files = set(other.files) - {name for name in changed if _goes_to_the_latest(name)}
         if manifest.NAME in other.files:
             place = manifest.NAME if other.top == self._output.top else _aside(other.top)
             files |= {place} & written.keys()

@@ -8,6 +8,7 @@ import numpy as np
 from cnn_hdl import Design
 from cnn_hdl.boards.protocol import Protocol
 from cnn_model import write_animation, write_board
+from cnn_model.arguments import check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.files import check_writable
 from cnn_model.fixed import Codes
@@ -44,6 +45,7 @@ def verify_on_board(
     Raises InputError if it holds another, and ToolError if a byte is damaged or the board stays
     silent for `timeout` seconds.
     """
+    check_instance(design, Design)
     Protocol.of(design)  # refuses other architectures before the port is touched
     if output is not None:
         check_writable(output)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from cnn_hdl.encoding import NO_CODE
 from cnn_model import InputError, Network
+from cnn_model.arguments import check_instance
 from cnn_model.fixed import Codes
 from cnn_model.network import run_length
 from cnn_model.pictures import Picture, start_codes
@@ -17,6 +18,7 @@ class Scoreboard:
     """Steps the plain model from `board`, and compares pictures from your RTL with it."""
 
     def __init__(self, network: Network, board: Picture, *, initial: Picture | None = None) -> None:
+        check_instance(network, Network)
         self._q = Quantised(network.template, network.format)
         self._model = Lockstep(self._q, *start_codes(self._q, board, initial))
         self._cells_compared = 0
