@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import click
+import numpy as np
 
-from cnn_model import Board, InputError, Network, random_board
+from cnn_model import Board, InputError, Network
 from cnn_model.errors import warn
 from dtcnn.options import Size, group
 
@@ -82,7 +83,8 @@ def _warn_if_unsettled(network: Network) -> None:
     template = network.template
     if template.steps is not None or template.rule is not None:
         return
-    picture, second = (random_board((32, 32), 0.5, seed=seed) for seed in (0, 1))
+    noise = np.random.default_rng(0).uniform(-1, 1, (2, 32, 32))
+    picture, second = noise > 0 if template.input == "binary" else noise
     initial = second if template.initial == "second" else None
     if not network.run(picture, generations=2, initial=initial, engine="reference").settled:
         warn(

@@ -27,7 +27,7 @@ WRONG = {
         lambda: Array(TEMPLATE, width=4, height=4),
         lambda: Stream("life", width=4, height=4),
         lambda: check(TEMPLATE),
-        lambda: study(TEMPLATE),
+        lambda: study(TEMPLATE, sizes=[(4, 4)], density=0.5, generations=1),
         lambda: Scoreboard(TEMPLATE, BOARD),
     ],
     "must be a Design": [

@@ -189,7 +189,7 @@ def test_other_architectures_are_refused():
 
 @pytest.mark.parametrize("design", [None, "life", life(), Array])
 def test_only_a_design_can_be_proved(design):
-    with pytest.raises(InputError, match="design must be an Array or a Stream"):
+    with pytest.raises(InputError, match="must be a Design"):
         prove(design)
 
 

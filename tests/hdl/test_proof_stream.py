@@ -105,7 +105,7 @@ def test_a_planted_fault_breaks_its_claim(stored, claim, fault):
     ("claim", "fault"),
     [
         ("hold", IGNORES_THE_SINK),
-        ("overflow", IGNORES_THE_LEVEL),
+        pytest.param("overflow", IGNORES_THE_LEVEL, marks=pytest.mark.heavy),
         pytest.param("ring", SKIPS_A_WORD, marks=pytest.mark.heavy),
     ],
 )
@@ -130,7 +130,7 @@ def test_a_stream_that_sends_nothing_is_not_proved(stored, fault):
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        (("sender_fifo", "words[read_at]", "data"), "cannot find the output's FIFO"),
+        (("sender_fifo", "words[read_at]", "0"), "cannot find the output's FIFO"),
         (("sender", "posedge", "negedge"), "rising edge of clk"),
         (("stream", ".clk(clk)", ".clk(clk && room)"), "rising edge of clk"),
         (("sender", "read <= 0", "read = 0"), "blocking assignment"),

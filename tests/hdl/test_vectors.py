@@ -91,7 +91,7 @@ def test_the_last_cell_is_compared_and_named(kind, tmp_path):
         (Frame, "s_axil_rdata = 'bx", "got x"),
         (Frame, "s_axil_rdata = 0", "WIDTH"),
         (Frame, "s_axil_bresp = 2", "OKAY"),
-        (Frame, "m_axis_tvalid = !rst", "none was due"),
+        (Frame, "m_axis_tvalid = 1", "reset"),
     ],
 )
 def test_a_port_that_misbehaves(kind, forced, cause, tmp_path):

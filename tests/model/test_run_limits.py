@@ -2,7 +2,7 @@
 
 import pytest
 
-from dtcnn.commands import run
+from cnn_model import history
 
 SOUP = "run life --random .3 --size 16x16"
 
@@ -26,6 +26,6 @@ def test_too_many_generations(dtcnn, tmp_path, flags, limit):
 
 
 def test_a_gif_may_reach_its_limit_but_a_run_to_rest_may_not_pass_it(dtcnn, monkeypatch):
-    monkeypatch.setattr(run, "_GIF_GENERATIONS", 3)
+    monkeypatch.setattr(history, "_MAX_GIF_GENERATIONS", 3)
     assert dtcnn(SOUP, "--generations 3 -o short.gif").code == 0
     assert "limit of 3 in a GIF" in dtcnn(SOUP, "-o long.gif").err

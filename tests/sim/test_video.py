@@ -151,9 +151,9 @@ def test_plain_8_bit_video_carries_every_grey(dtcnn):
     ("arch", "module", "old", "new", "cause"),
     [
         ("stream", "stage", "row_is_0 ?", "1'b0 ?", "row 0"),
-        ("stream", "sender", "(tready || (!tvalid))", "1'b1", "FAIL"),
-        ("stream", "sender", "(tready || (!tvalid))", "tready", "while tready is low"),
-        ("frame", "sender", "(tready || (!tvalid))", "tready", "while tready is low"),
+        ("stream", "sender", "(tready || (!valid))", "1'b1", "FAIL"),
+        ("stream", "sender", "(tready || (!valid))", "tready", "while tready is low"),
+        ("frame", "sender", "(tready || (!valid))", "tready", "while tready is low"),
         ("stream", "sender", "assign tuser = head[17]", "assign tuser = 1'b0", "tuser"),
         (
             "stream",

@@ -1,7 +1,6 @@
 """`build_bitstream`: from a design to the file that configures a board."""
 
 import shlex
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from cnn_model import InputError
 from cnn_model.arguments import check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
+from cnn_model.support.processes import scratch_folder
 
 _LOGS = ("yosys.log", "nextpnr.log")
 
@@ -63,8 +63,7 @@ def build_bitstream(
     sources = {file: text.encode() for file, text in (*top.files.items(), (pins_file, pins))}
     kept = OutputFolder(output, f"build --board {board}", design.top, design.verilog, overwrite)
     kept.check({**sources, **dict.fromkeys((bitstream, *_LOGS))})
-    with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         if need := Fit(design, device, folder / "trials").hopeless():
             return replace(
                 build, reason=_too_large(f"about {round(need.logic_cells, -2):,.0f}", target)

@@ -41,5 +41,5 @@ def ask(engine: str, circuit: str, folder: Path, timeout: float) -> Answer:
         return Answer(never=verdict == "snl_UNSAT")
     *_, output, clock = numbers
     symbols = (line.split() for line in (folder / f"{circuit}.map").read_text().splitlines())
-    names = {number: name for kind, number, *_, name in symbols if kind == "output"}
+    names = {fields[1]: fields[-1] for fields in symbols if fields[0] == "output"}
     return Answer(output=names[output], clock=int(clock))

@@ -1,10 +1,8 @@
 """`prove`: check the arguments and the Verilog, and run the architecture's proof in time."""
 
-import tempfile
 import time
 from collections.abc import Callable
 from numbers import Real
-from os import PathLike as OsPath
 from pathlib import Path
 
 from cnn_hdl.design import Design
@@ -14,8 +12,10 @@ from cnn_hdl.proof.handshakes import prove_handshakes
 from cnn_hdl.proof.report import Proof
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError, Network, ToolError
+from cnn_model.arguments import as_path, check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.quantised import Quantised
+from cnn_model.support.processes import scratch_folder
 
 DEFAULT_TIMEOUT = 300.0
 
@@ -50,9 +50,9 @@ def prove(
         sources = {str(path): _read(path) for path in paths}
     check_portable(sources, manifest["top"])
     try:
-        with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
+        with scratch_folder() as folder:
             tool_version("yosys")  # so that YoWASP's first start does not count against the time
-            folder, time_left = Path(name), _countdown(timeout)
+            time_left = _countdown(timeout)
             if design.architecture == "stream":
                 return prove_handshakes(manifest, sources, folder, time_left)
             return prove_cells(design.network, manifest, sources, folder, time_left)
@@ -70,19 +70,15 @@ def telling_size(network: Network, *, fuse: bool = False) -> tuple[int, int]:
     return 2 * radius + 4, 2 * radius + 1
 
 
-def _check_arguments(design: object, rtl: object, timeout: object) -> None:
-    if not isinstance(design, Design):
-        raise InputError(
-            f"design must be an Array or a Stream, not {type(design).__name__}; "
-            "make one with Array(network, width=..., height=...)"
-        )
+def _check_arguments(design: Design, rtl: object, timeout: object) -> None:
+    check_instance(design, Design)
     if design.architecture not in _TOO_HARD:
         raise InputError(
             f"only an array or a stream can be proved, not a {design.architecture}: the proofs "
             "have no model of its store and its registers. `dtcnn verify` checks it"
         )
-    if not isinstance(rtl, str | OsPath | None):
-        raise InputError(f"rtl must be the path of a folder, not {type(rtl).__name__}")
+    if rtl is not None:
+        as_path(rtl, "rtl")
     if isinstance(timeout, bool) or not isinstance(timeout, Real) or not float(timeout) > 0:
         raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
 

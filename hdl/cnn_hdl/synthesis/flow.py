@@ -1,6 +1,5 @@
 """`synthesise`: a design's area and speed on a chip."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from cnn_model import InputError
 from cnn_model.arguments import check_instance
 from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
+from cnn_model.support.processes import scratch_folder
 
 _TARGET_MHZ = 200
 _ROUTED = "routed"
@@ -105,13 +105,13 @@ def _foreseen_files(design: Design, route: bool) -> list[str]:
 @contextmanager
 def _workspace(output: OutputFolder | None) -> Iterator[Path]:
     """A private folder, which is copied to `output` unless the work is interrupted."""
-    with tempfile.TemporaryDirectory(prefix="dtcnn-") as name:
+    with scratch_folder() as folder:
         try:
-            yield Path(name)
+            yield folder
         except Exception:
-            _keep(Path(name), output)
+            _keep(folder, output)
             raise
-        _keep(Path(name), output)
+        _keep(folder, output)
 
 
 def _keep(folder: Path, output: OutputFolder | None) -> None:
