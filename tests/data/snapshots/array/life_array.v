@@ -1,0 +1,106 @@
+// life_array: a cellular neural network of 4 columns by 4 rows, one step a clock.
+//
+// Template "life": "Conway's Life: one step encodes a cell and its live neighbours, the next
+// | decides."
+//
+// Timing
+//   Everything happens at the rising edge of clk. The first control that is high wins:
+//     rst     sets each y to the word 0.
+//     shift   moves each row of y up one. The top row is on y_out, and y_in enters at the bottom.
+//     step    takes one of a generation's 2 steps.
+//   With all three low, y holds. y_out comes straight from registers.
+//   To load, shift 4 times, top row first. To read, sample y_out before each shift.
+//   Feeding y_out back to y_in while reading leaves the picture as it was.
+//   A row holds column 0 in its lowest 6 bits.
+//
+// Weights
+//   y' = f(y + h * (A * y + B * u + z - y)), with h = 1 and f = saturate.
+//   Each constant is given as its value times 256.
+//   z = 0
+//   A, on y:
+//     | "a"  "a"  "a"
+//     | "a"  "b"  "a"
+//     | "a"  "a"  "a"
+//   A name in quotes is a function, which life_array.toml defines.
+//
+// Numbers
+//   A signal's code is its value times 128 (F = 7); +1 is alive or black. Constants have C = 8
+//   fraction bits. Rounding is nearest, and the boundary is wrap.
+//   y is stored as a word of 6 bits, with these codes (- is never stored):
+//     word  0:  -128  -128  -128  -128  -128  -128  -128  -128
+//     word  8:  -128  -128  -128  -128  -128  -128  -128  -128
+//     word 16:   -64   -51   -38   -25   -38   -25   -12     1
+//     word 24:   -12     1    14    27    14    27    40    40
+//     word 32:   128   128   128   128   128   128   128   128
+//     word 40:   128   128   128   128   128   128   128   128
+//     word 48:   -58   -58   -44   -32   -44   -32   -18    -6
+//     word 56:   -18    -6     8    20     8    20    34    46
+//
+// Made by dtcnn 0.1.0 with MyHDL. To make it again, in its folder:
+//   dtcnn generate life_array.toml --size 4x4 -o .
+
+// Any timescale suits this file, and so does none.
+// verilator lint_off TIMESCALEMOD
+`default_nettype none
+
+module life_array (
+    input  wire        clk,
+    input  wire        rst,   // synchronous reset, active high
+    input  wire        shift, // move the rows of y up one
+    input  wire        step,  // take one step
+    input  wire [23:0] y_in,  // the row of y that enters at the bottom
+    output wire [23:0] y_out  // the top row of y
+);
+
+    localparam WIDTH = 4;
+    localparam HEIGHT = 4;
+    localparam CELLS = WIDTH * HEIGHT;
+
+    // What each cell stores, row by row, and then the row that waits to enter.
+    wire [5:0] y [0:CELLS+WIDTH-1];
+
+    // What each cell works out once for its neighbours.
+    wire       a_of_y [0:CELLS-1];
+    wire [1:0] column [0:CELLS-1];
+
+    genvar row, col;
+    generate
+        for (col = 0; col < WIDTH; col = col + 1) begin : row_ports
+            assign y[CELLS + col] = y_in[col * 6 +: 6];
+            assign y_out[col * 6 +: 6] = y[col];
+        end
+
+        for (row = 0; row < HEIGHT; row = row + 1) begin : rows
+            // Simulators are slow to build a net that reaches every cell.
+            wire row_clk = clk;
+            wire row_rst = rst;
+            wire row_shift = shift;
+            wire row_step = step;
+            for (col = 0; col < WIDTH; col = col + 1) begin : cols
+                // Rows and columns wrap round, as on a torus.
+                localparam HERE = row * WIDTH + col;
+                localparam N = (row - 1 + HEIGHT) % HEIGHT * WIDTH + col;
+                localparam S = (row + 1) % HEIGHT * WIDTH + col;
+                localparam W = row * WIDTH + (col - 1 + WIDTH) % WIDTH;
+                localparam E = row * WIDTH + (col + 1) % WIDTH;
+                life_cell unit (
+                    .clk(row_clk),
+                    .rst(row_rst),
+                    .shift(row_shift),
+                    .step(row_step),
+                    .y_below(y[HERE + WIDTH]),
+                    .y(y[HERE]),
+                    .a_of_y(a_of_y[HERE]),
+                    .a_of_y_n(a_of_y[N]),
+                    .a_of_y_s(a_of_y[S]),
+                    .column(column[HERE]),
+                    .column_w(column[W]),
+                    .column_e(column[E])
+                );
+            end
+        end
+    endgenerate
+
+endmodule
+
+`default_nettype wire

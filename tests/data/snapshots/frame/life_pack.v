@@ -1,0 +1,23 @@
+// life_pack: to the signed code in 16 bits.
+
+// Any timescale suits this file, and so does none.
+// verilator lint_off TIMESCALEMOD
+`default_nettype none
+
+module life_pack (
+    input  wire        clk,
+    input  wire        y,
+    output reg  [15:0] pixel
+);
+
+    wire [8:0] value_line;
+
+    assign value_line = {7'd0, y, 1'd0} + 9'd511;
+
+    always @(posedge clk) begin
+        pixel <= {value_line, 7'd0};
+    end
+
+endmodule
+
+`default_nettype wire

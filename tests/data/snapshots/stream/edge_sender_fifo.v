@@ -1,0 +1,30 @@
+// edge_sender_fifo: 16 words of 10 bits. Nothing uses a word that is read as it is written.
+
+// Any timescale suits this file, and so does none.
+// verilator lint_off TIMESCALEMOD
+`default_nettype none
+
+module edge_sender_fifo (
+    input  wire       clk,
+    input  wire       write,
+    input  wire       read,
+    input  wire [3:0] write_at,
+    input  wire [3:0] read_at,
+    input  wire [9:0] data,
+    output reg  [9:0] out
+);
+
+    (* no_rw_check, ramstyle = "no_rw_check" *) reg [9:0] words [0:15];
+
+    always @(posedge clk) begin
+        if (write) begin
+            words[write_at] <= data;
+        end
+        if (read) begin
+            out <= words[read_at];
+        end
+    end
+
+endmodule
+
+`default_nettype wire
