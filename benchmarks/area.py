@@ -10,7 +10,7 @@ import numpy as np
 from cnn_hdl import Array
 from cnn_hdl.synthesis import Area, Synthesis, synthesise
 from cnn_model import Network, load_template, random_board
-from cnn_model.rule import Rule
+from cnn_model.language.rule import Rule
 from cnn_sim import verify
 
 DEVICE = "ice40-hx8k"

@@ -7,7 +7,7 @@ from typing import Any
 import cocotb
 from cocotb.triggers import First, Timer
 
-from cnn_sim.job import JOB, OUTCOME, load
+from cnn_sim.runner.job import JOB, OUTCOME, load
 
 NUMBERS, LIMIT_NS = load(Path("to_run.pickle"))
 

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from cnn_hdl.encoding import NO_CODE
-from cnn_hdl.manifest import encodings_of
+from cnn_hdl.interface.encoding import NO_CODE
+from cnn_hdl.interface.manifest import encodings_of
 from cnn_hdl.tools import run_yosys
-from cnn_sim.monitor import VALID_OF
+from cnn_sim.runner.monitor import VALID_OF
 
 MUTANTS, SELECT, SELECT_BITS = "mutants.il", "mutant", 12
 COUNTER = re.compile(r"-wire (\S+)_(?:plus|next) ")  # in a mutation, the counter that it upsets

@@ -15,8 +15,8 @@ from mutant_proofs import COUNTER, MUTANTS, SELECT, SELECT_BITS, proved_equivale
 from cnn_hdl import Array, Design, Frame, Stream
 from cnn_hdl.tools import run_yosys
 from cnn_model import Network, load_template
-from cnn_sim import harness
-from cnn_sim.job import JOB, save
+from cnn_sim.runner import harness
+from cnn_sim.runner.job import JOB, save
 from cnn_sim.verification import job_for
 
 LIFE = Network(load_template("life"), boundary="wrap")

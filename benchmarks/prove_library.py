@@ -9,7 +9,7 @@ from cnn_hdl import Array
 from cnn_hdl.proof import ProofTimeoutError, prove, telling_size
 from cnn_hdl.tools import tool_version
 from cnn_model import Network, load_template
-from cnn_model.catalogue import template_names
+from cnn_model.templates.catalogue import template_names
 
 LIMIT = 60
 

@@ -1,15 +1,15 @@
 """Templates, number formats, the golden model and file formats. It knows no hardware."""
 
 from cnn_model.board import Board
-from cnn_model.catalogue import load_template, template_names
 from cnn_model.checks import check, check_formats
 from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
 from cnn_model.files import check_writable, draw_board, read_board, write_animation, write_board
+from cnn_model.language.template import Template
 from cnn_model.network import Network, Run
 from cnn_model.random_boards import random_board
 from cnn_model.studies import Study, study
-from cnn_model.template import Template
+from cnn_model.templates.catalogue import load_template, template_names
 
 __all__ = [
     "Board",

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from cnn_model import reference
 from cnn_model.arguments import check_callback, check_instance
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.board import Board, as_board
-from cnn_model.engine import EngineChoice
 from cnn_model.errors import InputError, warn
 from cnn_model.fixed import Codes, Format, Number, whole
-from cnn_model.history import Progress, run_for, run_to_rest
-from cnn_model.pictures import Picture, board_of, start_codes
-from cnn_model.quantised import Quantised
-from cnn_model.template import Template, boundary_text
+from cnn_model.language.template import Template, boundary_text
+from cnn_model.running.engine import EngineChoice
+from cnn_model.running.history import Progress, run_for, run_to_rest
+from cnn_model.running.start import Picture, board_of, start_codes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,7 +12,7 @@ import click
 from cnn_model import Board
 from cnn_model.errors import warn
 from cnn_model.files import draw_board
-from cnn_model.history import Progress
+from cnn_model.running.history import Progress
 
 _FRAME_SECONDS = 0.08
 

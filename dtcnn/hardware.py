@@ -72,7 +72,7 @@ class Flags:
 
     def check_size(self, size: Size | None) -> None:
         """Refuse a size before a board is made for it."""
-        from cnn_hdl.array import check_array_size
+        from cnn_hdl.designs.array import check_array_size
 
         if size is not None and self.arch == "array":
             check_array_size(*size)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cnn_model import ToolError
-from cnn_sim.verilator import OLDEST, PACKAGES, find_verilator
+from cnn_sim.runner.verilator import OLDEST, PACKAGES, find_verilator
 from conda_forge import TOOLS, install
 
 PREFIX = TOOLS / "verilator"

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from cnn_model.functions import Piece, Pieces, Points
-from cnn_model.template import Template
+from cnn_model.language.functions import Piece, Pieces, Points
+from cnn_model.language.template import Template
 from exact import exact_run
 
 LIMIT = 128

@@ -6,8 +6,8 @@ import subprocess
 import threading
 from contextlib import contextmanager
 
-from cnn_hdl.boards.catalogue import BOARDS
-from cnn_hdl.boards.top import board_top
+from cnn_hdl.devboard.catalogue import BOARDS
+from cnn_hdl.devboard.top import board_top
 from support import ROOT, run_tool
 
 POLL_BITS = 5000  # less than the host's true 0.1 s, but enough for a board to give a request up

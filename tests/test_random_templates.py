@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cnn_model.template import Template
+from cnn_model.language.template import Template
 from exact import exact_run, exact_states
 from random_templates import Case, random_case
 

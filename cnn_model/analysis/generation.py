@@ -11,7 +11,6 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from cnn_model import reference
 from cnn_model.analysis.reach import (
     add_sets,
     drives,
@@ -20,9 +19,10 @@ from cnn_model.analysis.reach import (
     total,
     with_border,
 )
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised
-from cnn_model.rule import Rule
+from cnn_model.language.rule import Rule
 
 Cells = NDArray[np.bool_]
 

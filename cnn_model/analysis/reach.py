@@ -12,9 +12,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from cnn_model import reference
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised, Tap
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised, Tap
 
 Position = tuple[int, int]  # (down, right)
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cnn_model.analysis.generation import rule_computed
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.checks.binary import check_binary
 from cnn_model.checks.pictures import PictureCheck
 from cnn_model.checks.rules import check_rule
 from cnn_model.checks.verdict import Verdict
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format
 from cnn_model.network import Network
-from cnn_model.pictures import Picture
-from cnn_model.quantised import Quantised
+from cnn_model.running.start import Picture
 
 TOLERANCE = 0.01
 

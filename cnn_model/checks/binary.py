@@ -10,12 +10,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from cnn_model import reference
 from cnn_model.analysis.reach import Position, taps_by_position, total
-from cnn_model.checks.unquantised import exact_output, exact_term
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.unquantised import exact_output, exact_term
 from cnn_model.checks.verdict import Verdict, grid_text
 from cnn_model.fixed import decimal_text, quantise
-from cnn_model.quantised import Quantised
 
 Pair = tuple[Fraction, int]
 Case = dict[tuple[str, Position], Fraction]  # one way to reach a pair: the exact values it reads

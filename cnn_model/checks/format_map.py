@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cnn_model.atomic import PathLike
 from cnn_model.checks.verdict import Verdict, grid_text
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS
+from cnn_model.support.atomic import PathLike
 
 
 def cheapest(verdicts: Sequence[Verdict]) -> Verdict | None:
@@ -23,7 +23,7 @@ def plot_map(verdicts: Sequence[Verdict], name: str, path: PathLike) -> None:
     from matplotlib.colors import ListedColormap
     from matplotlib.patches import Patch
 
-    from cnn_model.plots import literal, new_figure, save_figure
+    from cnn_model.support.plots import literal, new_figure, save_figure
 
     figure, colours = new_figure(6.4, 5.4), {"fails": "#e3e3e3", "works": "#2a7ab0"}
     axes = figure.subplots()

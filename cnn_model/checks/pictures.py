@@ -4,15 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from cnn_model import reference
 from cnn_model.arguments import as_real, check_instance
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.unquantised import Values, float_run
 from cnn_model.board import Board, as_board
-from cnn_model.checks.unquantised import Values, float_run
 from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import InputError
 from cnn_model.network import Network, run_length
-from cnn_model.pictures import Picture, start_codes
-from cnn_model.quantised import Quantised
+from cnn_model.running.start import Picture, start_codes
 
 
 class PictureCheck:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnn_model import reference
 from cnn_model.analysis.generation import (
     ALIVE,
     NINE,
@@ -16,10 +15,11 @@ from cnn_model.analysis.generation import (
     seen_as,
     table_of,
 )
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.checks.verdict import Verdict, grid_text
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised
-from cnn_model.rule import Rule
+from cnn_model.language.rule import Rule
 
 _SAMPLE = (256, 12, 12)  # boards, rows, columns
 _SAMPLED_GENERATIONS = 3

@@ -4,13 +4,13 @@ import re
 from io import BufferedReader
 from pathlib import Path
 
-from cnn_model.atomic import PathLike
 from cnn_model.board import Board
 from cnn_model.errors import InputError
 from cnn_model.files import compressed, grid, life, macrocell, npy, picture, plaintext, rle
 from cnn_model.files.arguments import file_name, pair
 from cnn_model.files.pattern import Pair, Pattern, place
 from cnn_model.files.source import Source, read_source
+from cnn_model.support.atomic import PathLike
 
 # Formats that are recognised only so that they are refused by name, and never misread.
 _OTHER_FORMATS = {

@@ -11,7 +11,7 @@ from cnn_model.files import runs
 from cnn_model.files.pattern import Pair, Pattern
 from cnn_model.files.rule_field import GRID_LETTERS, LIFE, RuleField
 from cnn_model.files.source import COMMENT, LINE_START, Source, blaming
-from cnn_model.rule import Rule
+from cnn_model.language.rule import Rule
 
 # Golly's suffix cannot give a size without a boundary, so this comment of ours does.
 _WHOLE_BOARD = "#C dtcnn: x and y are the size of the whole board"

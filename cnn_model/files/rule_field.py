@@ -8,7 +8,7 @@ from cnn_model.board import Board
 from cnn_model.errors import InputError
 from cnn_model.files.pattern import Pair, Pattern
 from cnn_model.files.source import LINE_START, Source, blaming
-from cnn_model.rule import Rule
+from cnn_model.language.rule import Rule
 
 LIFE = "B3/S23"
 GRID_LETTERS = {"wrap": "T", "dead": "P"}

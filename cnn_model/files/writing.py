@@ -10,11 +10,11 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cnn_model.atomic import PathLike, replacing
 from cnn_model.board import Board, as_board
 from cnn_model.errors import InputError, warn
 from cnn_model.files import gif, grid, npy, picture, plaintext, rle
 from cnn_model.files.arguments import file_name
+from cnn_model.support.atomic import PathLike, replacing
 
 _WRITERS: dict[str, Callable[[BinaryIO, Board], None]] = {
     ".rle": rle.write,

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from cnn_model.errors import ToolError
 from cnn_model.fixed import whole
-from cnn_model.machine import cores
+from cnn_model.support.machine import cores
 
 T = TypeVar("T")
 

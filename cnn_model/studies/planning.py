@@ -16,19 +16,19 @@ from cnn_model.arguments import (
     check_instance,
     wrong,
 )
-from cnn_model.atomic import PathLike
 from cnn_model.board import check_size
-from cnn_model.engine import ENGINES
 from cnn_model.errors import InputError
 from cnn_model.fixed import Number, whole
-from cnn_model.history import Progress
+from cnn_model.language.template import boundary_text, parse_boundary
 from cnn_model.network import Network
 from cnn_model.random_boards import check_draw
+from cnn_model.running.engine import ENGINES
+from cnn_model.running.history import Progress
 from cnn_model.studies.dispatch import results_of
 from cnn_model.studies.results import Study
 from cnn_model.studies.store import Store
 from cnn_model.studies.trial import Counter, ModelCounter, Size, Trial
-from cnn_model.template import boundary_text, parse_boundary
+from cnn_model.support.atomic import PathLike
 
 BOUNDARIES = ("dead", "wrap")
 

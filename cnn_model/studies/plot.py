@@ -5,12 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from cnn_model.atomic import PathLike
-from cnn_model.plots import literal, new_figure, save_figure
 from cnn_model.studies import statistics
 from cnn_model.studies.results import Study
 from cnn_model.studies.statistics import CONFIDENCE, PERIOD, Estimate
 from cnn_model.studies.trial import Size, size_text
+from cnn_model.support.atomic import PathLike
+from cnn_model.support.plots import literal, new_figure, save_figure
 
 
 def plot_study(study: Study, path: PathLike) -> None:

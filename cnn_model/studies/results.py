@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cnn_model.arguments import as_path
-from cnn_model.atomic import PathLike
 from cnn_model.studies.trial import Counts, Size
+from cnn_model.support.atomic import PathLike
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from cnn_model.arguments import as_path
-from cnn_model.atomic import PathLike, replacing
 from cnn_model.errors import InputError
 from cnn_model.studies.trial import Counts, Trial, size_text
+from cnn_model.support.atomic import PathLike, replacing
 
 FORMAT = 1
 

@@ -9,7 +9,7 @@ from cnn_model.studies import statistics
 from cnn_model.studies.results import Study
 from cnn_model.studies.statistics import CONFIDENCE, PERIOD, Estimate, settling_times
 from cnn_model.studies.trial import Size, size_text
-from cnn_model.template_text import aligned
+from cnn_model.templates.toml_writer import aligned
 
 
 @dataclass(frozen=True)

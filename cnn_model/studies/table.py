@@ -1,8 +1,8 @@
 """A study as tidy CSV: one row for each generation of each run."""
 
-from cnn_model.atomic import PathLike, replacing
 from cnn_model.studies.results import Study
 from cnn_model.studies.trial import size_text
+from cnn_model.support.atomic import PathLike, replacing
 
 _HEADER = "template,size,boundary,seed,generation,population,density\n"
 

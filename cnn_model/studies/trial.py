@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from cnn_model.board import Board
 from cnn_model.fixed import Format
+from cnn_model.language.template import Template, boundary_text
 from cnn_model.network import Network
 from cnn_model.random_boards import random_board
-from cnn_model.template import Template, boundary_text
 
 Size = tuple[int, int]
 Counts = NDArray[np.int32]  # populations, with the generation as the last axis

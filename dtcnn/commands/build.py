@@ -35,7 +35,7 @@ def build(
     \b
     dtcnn build life --size 16x16 --boundary wrap --fuse --board icebreaker -o life
     """
-    from cnn_hdl.boards import build_bitstream
+    from cnn_hdl.devboard import build_bitstream
 
     design = hardware_flags.design(network_flags.network(force=force), size)
     result = build_bitstream(design, board, output, seed=seed, overwrite=overwrite)

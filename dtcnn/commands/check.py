@@ -47,7 +47,7 @@ def check(
     dtcnn check life --search -o formats.png
     """
     if output is not None:
-        from cnn_model.plots import plot_format
+        from cnn_model.support.plots import plot_format
 
         if not search:
             raise InputError("-o plots a search: add --search")

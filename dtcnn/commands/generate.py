@@ -30,7 +30,7 @@ def generate(
     \b
     dtcnn generate life --size 16x16 --boundary wrap -o build
     """
-    from cnn_hdl.manifest import NAME
+    from cnn_hdl.interface.manifest import NAME
 
     design = hardware_flags.design(network_flags.network(force=force), size)
     written = design.write_core(output, overwrite=overwrite)

@@ -54,7 +54,7 @@ def prove(
     dtcnn prove diffuse --arch stream --stages 8
     """
     from cnn_hdl import proof
-    from cnn_hdl.manifest import read_manifest
+    from cnn_hdl.interface.manifest import read_manifest
 
     # The Verilog parser prints a report of leaks if its objects are still frozen at exit.
     atexit.register(gc.unfreeze)

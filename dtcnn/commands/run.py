@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from cnn_model import Board, Network, Run, write_animation, write_board
-from cnn_model.engine import ENGINES
 from cnn_model.files import check_writable
-from cnn_model.history import check_animation, check_generations
 from cnn_model.network import run_length
+from cnn_model.running.engine import ENGINES
+from cnn_model.running.history import check_animation, check_generations
 from dtcnn import options
 from dtcnn.console import counted, print_board, print_json, progress_bar, watch
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from cnn_model import InputError
-from cnn_model.atomic import replacing
-from cnn_model.quantised_text import quantised_codes, quantised_comments
-from cnn_model.template_text import template_toml
+from cnn_model.support.atomic import replacing
+from cnn_model.templates.quantised_text import quantised_codes, quantised_comments
+from cnn_model.templates.toml_writer import template_toml
 from dtcnn import options
 from dtcnn.console import print_json
 
@@ -32,7 +32,7 @@ def show(
     template, format = network.template, network.format
     text = f"{template_toml(template)}\n{quantised_comments(template, format)}"
     if plot is not None:
-        from cnn_model.function_plot import plot_functions
+        from cnn_model.templates.function_plot import plot_functions
 
         plot_functions(plot, template, format)
     if output is not None:

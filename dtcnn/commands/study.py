@@ -9,8 +9,8 @@ import click
 
 import cnn_model
 from cnn_model import Board, DtcnnError, InputError, Network, Study
-from cnn_model.engine import ENGINES
 from cnn_model.network import run_length
+from cnn_model.running.engine import ENGINES
 from cnn_model.studies.planning import BOUNDARIES
 from cnn_model.studies.statistics import settling_times
 from cnn_model.studies.summary import summarise, summary_text, whole_time

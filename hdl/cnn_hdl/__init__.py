@@ -1,11 +1,11 @@
 """Generates Verilog for a network, with MyHDL."""
 
-from cnn_hdl.array import Array
-from cnn_hdl.boards import Build, build_bitstream
-from cnn_hdl.design import Design
-from cnn_hdl.frame import Frame
+from cnn_hdl.designs.array import Array
+from cnn_hdl.designs.design import Design
+from cnn_hdl.designs.frame import Frame
+from cnn_hdl.designs.stream import Stream
+from cnn_hdl.devboard import Build, build_bitstream
 from cnn_hdl.proof import Proof, ProofTimeoutError, prove
-from cnn_hdl.stream import Stream
 from cnn_hdl.synthesis import Synthesis, synthesise
 
 __all__ = [

@@ -1,9 +1,9 @@
 """Checks Verilog against the golden model with cocotb: ours with `verify`, and yours in a test."""
 
-from cnn_sim.board.verification import verify_on_board
-from cnn_sim.kit.drivers import PictureReader, PictureWriter
-from cnn_sim.kit.scoreboard import Scoreboard
-from cnn_sim.report import Mismatch, MismatchError, Report
+from cnn_sim.checking.report import Mismatch, MismatchError, Report
+from cnn_sim.checking.scoreboard import Scoreboard
+from cnn_sim.devboard.verification import verify_on_board
+from cnn_sim.drivers.pictures import PictureReader, PictureWriter
 from cnn_sim.verification import verify
 
 __all__ = [

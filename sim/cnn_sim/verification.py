@@ -5,25 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from cnn_hdl import Design
-from cnn_hdl.array import MAX_CELLS
-from cnn_hdl.manifest import manifest_for
-from cnn_hdl.runs import loadable_start, possible_length
+from cnn_hdl.designs.array import MAX_CELLS
+from cnn_hdl.interface.manifest import manifest_for
+from cnn_hdl.interface.runs import loadable_start, possible_length
 from cnn_model import InputError, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
-from cnn_model.atomic import PathLike, replacing
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.files import check_writable
-from cnn_model.history import Progress, check_animation, check_generations
 from cnn_model.network import run_length
-from cnn_model.pictures import Picture, board_of
-from cnn_model.quantised import Quantised
+from cnn_model.running.history import Progress, check_animation, check_generations
+from cnn_model.running.start import Picture, board_of
+from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.processes import scratch_folder
-from cnn_sim import harness
-from cnn_sim.job import JOB, Job, read_frames, save
-from cnn_sim.launch import Plan
-from cnn_sim.netlist import netlist_sources
-from cnn_sim.report import MismatchError, Report
-from cnn_sim.simulator import require_simulator, simulate
-from cnn_sim.stimulus import Start, steps_of_a_picture, stimulus
+from cnn_sim.checking.report import MismatchError, Report
+from cnn_sim.checking.stimulus import Start, steps_of_a_picture, stimulus
+from cnn_sim.runner import harness
+from cnn_sim.runner.job import JOB, Job, read_frames, save
+from cnn_sim.runner.launch import Plan
+from cnn_sim.runner.netlist import netlist_sources
+from cnn_sim.runner.simulator import require_simulator, simulate
 
 
 def verify(

@@ -9,7 +9,7 @@ from PIL import Image
 
 from cnn_model import load_template
 from cnn_model.fixed import Format
-from cnn_model.function_plot import function_figure
+from cnn_model.templates.function_plot import function_figure
 
 SMALL = """
 name = "$x^$"

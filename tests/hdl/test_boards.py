@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from cnn_hdl import Array
-from cnn_hdl.boards.catalogue import BOARDS
-from cnn_hdl.boards.top import board_top
+from cnn_hdl.devboard.catalogue import BOARDS
+from cnn_hdl.devboard.top import board_top
 from cnn_model import Network, load_template
 from support import life, run_tool
 

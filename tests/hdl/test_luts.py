@@ -7,8 +7,8 @@ from itertools import product
 
 import pytest
 
-from cnn_hdl.luts import network_for, search
-from cnn_model.rule import Rule
+from cnn_hdl.datapath.lut_search import network_for, search
+from cnn_model.language.rule import Rule
 
 LIFE = Rule.parse("B3/S23")
 HIGH_LIFE = Rule.parse("B36/S23")
@@ -123,7 +123,8 @@ def test_a_wrong_result_is_neither_used_nor_cached(monkeypatch, cache):
 
 def test_another_process_finds_the_same_network(tmp_path):
     program = (
-        "from cnn_hdl.luts import network_for; from cnn_model.rule import Rule;"
+        "from cnn_hdl.datapath.lut_search import network_for;"
+        "from cnn_model.language.rule import Rule;"
         f"print(network_for(Rule.parse('{HIGH_LIFE}')))"
     )
     elsewhere = os.environ | {"DTCNN_CACHE": str(tmp_path / "other")}

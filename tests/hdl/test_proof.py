@@ -9,11 +9,12 @@ import pytest
 
 from cnn_hdl import Array, Frame
 from cnn_hdl.proof import ProofTimeoutError, prove, specification, telling_size
-from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template, reference
+from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template
 from cnn_model.analysis.reach import reach
-from cnn_model.functions import Piece, Pieces, Points
-from cnn_model.quantised import Quantised
-from cnn_model.template import Template
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.language.functions import Piece, Pieces, Points
+from cnn_model.language.template import Template
 from support import edit, life
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from cnn_hdl import Array, Frame, Stream
 from cnn_model import DtcnnWarning, InputError, Network, load_template
-from cnn_sim.verilator import find_verilator
+from cnn_sim.runner.verilator import find_verilator
 from plain_bench import failure, passes
 from support import edit, life, random_cells, run_tool
 

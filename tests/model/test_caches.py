@@ -89,8 +89,8 @@ def test_kernels_run_where_numba_can_write_nothing(cache, monkeypatch):
 
 def test_the_lut_search_needs_no_room(cache):
     search = """
-from cnn_hdl.luts import network_for
-from cnn_model.rule import Rule
+from cnn_hdl.datapath.lut_search import network_for
+from cnn_model.language.rule import Rule
 print(network_for(Rule.parse("B3/S23")).searched)
 """
     assert run_tool(sys.executable, "-B", "-c", full_beyond(0) + search).strip() == "True"

@@ -6,7 +6,7 @@ import pytest
 from scipy import ndimage
 
 from cnn_model import Network, Template, check, check_formats, load_template, template_names
-from cnn_model.functions import Piece, Pieces
+from cnn_model.language.functions import Piece, Pieces
 from support import BOUNDARIES, DATA, all_neighbourhoods, count_neighbours, life
 
 TIGHT = load_template(DATA / "templates/life-tight-window.toml")

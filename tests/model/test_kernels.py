@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cnn_model import InputError, Network, Template, load_template, template_names
-from cnn_model.kernels import FastEngine, stepper
-from cnn_model.kernels.packed import PackedEngine
-from cnn_model.pictures import start_codes
-from cnn_model.quantised import Quantised
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.running.kernels import FastEngine, stepper
+from cnn_model.running.kernels.packed import PackedEngine
+from cnn_model.running.start import start_codes
 from library_cases import library_case
 from random_templates import random_case
 from support import BOUNDARIES, count_neighbours, life, network_of, random_cells, run_tool

@@ -14,8 +14,8 @@ from cnn_model import (
     read_board,
 )
 from cnn_model.analysis.reach import reach
-from cnn_model.functions import Piece, Pieces
-from cnn_model.quantised import Quantised
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.language.functions import Piece, Pieces
 from exact import exact_run
 from random_templates import random_case
 from support import life, network_of, random_cells

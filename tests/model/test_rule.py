@@ -1,7 +1,7 @@
 import pytest
 
 from cnn_model.errors import InputError
-from cnn_model.rule import Rule
+from cnn_model.language.rule import Rule
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cnn_model import history
+from cnn_model.running import history
 
 SOUP = "run life --random .3 --size 16x16"
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from cnn_model import InputError, Network, Template
-from cnn_model.tem import read_tem
+from cnn_model.templates.tem import read_tem
 from support import ROOT
 
 CROSS = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], bool)

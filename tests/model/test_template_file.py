@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from cnn_model.catalogue import load_template, template_names
 from cnn_model.errors import InputError
-from cnn_model.functions import Piece, Pieces, Points
-from cnn_model.template import Template
+from cnn_model.language.functions import Piece, Pieces, Points
+from cnn_model.language.template import Template
+from cnn_model.templates.catalogue import load_template, template_names
 
 EVERY_KEY = """\
 format = 1

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from cnn_model import Template, load_template, template_names
 from cnn_model.fixed import Format
-from cnn_model.functions import Piece, Pieces
-from cnn_model.quantised_text import quantised_comments
-from cnn_model.template_text import template_toml
+from cnn_model.language.functions import Piece, Pieces
+from cnn_model.templates.quantised_text import quantised_comments
+from cnn_model.templates.toml_writer import template_toml
 from random_templates import random_case
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cnn_model.support import memory
-from cnn_sim import simulator
+from cnn_sim.runner import simulator
 
 VERIFY = "verify life --random 0.3 --steps 2 --size"
 

@@ -10,8 +10,8 @@ from PIL import Image
 from cnn_hdl import Array
 from cnn_model import InputError, Network, Template, ToolError, load_template
 from cnn_sim import verify_on_board
-from cnn_sim.board import remote
-from cnn_sim.netlist import netlist_sources
+from cnn_sim.devboard import remote
+from cnn_sim.runner.netlist import netlist_sources
 from library_cases import library_case
 from simulated_board import FakePort, simulated_board, terminal
 from support import count_neighbours, edit, life, random_cells

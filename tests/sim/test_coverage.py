@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from cnn_hdl import Array, Frame, Stream
-from cnn_model import InputError, Network, Template, load_template, reference
-from cnn_model.quantised import Quantised
+from cnn_model import InputError, Network, Template, load_template
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_sim import verify
-from cnn_sim.counted import Counted
-from cnn_sim.coverage import Tally
-from cnn_sim.stimulus import steps_of_a_picture, stimulus
+from cnn_sim.checking.counted import Counted
+from cnn_sim.checking.coverage import Tally
+from cnn_sim.checking.stimulus import steps_of_a_picture, stimulus
 from support import count_neighbours, edit, life, random_cells
 
 

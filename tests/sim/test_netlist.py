@@ -5,7 +5,7 @@ import pytest
 
 from cnn_hdl import Array
 from cnn_hdl.synthesis import synthesise
-from cnn_sim.netlist import netlist_sources
+from cnn_sim.runner.netlist import netlist_sources
 from support import edit, life
 
 VERIFY = "verify life --random 0.4 --seed 1 --boundary wrap --generations 3 --json"

@@ -3,9 +3,9 @@
 from cnn_hdl.datapath.counting import CountingDatapath
 from cnn_hdl.datapath.fused import FusedDatapath, cannot_fuse, require_binary_start
 from cnn_hdl.datapath.summing import SummingDatapath
+from cnn_model.analysis.features import terms
 from cnn_model.analysis.reach import reach
-from cnn_model.analysis.terms import terms
-from cnn_model.quantised import Quantised
+from cnn_model.arithmetic.quantised import Quantised
 
 __all__ = ["Datapath", "SummingDatapath", "datapath_for"]
 

@@ -11,17 +11,17 @@ from itertools import permutations
 import numpy as np
 
 from cnn_hdl.datapath.window import Column, Source, Window
-from cnn_hdl.encoding import Encoding
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.word import Word, width_of
-from cnn_model import reference
+from cnn_model.analysis.features import Group, Terms
 from cnn_model.analysis.generation import NINE
 from cnn_model.analysis.reach import Reach
-from cnn_model.analysis.terms import Group, Terms
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised
 
 _RING = {at for at in NINE if at != (0, 0)}
 _COUNTS = (np.arange(16)[:, None] >> np.arange(4) & 1) @ [1, 2, 2, 4]

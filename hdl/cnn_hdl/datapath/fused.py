@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from cnn_hdl.datapath.lut_search import Lut, network_for
 from cnn_hdl.datapath.window import Column, Source, Window
-from cnn_hdl.encoding import Encoding
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.word import Word
-from cnn_hdl.luts import Lut, network_for
 from cnn_model.analysis.generation import NINE, binary_table, rule_of
 from cnn_model.analysis.reach import Reach
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.errors import InputError
-from cnn_model.quantised import Quantised
 
 
 def require_binary_start(q: Quantised) -> None:

@@ -6,16 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from cnn_hdl.encoding import Encoding
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.word import Word
-from cnn_model import reference
+from cnn_model.analysis.features import Terms
 from cnn_model.analysis.reach import Reach, output_span, outputs_at
-from cnn_model.analysis.terms import Terms
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.fixed import decimal_text
-from cnn_model.quantised import Quantised
 
 Products = Sequence[tuple[Word, int]]
 

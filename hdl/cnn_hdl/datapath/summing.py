@@ -4,14 +4,14 @@ import numpy as np
 
 from cnn_hdl.datapath.output import output_stage
 from cnn_hdl.datapath.window import Source, Window, add_up, compass, describe
-from cnn_hdl.encoding import Encoding
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.word import Word
+from cnn_model.analysis.features import Feature, Group, Terms
 from cnn_model.analysis.reach import Reach
-from cnn_model.analysis.terms import Feature, Group, Terms
-from cnn_model.quantised import Quantised
+from cnn_model.arithmetic.quantised import Quantised
 
 
 class SummingDatapath:

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from cnn_hdl.encoding import Encoding
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.verilog import Module, identifier
 from cnn_hdl.logic.word import Word
+from cnn_model.analysis.features import Feature
 from cnn_model.analysis.reach import Position
-from cnn_model.analysis.terms import Feature
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised
 
 
 @dataclass(frozen=True, eq=False)

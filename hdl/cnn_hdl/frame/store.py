@@ -6,13 +6,13 @@ of the pass, so they alone have two banks, which take turns.
 
 from myhdl import always, block
 
+from cnn_hdl.chain.layout import EARLIER, Layout
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, Counter, memory
 from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.gates import Process, Signal
 from cnn_hdl.logic.word import HIGH, Word
-from cnn_hdl.streaming.layout import EARLIER, Layout
 
 READ_CLOCKS = 4  # from the counters to the read register
 

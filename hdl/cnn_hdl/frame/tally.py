@@ -3,7 +3,8 @@
 import numpy as np
 from myhdl import always, block
 
-from cnn_hdl.encoding import Encoding
+from cnn_hdl.chain.layout import EARLIER, Layout
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
@@ -14,7 +15,6 @@ from cnn_hdl.logic.lookup import lookup, table
 from cnn_hdl.logic.pipeline import pipeline
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH, Word, width_of
-from cnn_hdl.streaming.layout import EARLIER, Layout
 
 _FAN_IN = 4
 

@@ -12,7 +12,7 @@ from cnn_hdl.proof.report import CounterExample, Proof
 from cnn_hdl.proof.solver import refute
 from cnn_hdl.proof.specification import Specification
 from cnn_model import Network
-from cnn_model.quantised import Quantised
+from cnn_model.arithmetic.quantised import Quantised
 
 
 def prove_cells(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cnn_hdl.encoding import NO_CODE, Encoding
+from cnn_hdl.interface.encoding import NO_CODE, Encoding
+from cnn_model.arithmetic.quantised import Quantised, Tap
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised, Tap
 
 CODE_BITS = 16
 CODE = f"signed [{CODE_BITS - 1}:0]"

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from numbers import Real
 from pathlib import Path
 
-from cnn_hdl.design import Design
-from cnn_hdl.manifest import manifest_for
+from cnn_hdl.designs.design import Design
+from cnn_hdl.interface.manifest import manifest_for
 from cnn_hdl.proof.cells import prove_cells
 from cnn_hdl.proof.handshakes import prove_handshakes
 from cnn_hdl.proof.report import Proof
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError, Network, ToolError
 from cnn_model.arguments import as_path, check_instance
-from cnn_model.atomic import PathLike
-from cnn_model.quantised import Quantised
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.support.atomic import PathLike
 from cnn_model.support.processes import scratch_folder
 
 DEFAULT_TIMEOUT = 300.0

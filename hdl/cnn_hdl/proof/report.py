@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from cnn_hdl.encoding import NO_CODE
+from cnn_hdl.interface.encoding import NO_CODE
 from cnn_hdl.logic.verilog import table_text
 from cnn_hdl.proof.miter import Miter
 from cnn_hdl.proof.netlist import CONTROLS

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cnn_hdl.encoding import Encoding
-from cnn_hdl.manifest import encodings_of
+from cnn_hdl.interface.encoding import Encoding
+from cnn_hdl.interface.manifest import encodings_of
 from cnn_model.analysis.reach import reach
+from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.fixed import Codes
-from cnn_model.quantised import Quantised
 
 Cell = tuple[int, int]  # (row, column)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cnn_hdl.design import Design
+from cnn_hdl.designs.design import Design
 from cnn_hdl.synthesis.devices import Device
 from cnn_hdl.synthesis.mapping import map_verilog
 from cnn_hdl.synthesis.placement import pack

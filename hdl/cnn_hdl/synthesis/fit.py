@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from cnn_hdl.design import Design
+from cnn_hdl.designs.design import Design
 from cnn_hdl.synthesis.area import Area, measure_area
 from cnn_hdl.synthesis.devices import Device
 from cnn_hdl.synthesis.harness import harness_cells

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cnn_hdl.design import Design
-from cnn_hdl.output import OutputFolder
+from cnn_hdl.designs.design import Design
+from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.synthesis.area import Area, measure_area
 from cnn_hdl.synthesis.devices import device_named
 from cnn_hdl.synthesis.fit import Fit
@@ -16,8 +16,8 @@ from cnn_hdl.synthesis.placement import CONFIGURATION, PLACEMENT_FILES, NoRoomEr
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError
 from cnn_model.arguments import check_instance
-from cnn_model.atomic import PathLike
 from cnn_model.fixed import whole
+from cnn_model.support.atomic import PathLike
 from cnn_model.support.processes import scratch_folder
 
 _TARGET_MHZ = 200

@@ -8,7 +8,7 @@ it can be optimised away.
 import shutil
 from pathlib import Path
 
-from cnn_hdl.design import Design
+from cnn_hdl.designs.design import Design
 from cnn_hdl.logic.verilog import Module, Port, instance, module
 from cnn_hdl.synthesis.devices import Family
 from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands

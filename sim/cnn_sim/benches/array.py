@@ -6,13 +6,13 @@ import cocotb
 import numpy as np
 from cocotb.triggers import Timer
 
-from cnn_hdl.manifest import encodings_of
+from cnn_hdl.interface.manifest import encodings_of
 from cnn_model.analysis.reach import reach
 from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
-from cnn_sim.bits import pack, unpack
-from cnn_sim.job import Heartbeat, Job
-from cnn_sim.scoreboard import Lockstep
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.bits import pack, unpack
+from cnn_sim.runner.job import Heartbeat, Job
 
 _PICTURES_WITH_CONTROLS = 96  # enough for each bit to be set when each kind of reset comes
 

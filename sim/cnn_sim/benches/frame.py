@@ -4,14 +4,14 @@ from typing import Any
 
 import cocotb
 
-from cnn_hdl.frame.registers import RUN, SEND
+from cnn_hdl.buses.registers import RUN, SEND
 from cnn_sim.benches.frame_commands import CommandChecks
 from cnn_sim.benches.frame_registers import RegisterChecks
 from cnn_sim.benches.frame_stress import Stress
 from cnn_sim.benches.session import SMALL, TINY, Session
-from cnn_sim.frame_driver import FrameDriver
-from cnn_sim.scoreboard import Lockstep
-from cnn_sim.taps import StageTaps
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.frame import FrameDriver
+from cnn_sim.drivers.taps import StageTaps
 
 _CELLS_IN_A_BATCH = 5 * 10**7  # of what the taps write before it is compared
 _LONG_RESET = 8  # clocks

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from cnn_hdl.frame.registers import BUSY, ERROR, RESUME, RUN, SETTLED, STOP, UNTIL_SETTLED
+from cnn_hdl.buses.registers import BUSY, ERROR, RESUME, RUN, SETTLED, STOP, UNTIL_SETTLED
 from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
-from cnn_sim.frame_driver import FrameDriver
-from cnn_sim.scoreboard import Lockstep
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.frame import FrameDriver
 
 _ENDLESS = 1 << 31
 

@@ -4,10 +4,10 @@ import random
 
 from cocotb import start_soon
 
-from cnn_hdl.frame.registers import PRESET, REGISTERS, RESUME, RUN, STOP
-from cnn_sim.axi_lite import Write
+from cnn_hdl.buses.registers import PRESET, REGISTERS, RESUME, RUN, STOP
 from cnn_sim.benches.session import Session
-from cnn_sim.frame_driver import FrameDriver
+from cnn_sim.drivers.axi_lite import Write
+from cnn_sim.drivers.frame import FrameDriver
 
 _BITS = 32
 _ALL_ONES = (1 << _BITS) - 1

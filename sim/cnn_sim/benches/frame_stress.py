@@ -5,13 +5,13 @@ import random
 import numpy as np
 from cocotbext.axi import AxiStreamFrame
 
-from cnn_hdl.frame.registers import BUSY, ERROR, PRESET, RUN, SEND, SETTLED, STOP, UNTIL_SETTLED
+from cnn_hdl.buses.registers import BUSY, ERROR, PRESET, RUN, SEND, SETTLED, STOP, UNTIL_SETTLED
 from cnn_model.fixed import Codes
 from cnn_sim.benches.frame_commands import CommandChecks
 from cnn_sim.benches.frame_registers import RegisterChecks
 from cnn_sim.benches.session import Session
-from cnn_sim.frame_driver import FrameDriver
-from cnn_sim.scoreboard import Lockstep
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.frame import FrameDriver
 
 _CELLS_FOR_EACH_PART, _MOST_REPEATS = 1500, 32
 

@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from cnn_model.fixed import Codes
-from cnn_sim.counted import Counted
-from cnn_sim.coverage import Tally
-from cnn_sim.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
-from cnn_sim.monitor import promises_revision
-from cnn_sim.scoreboard import Differs, Lockstep
-from cnn_sim.stimulus import steps_of_a_picture
+from cnn_sim.checking.counted import Counted
+from cnn_sim.checking.coverage import Tally
+from cnn_sim.checking.lockstep import Differs, Lockstep
+from cnn_sim.checking.stimulus import steps_of_a_picture
+from cnn_sim.runner.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_frame, load, save
+from cnn_sim.runner.monitor import promises_revision
 
 # The largest pictures, in cells, for checks that take some tens of frames, and some hundreds.
 SMALL, TINY = 20_000, 1024

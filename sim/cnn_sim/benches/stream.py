@@ -8,9 +8,9 @@ from cocotb.triggers import ClockCycles
 
 from cnn_sim.benches.session import SMALL, Session
 from cnn_sim.benches.stream_stress import Stress
-from cnn_sim.scoreboard import Lockstep
-from cnn_sim.taps import StageTaps
-from cnn_sim.video import VideoPorts, rises
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.taps import StageTaps
+from cnn_sim.drivers.video import VideoPorts, rises
 
 _FRAMES_BACK_TO_BACK = 8
 _LONG_RESET = 8  # clocks

@@ -9,8 +9,8 @@ from cocotbext.axi import AxiStreamFrame
 
 from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
-from cnn_sim.scoreboard import Lockstep
-from cnn_sim.video import VideoPorts, rises
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.video import VideoPorts, rises
 
 _PIXELS_FOR_EACH_PART, _MOST_REPEATS = 1500, 48
 

@@ -1,0 +1,1 @@
+"""What a template says, in exact numbers: its matrices, functions and rule."""

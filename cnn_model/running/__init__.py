@@ -1,0 +1,1 @@
+"""Running a system on a board: its start, the engines, and when to stop."""

@@ -1,5 +1,0 @@
-"""Import the `.tem` files of the SZTAKI template library."""
-
-from cnn_model.tem.reading import read_tem
-
-__all__ = ["read_tem"]

@@ -1,0 +1,1 @@
+"""Where templates come from and go to: the library, rules, TOML and .tem files."""

@@ -1,0 +1,96 @@
+"""Read a template from a TOML file. Each refusal names the file and the line."""
+
+import re
+import tomllib
+import unicodedata
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from cnn_model.errors import InputError
+from cnn_model.files.source import read_source
+from cnn_model.fixed import whole
+from cnn_model.language.keys import TEMPLATE_KEYS, FieldError, blame, check_keys
+from cnn_model.language.template import Template
+from cnn_model.templates.toml_lines import line_of
+
+FORMAT = 1
+
+# By how tomllib's complaint begins.
+_SYNTAX_MENDS = {
+    "Invalid value": 'put text in quotes ("wrap"), and write numbers like 0.5 or -0.5',
+    "Unclosed": "look for a missing comma or bracket, here or just above",
+    "Cannot": "give each key and each table once",
+    "Duplicate": "give each key once",
+    "Expected newline": "give one value a line, with numbers like 0.5 and comments after #",
+}
+
+
+def read_template(path: Path) -> Template:
+    text = _read_text(path)
+    document = _parse_toml(text, path)
+    try:
+        return _template(document, default_name=path.stem)
+    except FieldError as error:
+        raise InputError(f"{path}:{line_of(error.where, text)}: {error}") from None
+
+
+class _Written(Decimal):
+    """A decimal that messages quote as the file has it."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return read_source(file, str(path)).text
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the template's path") from None
+    except InputError:  # its mends are meant for patterns
+        raise InputError(
+            f"{path}: this is binary data, or text past the limit of 256 MiB; give a TOML template"
+        ) from None
+
+
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(text, parse_float=_Written)
+        repr(document)  # fails now, not in a later message, on a huge hexadecimal number
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}:{_explain_syntax(error, text)}") from None
+    except (ValueError, ArithmeticError):
+        raise InputError(f"{path}: a number has too many digits; shorten it") from None
+    except RecursionError:
+        raise InputError(f"{path}: brackets nest too deeply; a template needs three") from None
+    return document
+
+
+def _explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """`LINE: cause; mend`. Before Python 3.14, only tomllib's message has the place."""
+    cause, _, place = str(error).rpartition(" (at ")
+    found = re.match(r"line (\d+), column (\d+)", place)
+    line = int(found[1]) if found else text.rstrip().count("\n") + 1
+    culprit = text.split("\n", line)[line - 1][int(found[2]) - 1 :][:1] if found else ""
+    if culprit.isascii():
+        mends = (mend for start, mend in _SYNTAX_MENDS.items() if cause.startswith(start))
+        mend = next(mends, "a template is made of lines such as z = -0.5")
+    else:  # pasted from a paper or a web page, and hard to tell from the plain character
+        mend = f"retype the {unicodedata.name(culprit, 'character').lower()} in plain ASCII"
+    return f"{line}: not valid TOML ({cause}); {mend}"
+
+
+def _template(document: dict[str, Any], default_name: str) -> Template:
+    if not document:
+        raise FieldError((), "the template is empty; give it at least A, B or z")
+    # Before the keys, since a later format may have keys that this one lacks.
+    with blame("format"):
+        version = whole(document.pop("format", FORMAT), "format", 1)
+        if version > FORMAT:
+            raise InputError(
+                f"the template has format {version}, but this dtcnn reads only format {FORMAT}; "
+                "upgrade dtcnn"
+            )
+    check_keys(document, (), TEMPLATE_KEYS)
+    return Template(**{"name": default_name, **document})

@@ -1,0 +1,94 @@
+"""Write a template as TOML that `read_template` loads back to an equal template."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from cnn_model.fixed import decimal_text
+from cnn_model.language.functions import Function, Piece, Points
+from cnn_model.language.template import Entry, Matrix, Template, boundary_text
+from cnn_model.templates.toml_reader import FORMAT
+
+_ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t"}
+
+
+def template_toml(template: Template) -> str:
+    """A fraction that has no decimal form, which only Python can give, gets 20 places."""
+    boundary = template.boundary
+    settings: dict[str, Fraction | int | str | None] = {
+        "format": FORMAT,
+        "name": template.name,
+        "description": template.description or None,
+        "input": template.input,
+        "initial": template.initial,
+        "boundary": boundary_text(boundary) if boundary == -1 else boundary,
+        "output": template.output,
+        "time_step": template.time_step,
+        "steps_per_generation": template.steps_per_generation,
+        "steps": template.steps,
+        "rule": template.rule,
+    }
+    blocks = [
+        [f"{key} = {_value(value)}" for key, value in settings.items() if value is not None],
+        [*_matrix("A", template.A), *_matrix("B", template.B), f"z = {_value(template.z)}"],
+        *(list(_function(name, function)) for name, function in template.functions.items()),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def quoted(text: str) -> str:
+    """A TOML string on one line, with nothing in it that a terminal would obey."""
+    return f'"{"".join(map(_escaped, text))}"'
+
+
+def aligned(rows: Sequence[Sequence[str]], separator: str) -> list[str]:
+    """Join each row, with its columns flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [separator.join(map(str.rjust, row, widths)) for row in rows]
+
+
+def _escaped(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isprintable():
+        return character
+    code = ord(character)
+    if 0xD800 <= code <= 0xDFFF:  # a file name's undecodable byte, which TOML cannot hold
+        return "\N{REPLACEMENT CHARACTER}"
+    return f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}"
+
+
+def _value(value: Fraction | int | str) -> str:
+    return quoted(value) if isinstance(value, str) else decimal_text(Fraction(value))
+
+
+def _entry(entry: Entry) -> str:
+    parts = [_value(part) for part in entry] or ["0"]
+    return parts[0] if len(parts) == 1 else f"[{', '.join(parts)}]"
+
+
+def _matrix(key: str, matrix: Matrix) -> list[str]:
+    if matrix == (((),),):
+        return []
+    rows = aligned([[_entry(entry) for entry in row] for row in matrix], ", ")
+    return [f"{key} = [[" + "],\n     [".join(rows) + "]]"]
+
+
+def _function(name: str, function: Function) -> Iterator[str]:
+    yield f"[functions.{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else quoted(name)}]"
+    if function.of_difference:
+        yield 'of = "difference"'
+    if isinstance(function, Points):
+        points = (f"[{_value(x)}, {_value(y)}]" for x, y in function.points)
+        yield f"points = [{', '.join(points)}]"
+    else:
+        yield "pieces = ["
+        yield from (f"  {{ {_piece(piece)} }}," for piece in function.pieces)
+        yield "]"
+        yield f"otherwise = {_value(function.otherwise)}"
+
+
+def _piece(piece: Piece) -> str:
+    ends = {"at": piece.low} if piece.low == piece.high else {"from": piece.low, "to": piece.high}
+    keys = {**ends, "value": piece.value}
+    return ", ".join(f"{key} = {_value(n)}" for key, n in keys.items() if n is not None)

@@ -1,0 +1,1 @@
+"""The AXI ports: video in, video out, and registers."""

@@ -1,0 +1,63 @@
+"""Stages in a row. Each gets the controls a clock after the one before, so that no net is long."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cnn_hdl.chain.layout import Layout
+from cnn_hdl.chain.stage import Stage
+from cnn_hdl.chain.step import Step
+from cnn_hdl.datapath import Datapath
+from cnn_hdl.logic.clocked import Clocked
+from cnn_hdl.logic.word import LOW, Word
+
+
+@dataclass(frozen=True)
+class Link:
+    """Beats between two stages. The picture's first is the one at advance `lag` after a restart."""
+
+    restart: Word
+    advance: Word
+    planes: Mapping[str, Word]
+    lag: int = 0
+
+    def tap(self) -> dict[str, Any]:
+        """For the manifest, so that a bench can watch this link."""
+        nets = {"restart": self.restart, "advance": self.advance, "y": self.planes["y"]}
+        return {key: str(word) for key, word in nets.items()} | {"lag": self.lag}
+
+
+class Chain:
+    def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
+        self._layout = layout
+        self._stage = Stage(Step(datapath, layout, f"{prefix}_step"), layout, f"{prefix}_stage")
+        self.lag = layout.stages * (self._stage.latency - 1)
+
+    def build(self, clocked: Clocked, link: Link, bypass: Word = LOW) -> list[Link]:
+        """The link after each stage. Bit n of `bypass` turns stage n + 1 off."""
+        layout, circuit, links = self._layout, clocked.circuit, []
+        for number in range(1, layout.stages + 1):
+            centre = -link.lag - layout.radius * layout.beats
+            row, beat = divmod(centre % (layout.beats * layout.height), layout.beats)
+            planes = {
+                plane: circuit.vector(f"{plane}_{number}", layout.lanes * bits)
+                for plane, bits in layout.planes.items()
+            }
+            pins = {
+                "clk": clocked.clk,
+                "restart": link.restart,
+                "advance": link.advance,
+                "bypass": bypass.bit(number - 1),
+                "first_row": Word.constant(row),
+                "first_beat": Word.constant(beat),
+                **{f"{plane}_in": link.planes.get(plane, LOW) for plane in planes},
+                **{f"{plane}_out": word for plane, word in planes.items()},
+            }
+            circuit.instance(self._stage.module, f"stage_{number}", pins)
+            restart = clocked.register(f"restart_{number}", link.restart)
+            advance = (
+                clocked.register(f"advance_{number}", link.advance) if layout.gaps else link.advance
+            )
+            circuit.tapped.append(restart)
+            links.append(link := Link(restart, advance, planes, link.lag + self._stage.latency - 1))
+        return links

@@ -1,0 +1,153 @@
+"""One stage: line buffers, a window with the boundary filled in, and the step."""
+
+from cnn_hdl.chain.layout import BEYOND, Layout
+from cnn_hdl.chain.step import Step
+from cnn_hdl.datapath.window import compass
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.clocked import Clocked, Counter, memory
+from cnn_hdl.logic.convert import convert
+from cnn_hdl.logic.word import HIGH, LOW, Word
+
+_LONGEST_LINE_IN_FLIP_FLOPS = 4
+
+
+class Stage:
+    """Everything moves one beat at each `advance`, and the result is `latency` beats behind.
+
+    At `restart`, `first_row` and `first_beat` say where in the picture the centre line then is.
+    """
+
+    def __init__(self, step: Step, layout: Layout, name: str) -> None:
+        self._step, self._layout, self._name = step, layout, name
+        self._circuit = circuit = Circuit()
+        clk, restart = circuit.input("clk"), circuit.input("restart")
+        advance = circuit.input("advance") if layout.gaps else HIGH
+        self._clocked = Clocked(circuit, clk, advance)
+        self._counting = self._clocked.cleared_by(restart)
+        self._lag = 1 + layout.side_beats if layout.beats > 1 else 0  # of the window's centre
+        self.latency = layout.radius * layout.line_beats + self._lag + step.latency
+        if layout.has_borders:
+            first_beat = circuit.input("first_beat", layout.beats - 1)
+            self._beat = Counter(self._counting, "beat", layout.beats, first_beat)
+            row_ends = self._counting.when(circuit.both("row_ends", advance, self._beat.last))
+            self._row = Counter(
+                row_ends, "row", layout.height, circuit.input("first_row", layout.height - 1)
+            )
+        lines = self._lines()
+        pins = {"clk": clk, "advance": advance}
+        strides = {}
+        if layout.bypass:
+            pins["bypass"] = circuit.input("bypass")
+        for (plane, down), port in step.rows.items():
+            row = self._across(plane, down, self._within_picture(lines, plane, down))
+            pins[str(port)], strides[str(port)] = row, step.lanes * layout.bits(plane)
+        for plane, bits in layout.planes.items():
+            port_name = f"{plane}_out"
+            pins[port_name] = circuit.vector(port_name, layout.lanes * bits, port="output")
+            strides[port_name] = step.lanes * bits
+        circuit.instances(step.module, "steps", pins, layout.lanes // step.lanes, strides)
+        about = (
+            f"{name}: one step on a stream of pixels. Its output is {self.latency} beats behind."
+        )
+        self.module = convert(circuit, name, about)
+
+    def _lines(self) -> dict[tuple[str, int], Word]:
+        """Each plane's beat from each row that the step reads, by its offset down."""
+        layout, circuit, radius = self._layout, self._circuit, self._layout.radius
+        lines: dict[tuple[str, int], Word] = {}
+        stored = []
+        for plane, bits in layout.planes.items():
+            lines[plane, radius] = circuit.vector(f"{plane}_in", layout.lanes * bits, port="input")
+            downs = [down for read, down in self._step.rows if read == plane]
+            for down in reversed(range(min([*downs, 0]) if downs else radius, radius)):
+                lines[plane, down] = circuit.vector(
+                    f"{plane}_line_{compass(down, 0)}", layout.lanes * bits
+                )
+                stored.append((plane, down))
+        if stored:
+            newer = Word.join(*(lines[plane, down + 1] for plane, down in stored))
+            older = self._almost_a_line_later(newer)
+            for key in reversed(stored):
+                self._clocked.drive(lines[key], older)
+                older >>= lines[key].width
+        return lines
+
+    def _almost_a_line_later(self, beat: Word) -> Word:
+        """One beat short, as a register follows, which a block RAM's slow output needs."""
+        depth = self._layout.line_beats - 1
+        if depth < _LONGEST_LINE_IN_FLIP_FLOPS:
+            return self._clocked.delay("buffered", beat, depth)
+        read_at = Counter(self._counting, "read_at", depth).value
+        write_at = self._counting.drive(
+            self._circuit.net("write_at", depth - 1), read_at, Word.constant(depth - 1)
+        )
+        out, advance = self._circuit.vector("buffered", beat.width), self._clocked.enable
+        pins = {
+            "write": advance,
+            "write_at": write_at,
+            "data": beat,
+            "read": advance,
+            "read_at": read_at,
+        }
+        lines = memory(f"{self._name}_lines", depth, beat.width)
+        self._circuit.instance(lines, "lines", {"clk": self._clocked.clk, **pins, "out": out})
+        return out
+
+    def _within_picture(self, lines: dict[tuple[str, int], Word], plane: str, down: int) -> Word:
+        """A line, or the boundary in those rows where the line lies above or below the picture."""
+        layout = self._layout
+        empty = LOW.resized(layout.lanes)
+        line = empty if plane == BEYOND else lines[plane, down]
+        outer = range(-down) if down < 0 else range(layout.height - down, layout.height)
+        for row in outer if layout.has_borders else ():
+            if 0 <= row < layout.height:
+                nearest = -row if down < 0 else layout.height - 1 - row
+                flux = layout.boundary == "zero-flux"
+                border = lines[plane, nearest] if flux else self._constant(plane, layout.lanes)
+                name = f"{plane}_{compass(down, 0)}_bounded"
+                line = self._choose(name, self._row.at(row), border, line)
+        return line
+
+    def _across(self, plane: str, down: int, line: Word) -> Word:
+        """The centre beat's pixels and `radius` more on each side, with the boundary filled in."""
+        layout, bits, radius = self._layout, self._layout.bits(plane), self._layout.radius
+        name, beats = f"{plane}_{compass(down, 0)}", [line]
+        if layout.beats > 1:
+            for age in range(2 * layout.side_beats + 1):
+                beats.append(self._clocked.register(f"{name}_age{age}", beats[-1].whole()))
+            del beats[0]
+        seen, centre = Word.join(*beats), layout.side_beats * layout.lanes
+
+        def pixel(col: int) -> Word:
+            return seen.part(centre + col, bits)
+
+        def beyond(col: int, beat: int) -> Word:
+            if layout.boundary == "wrap":
+                return pixel(col % layout.width)
+            if layout.boundary == "zero-flux":
+                return pixel((0 if col < 0 else layout.width - 1) - beat * layout.lanes)
+            return self._constant(plane, 1)
+
+        columns = range(-radius, layout.lanes + radius)
+        if layout.beats == 1:
+            row = [pixel(col) if 0 <= col < layout.width else beyond(col, 0) for col in columns]
+        else:
+            row = [pixel(col) for col in columns]
+            edges = (*range(-radius, 0), *range(layout.width, layout.width + radius))
+            for place, col in enumerate(columns if layout.has_borders else ()):
+                for beat, rest in (divmod(edge - col, layout.lanes) for edge in edges):
+                    if rest == 0 and 0 <= beat < layout.beats:
+                        here = self._beat.at(beat + self._lag)
+                        row[place] = self._choose(
+                            f"{name}_edge", here, beyond(col, beat), row[place]
+                        )
+        return self._circuit.named(f"{name}_window", Word.join(*reversed(row)).whole())
+
+    def _constant(self, plane: str, pixels: int) -> Word:
+        word = Word.constant(self._step.border.get(plane, 0)).resized(self._layout.bits(plane))
+        return Word.join(*[word] * pixels)
+
+    def _choose(self, name: str, condition: Word, if_high: Word, if_low: Word) -> Word:
+        return self._circuit.select(name, condition, if_high.whole(), if_low.whole()).resized(
+            if_low.width
+        )

@@ -1,0 +1,253 @@
+"""What every architecture has in common: its names, its datasheet and its files."""
+
+import json
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, ClassVar
+
+from cnn_hdl.datapath import datapath_for
+from cnn_hdl.designs.weights_text import weights_text
+from cnn_hdl.export.fusesoc import core_files
+from cnn_hdl.export.output import OutputFolder
+from cnn_hdl.export.plain_bench.text import bench_files
+from cnn_hdl.export.plain_bench.vectors import seeded_vectors, vectors_for
+from cnn_hdl.interface import manifest
+from cnn_hdl.interface.encoding import NO_CODE, Encoding
+from cnn_hdl.interface.runs import loadable_start, possible_length
+from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
+from cnn_model import InputError, Network
+from cnn_model.arguments import check_instance
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.board import check_size
+from cnn_model.errors import warn
+from cnn_model.fixed import Format
+from cnn_model.language.template import boundary_text
+from cnn_model.network import run_length
+from cnn_model.running.start import Picture
+from cnn_model.support.atomic import PathLike
+from cnn_model.templates.toml_reader import read_template
+from cnn_model.templates.toml_writer import template_toml
+
+
+class Design(ABC):
+    """Hardware for one network at one size. Every module's name starts with `name`, if given."""
+
+    architecture: ClassVar[str]
+
+    def __init__(
+        self,
+        network: Network,
+        *,
+        width: int,
+        height: int,
+        fuse: bool = False,
+        name: str | None = None,
+    ) -> None:
+        check_instance(network, Network)
+        self.network, self.fuse, self.name = network, bool(fuse), name
+        self.width, self.height = check_size(width, height)
+        self._prefix = identifier(network.template.name) if name is None else _checked_name(name)
+        self._quantised = Quantised(network.template, network.format)
+        self._datapath = datapath_for(self._quantised, self._prefix, self.fuse)
+
+    @property
+    @abstractmethod
+    def generations_per_clock(self) -> float:
+        """How many cells go one generation on in a clock, averaged over a long run."""
+
+    @abstractmethod
+    def resized(self, width: int, height: int) -> "Design":
+        """The same design at another size."""
+
+    @property
+    def top(self) -> str:
+        """The name of the top module."""
+        return f"{self._prefix}_{self.architecture}"
+
+    @cached_property
+    def verilog(self) -> dict[str, str]:
+        """Each Verilog file's text by its name."""
+        return dict(self._top().files)
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        """What `manifest.json` holds."""
+        template, format = self.network.template, self.network.format
+        return {
+            "format": manifest.FORMAT,
+            "generator": f"dtcnn {version('dtcnn')}",
+            "architecture": self.architecture,
+            "name": self.name,
+            "top": self.top,
+            "files": list(self.verilog),
+            "template": template.name,
+            "width": self.width,
+            "height": self.height,
+            "boundary": boundary_text(template.boundary),
+            "steps_per_generation": template.steps_per_generation,
+            "steps_per_clock": self._steps_per_clock,
+            "signal_frac": format.signal_frac,
+            "weight_frac": format.weight_frac,
+            "rounding": format.rounding,
+            "reset_polarity": "active-high",
+            "ports": [
+                {"name": p.name, "direction": p.direction, "width": p.width, "meaning": p.meaning}
+                for p in self._ports()
+            ],
+            "encodings": {plane: each.to_json() for plane, each in self._encodings.items()},
+        }
+
+    def write(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """Write the Verilog, its template and the manifest, and give the Verilog files' paths.
+
+        They replace an earlier design of the same name. Without `overwrite`, InputError is raised
+        if that would change a file of the user's, or harm another design in the folder.
+        """
+        return self._write_with(folder, "write", {}, overwrite)
+
+    def write_core(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """`write`, and add a FuseSoC core, its bench and an instantiation example.
+
+        Give the paths of the Verilog and then of those.
+        """
+        described = self.manifest
+        bench = bench_files(described, seeded_vectors(self._quantised, described))
+        core = core_files(described, self._ports(), bench)
+        return self._write_with(folder, "generate", core, overwrite)
+
+    def write_vectors(
+        self,
+        folder: PathLike,
+        board: Picture,
+        *,
+        steps: int | None = None,
+        generations: int | None = None,
+        initial: Picture | None = None,
+        overwrite: bool = False,
+    ) -> list[Path]:
+        """`write`, and add a self-checking Verilog bench with `$readmemh` files for this run.
+
+        Give the paths of the Verilog and then of those.
+        """
+        q, described = self._quantised, self.manifest
+        y, u = loadable_start(q, described, board, initial)
+        asked = None if steps is generations is None else run_length(q.template, steps, generations)
+        length = possible_length(described, asked)
+        if length is None:
+            length = self.network.run(board, initial=initial).steps
+            possible_length(described, length)
+        bench = bench_files(described, vectors_for(q, described, y, u, length))
+        paths = self._write_with(folder, "vectors", bench, overwrite)
+        if others := sorted(set(Path(folder).glob("*.v")) - set(paths)):
+            warn(f"{others[0]} is not part of this bench, but *.v would take it in")
+        return paths
+
+    def _write_with(
+        self, folder: PathLike, command: str, extras: dict[str, str], overwrite: bool
+    ) -> list[Path]:
+        output = OutputFolder(folder, command, self.top, self.verilog, overwrite)
+        texts = {
+            **self.verilog,
+            **extras,
+            manifest.NAME: json.dumps(self.manifest, indent=2) + "\n",
+        }
+        files = {name: text.encode() for name, text in texts.items()}
+        output.write(files | {self._template_file: self._template_bytes(folder)})
+        return [Path(folder, name) for name in (*self.verilog, *extras)]
+
+    def _template_bytes(self, folder: PathLike) -> bytes:
+        """A file that already gives this template stays as the user has it, comments and all."""
+        path = Path(folder, self._template_file)
+        with suppress(InputError, OSError):
+            if path.is_file() and read_template(path) == self.network.template:
+                return path.read_bytes()
+        return template_toml(self.network.template).encode()
+
+    @abstractmethod
+    def _top(self) -> Module: ...
+
+    @abstractmethod
+    def _ports(self) -> Sequence[Port]: ...
+
+    @property
+    def _template_file(self) -> str:
+        return f"{self.top}.toml"
+
+    @property
+    def _passes_per_generation(self) -> int:
+        """How many times a cell goes through the datapath in a generation."""
+        return 1 if self.fuse else self.network.template.steps_per_generation
+
+    @property
+    def _steps_per_clock(self) -> int:
+        return self.network.template.steps_per_generation // self._passes_per_generation
+
+    @property
+    def _encodings(self) -> dict[str, Encoding]:
+        return self._datapath.encodings
+
+    def _datasheet(self, summary: str, timing: str) -> str:
+        """The top module's header."""
+        template, format = self.network.template, self.network.format
+        about = f"Template {quoted(template.name)}"
+        if template.description:
+            about += f": {quoted(template.description)}"
+        numbers = (
+            f"A signal's code is its value times {format.one} (F = {format.signal_frac}); +1 is "
+            f"alive or black. Constants have C = {format.weight_frac} fraction bits. Rounding is "
+            f"{format.rounding}, and the boundary is {boundary_text(template.boundary)}."
+        )
+        tables = (_describe(plane, each) for plane, each in self._encodings.items())
+        sections = [
+            _fill(f"{self.top}: {summary}"),
+            textwrap.fill(about, 94, subsequent_indent="| "),  # users' text never starts a line
+            "Timing\n" + textwrap.indent(textwrap.dedent(timing).strip(), "  "),
+            "Weights\n" + textwrap.indent(weights_text(self._quantised, self._template_file), "  "),
+            "Numbers\n" + textwrap.indent("\n".join([_fill(numbers), *tables]), "  "),
+            f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again, in its folder:\n"
+            f"  dtcnn generate {self._template_file} {' '.join(self._flags())} -o .",
+        ]
+        return "\n\n".join(sections)
+
+    def _flags(self) -> list[str]:
+        """The command's flags for this design. The template's file holds all its other settings."""
+        format = vars(self.network.format)
+        changed = (key for key, default in vars(Format()).items() if format[key] != default)
+        size = f"--size {self.width}x{self.height}"
+        return [
+            size,
+            *["--fuse"] * self.fuse,
+            *[f"--name {self.name}"] * (self.name is not None),
+            *(f"--{key.replace('_', '-')} {format[key]}" for key in changed),
+        ]
+
+
+def _checked_name(name: str) -> str:
+    usable = identifier(str(name))
+    if not isinstance(name, str) or name != usable:
+        raise InputError(f"the name {name!r} cannot start a module's name; try {usable!r}")
+    return name
+
+
+def _describe(plane: str, encoding: Encoding) -> str:
+    start = f"{plane} is stored as a word of {encoding.bits} bit{'s' * (encoding.bits > 1)}"
+    if encoding.stride:
+        times = f"{encoding.stride} * " * (encoding.stride > 1)
+        return f"{start}, from 0 to {encoding.top}: code = {times}word - {-encoding.codes[0]}."
+    codes = ["-" if code == NO_CODE else str(code) for code in encoding.codes.tolist()]
+    rows = [
+        [f"word {first:2}:", *(code.rjust(5) for code in (codes[first:] + [""] * 8)[:8])]
+        for first in range(0, len(codes), 8)
+    ]
+    return f"{start}, with these codes (- is never stored):\n" + textwrap.indent(
+        table_text(rows), "  "
+    )
+
+
+def _fill(text: str) -> str:
+    return textwrap.fill(text, 94, break_on_hyphens=False)

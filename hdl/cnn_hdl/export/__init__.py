@@ -1,0 +1,1 @@
+"""What is written beside the Verilog, and the care that is taken of the folder."""

@@ -1,0 +1,73 @@
+"""How the hardware stores a signal: which code each word of bits stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cnn_hdl.logic.word import width_of
+from cnn_model.analysis.features import stride
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.fixed import Codes
+
+NO_CODE = -(1 << 15)  # what a word that is never stored decodes to, as does X or Z
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """`codes[word]` is the word's code. They lie `stride` apart, or in any order if that is 0."""
+
+    codes: Codes
+    stride: int = 0
+
+    @classmethod
+    def evenly_spaced(cls, q: Quantised, codes: Codes) -> "Encoding":
+        """Count up from -1 in the largest steps that meet each of these codes."""
+        step = stride(q, codes)
+        return cls(np.arange(-q.format.one, int(codes[-1]) + 1, step), step)
+
+    @classmethod
+    def table(cls, codes: Codes) -> "Encoding":
+        return cls(codes)
+
+    @classmethod
+    def from_json(cls, entry: Mapping[str, Any]) -> "Encoding":
+        if entry["kind"] == "table":
+            return cls(
+                np.array([NO_CODE if code is None else int(code) for code in entry["codes"]])
+            )
+        step = int(entry["stride"])
+        return cls(
+            int(entry["offset"]) + step * np.arange(min(int(entry["top"]), 1 << 15) + 1), step
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        if not self.stride:
+            codes = [None if code == NO_CODE else code for code in self.codes.tolist()]
+            return {"kind": "table", "bits": self.bits, "codes": codes}
+        line = {"offset": int(self.codes[0]), "stride": self.stride, "top": self.top}
+        return {"kind": "affine", "bits": self.bits, **line}
+
+    @property
+    def top(self) -> int:
+        return len(self.codes) - 1
+
+    @property
+    def bits(self) -> int:
+        return width_of(self.top)
+
+    def decode(self, words: Codes) -> Codes:
+        """A negative word stands for X or Z."""
+        known = (words >= 0) & (words <= self.top)
+        return np.where(known, self.codes[np.where(known, words, 0)], NO_CODE)
+
+    def encode(self, codes: Codes) -> Codes:
+        """The lowest word for each code, or -1 if it has none."""
+        known, first = np.unique(self.codes, return_index=True)
+        place = np.minimum(np.searchsorted(known, codes), len(known) - 1)
+        return np.where(known[place] == codes, first[place], -1)
+
+    def words_for(self, codes: Codes) -> Codes:
+        """Every word that stands for one of these codes."""
+        return np.flatnonzero(np.isin(self.codes, codes))

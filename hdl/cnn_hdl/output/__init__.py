@@ -1,5 +1,0 @@
-"""Writing into a folder that may hold the user's own files, and earlier designs."""
-
-from cnn_hdl.output.folder import OutputFolder
-
-__all__ = ["OutputFolder"]

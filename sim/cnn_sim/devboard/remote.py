@@ -1,0 +1,44 @@
+"""An array at the far end of a link."""
+
+import numpy as np
+
+from cnn_hdl import Design
+from cnn_hdl.devboard.protocol import COUNT_BYTES, LOADS, Command, Protocol
+from cnn_hdl.interface.manifest import encodings_of
+from cnn_model.fixed import Codes
+from cnn_sim.devboard.link import Link
+from cnn_sim.devboard.port import Port
+from cnn_sim.drivers.bits import pack
+
+_LONGEST_RUN = (1 << 8 * COUNT_BYTES) - 1
+
+
+class RemoteArray:
+    """Loads and runs the array on a board, in codes."""
+
+    def __init__(self, port: Port, design: Design, timeout: float) -> None:
+        self._protocol, self._encodings = Protocol.of(design), encodings_of(design.manifest)
+        self._width, self._height = design.width, design.height
+        self._link = Link(port, self._protocol, timeout)
+
+    def load(self, y: Codes, u: Codes) -> None:
+        for plane, encoding in self._encodings.items():
+            length = self._protocol.row_bytes[plane]
+            for row in encoding.encode(y if plane == "y" else u):
+                self._link.ask(LOADS[plane], pack(row, encoding.bits).to_bytes(length, "little"))
+
+    def run(self, clocks: int) -> Codes:
+        """Step on this many clocks, and give y."""
+        size = self._height * self._protocol.row_bytes["y"]
+        while True:
+            burst = min(clocks, _LONGEST_RUN)
+            picture = self._link.ask(Command.RUN, burst.to_bytes(COUNT_BYTES, "little"), size)
+            if not (clocks := clocks - burst):
+                return self._decode(picture)
+
+    def _decode(self, picture: bytes) -> Codes:
+        encoding = self._encodings["y"]
+        rows = np.frombuffer(picture, np.uint8).reshape(self._height, -1)
+        digits = np.unpackbits(rows, axis=1, count=self._width * encoding.bits, bitorder="little")
+        words = digits.reshape(self._height, self._width, -1) @ (1 << np.arange(encoding.bits))
+        return encoding.decode(words)

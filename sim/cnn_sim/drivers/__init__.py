@@ -1,0 +1,1 @@
+"""Moving pictures and commands through a design's ports."""

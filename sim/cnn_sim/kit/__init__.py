@@ -1,1 +1,0 @@
-"""Parts for the user's own cocotb test. They work through its handles, and import no cocotb."""

@@ -1,0 +1,1 @@
+"""Starting a simulator on a harness, and passing it a job."""

@@ -1,0 +1,87 @@
+"""What passes between `verify` and the bench, which runs inside the simulator's process.
+
+They share a private folder, and that is the simulator's working directory.
+"""
+
+import pickle
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.fixed import Codes
+from cnn_sim.checking.coverage import Coverage
+from cnn_sim.checking.report import Mismatch
+
+JOB, OUTCOME, PROGRESS, FRAMES = "job.pickle", "outcome.pickle", "progress", "frames.npy"
+
+
+@dataclass(frozen=True)
+class Job:
+    manifest: dict[str, Any]
+    q: Quantised
+    y: Codes
+    u: Codes
+    steps: int
+    keep_frames: bool
+    further: Sequence[tuple[Codes, Codes]] = ()  # the (y, u) of more pictures, each run briefly
+
+    @property
+    def stride(self) -> int:
+        """The steps that one clock, or one stage, takes."""
+        return int(self.manifest["steps_per_clock"])
+
+
+@dataclass
+class Outcome:
+    """Saved only when a bench has run to its end or to a mismatch."""
+
+    steps: int = 0
+    cells_compared: int = 0
+    population: list[int | None] = field(default_factory=list)
+    mismatch: Mismatch | None = None
+    compared_at: str = "ports"
+    skipped: list[str] = field(default_factory=list)
+    clocks: int | None = None
+    final: Codes | None = None
+    coverage: Coverage = field(default_factory=Coverage)
+
+
+class Heartbeat:
+    """Tells the waiting process how far the bench is, and that it has not hung."""
+
+    def __init__(self) -> None:
+        self._step = 0
+        self._last = 0.0
+
+    def reach(self, step: int) -> None:
+        self._step = max(self._step, step)
+        self.beat()
+
+    def beat(self) -> None:
+        if (now := time.monotonic()) - self._last > 0.1:
+            self._last = now
+            Path(PROGRESS).write_text(f"{self._step} {now}")
+
+
+def save(value: object, path: Path) -> None:
+    path.write_bytes(pickle.dumps(value))
+
+
+def load(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())
+
+
+def append_frame(codes: Codes) -> None:
+    with Path(FRAMES).open("ab") as file:
+        np.save(file, codes.astype(np.int16))
+
+
+def read_frames(folder: Path) -> Iterator[Codes]:
+    with (folder / FRAMES).open("rb") as file:
+        while file.peek(1):
+            yield np.load(file)
