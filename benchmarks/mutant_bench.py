@@ -16,7 +16,7 @@ NUMBERS, LIMIT_NS = load(Path("to_run.pickle"))
 @cocotb.parametrize(number=NUMBERS)
 async def mutant(dut: Any, number: int) -> None:
     """A test of its own, so that cocotb ends the drivers of the one before."""
-    architecture = load(Path(JOB)).manifest["architecture"]
+    architecture = load(Path(JOB)).manifest.architecture
     benches = import_module(f"cnn_sim.benches.{architecture}")
     dut.dut.chosen.value = number
     if architecture != "array":  # the monitor forgets the mutant before

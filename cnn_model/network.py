@@ -8,14 +8,15 @@ import numpy as np
 
 from cnn_model.arguments import check_callback, check_instance
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.lowering import lower, missed_pieces
+from cnn_model.arithmetic.system import State, System
 from cnn_model.board import Board, as_board
 from cnn_model.errors import InputError, warn
 from cnn_model.fixed import Codes, Format, Number, whole
 from cnn_model.language.template import Template, boundary_text
 from cnn_model.running.engine import EngineChoice
 from cnn_model.running.history import Progress, run_for, run_to_rest
-from cnn_model.running.start import Picture, board_of, start_codes
+from cnn_model.running.start import Picture, board_of, start_state
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,8 +65,8 @@ class Network:
         self.template = replace(template, **{k: v for k, v in options.items() if v is not None})
         self.format = Format(signal_frac, weight_frac, rounding)
         self._boundary_was_chosen = boundary is not None
-        self._quantised = Quantised(self.template, self.format)
-        for piece in self._quantised.missed_pieces():
+        self._system = lower(self.template, self.format)
+        for piece in missed_pieces(self._system):
             warn(f"no code falls in {piece} at F = {signal_frac}, so it has no effect")
 
     def run(
@@ -86,17 +87,17 @@ class Network:
         """
         check_callback(progress, "progress")
         length = run_length(self.template, steps, generations)
-        y, u = self._start(board, initial)
-        per_generation = self.template.steps_per_generation
-        alive = int(np.count_nonzero(y > 0))
-        choice = EngineChoice(self._quantised, y, u, engine, threads)
+        system, start = self._system, self._start(board, initial)
+        per_generation = system.steps_per_generation
+        alive = int(np.count_nonzero(start[system.result] > 0))
+        choice = EngineChoice(system, start, engine, threads)
 
         def report(generation: int) -> None:
             if progress:
                 progress(generation * per_generation, length)
 
         if length is None:
-            most = self._patience(*y.shape)
+            most = self._patience(*start[system.result].shape)
             for attempt in (min(choice.plain_generations, most), most):
                 running = choice.for_generations(attempt)
                 history = run_to_rest(running, alive, attempt, report)
@@ -108,12 +109,11 @@ class Network:
             running = choice.for_generations(length // per_generation)
             history = run_for(running, alive, length // per_generation, report)
         done = (len(history.population) - 1) * per_generation
-        final = running.codes()
-        for _ in range(done, length or 0):
-            final = reference.step(self._quantised, final, u)
+        length = done if length is None else length
+        final = reference.run(system, running.state(), length - done)
         return Run(
-            **vars(board_of(self._quantised, final)),
-            steps=done if length is None else length,
+            **vars(result_board(self, final[system.result])),
+            steps=length,
             settled=history.period == 1,
             period=None if history.period == 1 else history.period,
             population=history.population,
@@ -133,31 +133,51 @@ class Network:
         length = run_length(self.template, steps, generations)
         if length is None:
             length = self.run(board, initial=initial, engine=engine, threads=threads).steps
-        y, u = self._start(board, initial)
-        whole_generations, rest = divmod(length, self.template.steps_per_generation)
-        running = EngineChoice(self._quantised, y, u, engine, threads).for_generations(
-            whole_generations
-        )
-        yield board_of(self._quantised, y)
+        system, state = self._system, self._start(board, initial)
+        whole_generations, rest = divmod(length, system.steps_per_generation)
+        running = EngineChoice(system, state, engine, threads).for_generations(whole_generations)
+        yield result_board(self, state[system.result])
         for _ in range(whole_generations):
             running.advance(1)
-            yield board_of(self._quantised, y := running.codes())
+            state = running.state()
+            yield result_board(self, state[system.result])
         if rest:
-            for _ in range(rest):
-                y = reference.step(self._quantised, y, u)
-            yield board_of(self._quantised, y)
+            yield result_board(self, reference.run(system, state, rest)[system.result])
 
-    def _start(self, board: Picture, initial: Picture | None) -> tuple[Codes, Codes]:
+    def _start(self, board: Picture, initial: Picture | None) -> State:
         board, ours = as_board(board), boundary_text(self.template.boundary)
         if board.boundary not in (None, ours) and not self._boundary_was_chosen:
             warn(f"the board's boundary is {board.boundary}, but the network's is {ours}")
-        return start_codes(self._quantised, board, initial)
+        return first_state(self, board, initial)
 
     def _patience(self, height: int, width: int) -> int:
         """Generations to wait: for a filter, enough for a wave to cross the picture 4 times."""
         if self.template.rule is not None:
             return 1000
-        return max(1000, 4 * (width + height)) << self._quantised.time_shift
+        slowest = max(update.shift for update in self._system.updates)
+        return max(1000, 4 * (width + height)) << slowest
+
+
+# The other packages work on a network's system and states, which are no part of its interface.
+
+
+def system_of(network: Network) -> System:
+    return network._system
+
+
+def first_state(network: Network, board: Picture, initial: Picture | None) -> State:
+    return start_state(network.template, network._system, board, initial)
+
+
+def result_board(network: Network, codes: Codes) -> Board:
+    return board_of(network.template, network._system, codes)
+
+
+def asked_length(template: Template, steps: int | None, generations: int | None) -> int | None:
+    """As `run_length`, but None unless the caller gave a length."""
+    if steps is None and generations is None:
+        return None
+    return run_length(template, steps, generations)
 
 
 def run_length(template: Template, steps: int | None, generations: int | None) -> int | None:

@@ -12,6 +12,7 @@ from dtcnn.options import Size, group
 
 if TYPE_CHECKING:
     from cnn_hdl import Design
+    from cnn_hdl.interface.manifest import Manifest
 
 _VIDEO_FLAGS = ("stages", "lanes", "pixels")
 
@@ -59,16 +60,14 @@ class Flags:
             steps = network.run(board, initial=initial).steps
         return self.design(network, board.size, steps)
 
-    def like(self, manifest: dict[str, Any]) -> "Flags":
+    def like(self, manifest: "Manifest") -> "Flags":
         """With the shape of Verilog that exists, wherever no flag says otherwise."""
-        arch = manifest["architecture"] if self.arch == "array" else self.arch
-        stored = {key: manifest.get(key) for key in ("stages", "lanes", "name")}
+        arch = manifest.architecture if self.arch == "array" else self.arch
+        stored = {key: getattr(manifest, key, None) for key in ("stages", "lanes", "name")}
         missing: dict[str, Any] = {
             key: value for key, value in stored.items() if vars(self)[key] is None
         }
-        return replace(
-            self, arch=arch, fuse=self.fuse or manifest["steps_per_clock"] > 1, **missing
-        )
+        return replace(self, arch=arch, fuse=self.fuse or manifest.steps_per_clock > 1, **missing)
 
     def check_size(self, size: Size | None) -> None:
         """Refuse a size before a board is made for it."""

@@ -1,1 +1,1 @@
-"""What a quantised template's numbers imply. Hardware and fast kernels are specialised from it."""
+"""What a system's numbers imply. Hardware and fast kernels are specialised from it."""

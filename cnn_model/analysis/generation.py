@@ -1,8 +1,8 @@
 """What a whole generation does to a binary 3x3 neighbourhood.
 
 Neighbourhood n has its cell at (down, right) alive if bit 3 * (down + 1) + (right + 1) of n is set.
-Whatever a neighbourhood does not fix (cells further off, neighbours after the first step, u) may
-take any value that it can reach. So where one outcome remains, it is proved.
+Whatever a neighbourhood does not fix (cells further off, neighbours after the first step, a fixed
+plane) may take any value that it can reach. So where one outcome remains, it is proved.
 """
 
 from functools import cache, lru_cache
@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from cnn_model.analysis.reach import (
     add_sets,
-    drives,
+    drive,
     plane_sums,
-    taps_by_position,
+    terms_by_position,
     total,
     with_border,
 )
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import System
 from cnn_model.fixed import Codes
 from cnn_model.language.rule import Rule
 
@@ -37,9 +37,15 @@ _MOST_STEPS = 16
 _MOST_VALUES = 256
 
 
-def outsides(q: Quantised) -> list[Cells]:
+def is_single_sum(system: System) -> bool:
+    """Is there one update, of every cell, in which each term reads one plane?"""
+    update, *others = system.updates
+    return not (others or update.where or any(term.crosses_planes for term in update.terms))
+
+
+def outsides(system: System) -> list[Cells]:
     """Each set of neighbours that can lie beyond a constant boundary, the empty one first."""
-    if isinstance(q.boundary, str):
+    if isinstance(system.boundary, str):
         return [INTERIOR]
     sides = product((False, True), repeat=4)
     return [
@@ -48,52 +54,53 @@ def outsides(q: Quantised) -> list[Cells]:
     ]
 
 
-def seen_as(q: Quantised, outside: Cells) -> Codes:
+def seen_as(system: System, outside: Cells) -> Codes:
     """Each neighbourhood with those cells replaced by the boundary, which is alive only at +1."""
     mask = int(outside @ (1 << np.arange(9)))
-    return np.arange(512) & ~mask | (mask if q.boundary == q.format.one else 0)
+    return np.arange(512) & ~mask | (mask if system.boundary == system.format.one else 0)
 
 
 class Generation:
-    """`drive` narrows B * u + z to one value, for a table that holds in cells with that drive."""
+    """With `only_drive`, the outcomes hold in cells where the fixed part of x has that value."""
 
-    def __init__(self, q: Quantised, drive: int | None = None) -> None:
-        self._q = q
-        self._binary = np.array([-q.format.one, q.format.one])
-        every = drives(q, self._binary)
-        self._drive = every if drive is None else np.array([drive])
+    def __init__(self, system: System, only_drive: int | None = None) -> None:
+        self._system, self._update = system, system.updates[0]
+        self._binary = np.array([-system.format.one, system.format.one])
+        starts = {
+            name: self._binary if start == system.inputs[0] else system.codes_of(start)
+            for name, start in system.planes
+        }
+        every = drive(system, self._update, starts)
+        self._drive = every if only_drive is None else np.array([only_drive])
         self._finish = cache(self._finish_from)
         self._phases: list[Codes | None] = [self._binary]  # what any cell holds before each step
-        for _ in range(min(q.template.steps_per_generation, _MOST_STEPS) - 1):
+        for _ in range(min(system.steps_per_generation, _MOST_STEPS) - 1):
             before = self._phases[-1]
             self._phases.append(
-                None if before is None else self._step(before, with_border(q, before), every)
+                None if before is None else self._step(before, with_border(system, before), every)
             )
 
     def outcomes(self, outside: Cells = INTERIOR) -> Codes:
         """The centre's code after a generation, for each of the 512 neighbourhoods."""
-        q, result = self._q, np.full(512, UNKNOWN)
-        if q.template.steps_per_generation > _MOST_STEPS:
+        system, update, result = self._system, self._update, np.full(512, UNKNOWN)
+        if system.steps_per_generation > _MOST_STEPS or not is_single_sum(system):
             return result
-        cells = np.where(ALIVE, q.format.one, -q.format.one)
+        cells = np.where(ALIVE, system.format.one, -system.format.one)
         if outside.any():
-            cells[:, outside] = q.boundary
-        bordered = bool(outside.any()) or q.radius > 1
-        taps = taps_by_position(q, "y")
+            cells[:, outside] = system.boundary
+        bordered = bool(outside.any()) or system.radius > 1
+        terms = terms_by_position(update, update.plane)
         near = sum(
-            total(q, taps.get(at, []), cells[:, CENTRE], cells[:, bit])
-            for bit, at in enumerate(NINE)
+            total(terms.get(at, []), cells[:, CENTRE], cells[:, bit]) for bit, at in enumerate(NINE)
         )
+        around = with_border(system, self._binary)
         for centre in self._binary:
-            far = add_sets(
-                self._drive,
-                plane_sums(q, "y", np.array([centre]), with_border(q, self._binary), NINE),
-            )
-            if far is None:
+            beyond_nine = plane_sums(update, update.plane, np.array([centre]), around, NINE)
+            if (far := add_sets(self._drive, beyond_nine)) is None:
                 continue
             own = cells[:, CENTRE] == centre
             sums, which = np.unique(np.asarray(near)[own], return_inverse=True)
-            firsts = reference.output(q, sums[:, None] + far)
+            firsts = reference.output(update, sums[:, None] + far)
             ends = [self._finish(tuple(sorted(set(first))), bordered) for first in firsts.tolist()]
             result[own] = np.array(ends)[which]
         return result
@@ -103,13 +110,14 @@ class Generation:
         for around in self._phases[1:]:
             if values is None or around is None:
                 return UNKNOWN
-            around = with_border(self._q, around) if bordered else around
+            around = with_border(self._system, around) if bordered else around
             values = self._step(values, around, self._drive)
         return int(values[0]) if values is not None and len(values) == 1 else UNKNOWN
 
-    def _step(self, values: Codes, around: Codes, drive: Codes | None) -> Codes | None:
-        sums = add_sets(drive, plane_sums(self._q, "y", values, around))
-        results = None if sums is None else np.unique(reference.output(self._q, sums))
+    def _step(self, values: Codes, around: Codes, fixed: Codes | None) -> Codes | None:
+        update = self._update
+        sums = add_sets(fixed, plane_sums(update, update.plane, values, around))
+        results = None if sums is None else np.unique(reference.output(update, sums))
         return results if results is not None and len(results) <= _MOST_VALUES else None
 
 
@@ -126,24 +134,22 @@ def rule_of(table: Cells) -> Rule | None:
 
 
 @lru_cache(maxsize=8)
-def rule_computed(q: Quantised) -> Rule | None:
-    """The rule that the network is proved to compute away from the borders."""
-    if q.template.input != "binary" and q.template.rule is None:
-        return None
-    outcomes = Generation(q).outcomes()
-    return rule_of(outcomes > 0) if np.all(np.abs(outcomes) == q.format.one) else None
+def rule_computed(system: System) -> Rule | None:
+    """The rule that the system is proved to compute on a binary board, away from the borders."""
+    outcomes = Generation(system).outcomes()
+    return rule_of(outcomes > 0) if np.all(np.abs(outcomes) == system.format.one) else None
 
 
 @lru_cache(maxsize=256)
-def binary_table(q: Quantised, drive: int | None = None) -> NDArray[np.int8]:
+def binary_table(system: System, only_drive: int | None = None) -> NDArray[np.int8]:
     """1 or 0 for each neighbourhood whose centre is proved to end alive or dead, else -1.
 
     An entry holds at the borders too, with the boundary counted as `seen_as` says.
     """
-    generation = Generation(q, drive)
+    generation = Generation(system, only_drive)
     inner = generation.outcomes()
-    proved = np.abs(inner) == q.format.one
-    for outside in outsides(q)[1:]:
-        seen = seen_as(q, outside)
+    proved = np.abs(inner) == system.format.one
+    for outside in outsides(system)[1:]:
+        seen = seen_as(system, outside)
         proved[seen[generation.outcomes(outside) != inner[seen]]] = False
     return np.where(proved, inner > 0, -1).astype(np.int8)

@@ -1,11 +1,11 @@
 """The values that a cell can reach.
 
-Neighbours are taken as independent, so the set may hold values that no picture leads to. It never
-misses one, and a step from inside the set stays inside it.
+Neighbours are taken as independent, so a set may hold values that no picture leads to. It never
+misses one, and a step from inside the sets stays inside them.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -13,10 +13,8 @@ from functools import lru_cache
 import numpy as np
 
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised, Tap
+from cnn_model.arithmetic.system import OutputFunction, Position, System, Term, Update
 from cnn_model.fixed import Codes
-
-Position = tuple[int, int]  # (down, right)
 
 # Past these sizes a list no longer makes hardware smaller, so every output is taken as reachable.
 _MOST_VALUES = 64
@@ -27,95 +25,90 @@ _BLOCK = 1 << 14
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """Sorted codes. `sums` lists the values of the unrounded x, where they are few."""
+    """Sorted codes, by plane. `sums` lists the values of an update's x, or is None if many."""
 
-    u: Codes
-    y: Codes
-    sums: Codes | None
+    values: dict[str, Codes]
+    sums: dict[str, Codes | None]
 
 
-def reach(q: Quantised) -> Reach:
-    one = q.format.one
-    u = np.array([-one, one]) if q.template.input == "binary" else np.arange(-one, one + 1)
-    y = u if isinstance(q.initial, str) else np.array([q.initial])
-    drive = drives(q, u)
+def reach(system: System) -> Reach:
+    values = {name: system.codes_of(start) for name, start in system.planes}
+    drives = {update.plane: drive(system, update, values) for update in system.updates}
     while True:
-        sums = add_sets(drive, plane_sums(q, "y", y, with_border(q, y)))
-        results = _every_output(q) if sums is None else reference.output(q, sums)
-        grown = np.union1d(y, results)
-        if len(grown) == len(y):
-            return Reach(u, y, sums)
-        many = len(grown) > _MOST_VALUES
-        y = np.union1d(grown, _every_output(q)) if many else grown
+        sums: dict[str, Codes | None] = {}
+        grown = dict(values)
+        for update in system.updates:
+            moving = _sums_over(system, update, system.updated, values)
+            crossing = _crossing_sums(system, update, values)
+            x = sums[update.plane] = add_sets(drives[update.plane], *moving, *crossing)
+            grown[update.plane] = _with_outputs(values[update.plane], update, x)
+        if all(len(grown[plane]) == len(values[plane]) for plane in values):
+            return Reach(values, sums)
+        values = grown
 
 
-def drives(q: Quantised, u: Codes) -> Codes | None:
-    """The values of B * u + z, or None if they are many."""
-    return add_sets(np.array([q.bias]), plane_sums(q, "u", u, with_border(q, u)))
+def drive(system: System, update: Update, values: Mapping[str, Codes]) -> Codes | None:
+    """The values of the part of x that is the same at every step: the bias and the fixed planes."""
+    return add_sets(np.array([update.bias]), *_sums_over(system, update, system.fixed, values))
 
 
-def taps_of_x(q: Quantised) -> tuple[Tap, ...]:
-    """With x scaled by 1/h, the time step is one more weight on the centre: s + (1/h - 1) y."""
-    inertia = ((1 << q.time_shift) - 1) << q.format.weight_frac
-    return (*q.taps, Tap("y", 0, 0, inertia)) if inertia else q.taps
-
-
-def taps_by_position(q: Quantised, plane: str) -> dict[Position, list[Tap]]:
-    positions: dict[Position, list[Tap]] = defaultdict(list)
-    for tap in taps_of_x(q):
-        if tap.plane == plane:
-            positions[tap.down, tap.right].append(tap)
+def terms_by_position(update: Update, plane: str) -> dict[Position, list[Term]]:
+    """The terms that read this plane and no other."""
+    positions: dict[Position, list[Term]] = defaultdict(list)
+    for term in update.terms:
+        if term.planes == {plane}:
+            positions[term.read.position].append(term)
     return dict(positions)
 
 
-def with_border(q: Quantised, values: Codes) -> Codes:
+def with_border(system: System, values: Codes) -> Codes:
     """The values that a neighbour can have."""
-    return values if isinstance(q.boundary, str) else np.union1d(values, [q.boundary])
+    return values if isinstance(system.boundary, str) else np.union1d(values, [system.boundary])
 
 
-def output_span(q: Quantised) -> Codes:
-    """The rounded values of x outside which a named output function is constant."""
-    ends = q.template.functions[q.template.output].breakpoints or [Fraction()]
-    return np.arange(int(ends[0] * q.format.one) - 2, int(ends[-1] * q.format.one) + 3)
+def output_span(update: Update) -> Codes:
+    """The rounded values of x outside which an output function is constant."""
+    assert isinstance(update.output, OutputFunction)
+    ends, one = update.output.function.breakpoints or [Fraction()], update.format.one
+    return np.arange(int(ends[0] * one) - 2, int(ends[-1] * one) + 3)
 
 
-def outputs_at(q: Quantised, rounded: Codes) -> Codes:
+def outputs_at(update: Update, rounded: Codes) -> Codes:
     """f of each rounded x. A span can hold millions, and exact arithmetic on each is bulky."""
     blocks = np.array_split(rounded, len(rounded) // _BLOCK + 1)
-    outputs = (reference.output(q, block << q.surplus_bits) for block in blocks)
+    outputs = (reference.output(update, block << update.surplus_bits) for block in blocks)
     return np.concatenate([block.astype(np.int16) for block in outputs])
 
 
-def total(q: Quantised, taps: Iterable[Tap], centre: Codes, neighbour: Codes) -> Codes:
-    """What the taps at one position add up to."""
+def total(terms: Iterable[Term], centre: Codes, neighbour: Codes) -> Codes:
+    """What the terms at one position of one plane add up to."""
     result = np.zeros(np.broadcast_shapes(centre.shape, neighbour.shape), np.int64)
-    for tap in taps:
-        result += q.contribution(tap, centre - neighbour if tap.of_difference else neighbour)
+    for term in terms:
+        result += term.contribution(centre - neighbour if term.taken_from else neighbour)
     return result
 
 
 def plane_sums(
-    q: Quantised, plane: str, values: Codes, around: Codes, known: Collection[Position] = ()
+    update: Update, plane: str, values: Codes, around: Codes, known: Collection[Position] = ()
 ) -> Codes | None:
     """What a plane can add to x, with these `values` at the centre and those `around` it.
 
     The caller accounts for the `known` positions itself.
     """
-    positions = {at: taps for at, taps in taps_by_position(q, plane).items() if at not in known}
-    own = total(q, positions.pop((0, 0), []), values, values)
+    positions = {
+        at: each for at, each in terms_by_position(update, plane).items() if at not in known
+    }
+    own = total(positions.pop((0, 0), []), values, values)
+    outer = [term for terms in positions.values() for term in terms]
 
     def neighbours(centre: Codes) -> Codes | None:
-        return add_sets(*(total(q, taps, centre, around) for taps in positions.values()))
+        return add_sets(*(total(terms, centre, around) for terms in positions.values()))
 
-    if not any(tap.of_difference for taps in positions.values() for tap in taps):
+    if not any(term.taken_from for term in outer):
         return add_sets(own, neighbours(values[:1]))
-    if len(values) > _MOST_VALUES:  # too many centres to try each: take the taps as independent
+    if len(values) > _MOST_VALUES:  # too many centres to try each: take the terms as independent
         differences = np.arange(values[0] - around[-1], values[-1] - around[0] + 1)
-        each = (
-            q.contribution(tap, differences if tap.of_difference else around)
-            for taps in positions.values()
-            for tap in taps
-        )
+        each = (term.contribution(differences if term.taken_from else around) for term in outer)
         return add_sets(own, *each)
     found: Codes = np.empty(0, np.int64)
     for centre, part in zip(values, own, strict=True):
@@ -138,11 +131,42 @@ def add_sets(*sets: Codes | None) -> Codes | None:
     return sums
 
 
+def _sums_over(
+    system: System, update: Update, planes: Iterable[str], values: Mapping[str, Codes]
+) -> list[Codes | None]:
+    return [
+        plane_sums(update, plane, values[plane], with_border(system, values[plane]))
+        for plane in planes
+    ]
+
+
+def _crossing_sums(system: System, update: Update, values: Mapping[str, Codes]) -> list[Codes]:
+    """What each term of a difference between two planes can add."""
+    sums = []
+    for term in update.terms:
+        if term.taken_from is not None and term.crosses_planes:
+            own, other = values[term.taken_from], values[term.read.plane]
+            other = other if term.read.at_centre else with_border(system, other)
+            differences = add_sets(own, -other)
+            if differences is None:
+                differences = np.arange(own[0] - other[-1], own[-1] - other[0] + 1)
+            sums.append(term.contribution(differences))
+    return sums
+
+
+def _with_outputs(values: Codes, update: Update, sums: Codes | None) -> Codes:
+    outputs = _every_output(update) if sums is None else reference.output(update, sums)
+    grown = np.union1d(values, outputs)
+    if len(grown) > max(len(values), _MOST_VALUES):
+        return np.union1d(grown, _every_output(update))
+    return grown
+
+
 @lru_cache(maxsize=8)
-def _every_output(q: Quantised) -> Codes:
-    one = q.format.one
-    if q.template.output == "sign":
+def _every_output(update: Update) -> Codes:
+    one = update.format.one
+    if update.output == "sign":
         return np.array([-one, one])
-    if q.template.output == "saturate":
+    if update.output == "saturate":
         return np.arange(-one, one + 1)
-    return np.unique(outputs_at(q, output_span(q))).astype(np.int64)
+    return np.unique(outputs_at(update, output_span(update))).astype(np.int64)

@@ -1,45 +1,54 @@
 """The plain reference: the formula and nothing more.
 
 It uses no result of the analysis, so a wrong optimisation cannot hide on both sides of a
-comparison.
+comparison. Rows and columns are the last two axes, so a plane may be a stack of boards.
 """
 
 import numpy as np
 
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import OutputFunction, State, System, Update
 from cnn_model.fixed import Codes, drop_bits
 
 
-def step(q: Quantised, y: Codes, u: Codes) -> Codes:
-    """y' = f(y + h * (s - y)), on the last two axes."""
-    centre = y.astype(np.int64) << q.format.weight_frac
-    s = correlate(q, "y", y) + correlate(q, "u", u) + q.bias
-    x = (centre << q.time_shift) + s - centre
-    return output(q, x).astype(np.int16)
+def step(system: System, state: State) -> State:
+    new = dict(state)
+    for update in system.updates:
+        cells = output(update, total(system, update, state))
+        if update.where is not None:
+            cells = np.where(state[update.where] > 0, cells, state[update.plane])
+        new[update.plane] = cells.astype(np.int16)
+    return new
 
 
-def correlate(q: Quantised, plane: str, cells: Codes) -> Codes:
-    """The sum over A (plane "y") or over B (plane "u")."""
-    height, width = cells.shape[-2:]
-    padded = pad(cells, q.radius, q.boundary)
-    total = np.zeros(cells.shape, np.int64)
-    for tap in q.taps:
-        if tap.plane == plane:
-            row, col = q.radius + tap.down, q.radius + tap.right
-            neighbour = padded[..., row : row + height, col : col + width]
-            argument = cells.astype(np.int32) - neighbour if tap.of_difference else neighbour
-            total += q.contribution(tap, argument)
-    return total
+def run(system: System, state: State, steps: int) -> State:
+    for _ in range(steps):
+        state = step(system, state)
+    return state
 
 
-def output(q: Quantised, x: Codes) -> Codes:
+def total(system: System, update: Update, state: State) -> Codes:
+    """The exact x, as a code with F + `surplus_bits` fraction bits."""
+    radius, shape = system.radius, state[update.plane].shape
+    padded = {plane: pad(state[plane], radius, system.boundary) for plane in update.planes_read}
+    x = np.full(shape, update.bias, np.int64)
+    for term in update.terms:
+        plane, down, right = term.read
+        argument = padded[plane][..., radius + down :, radius + right :]
+        argument = argument[..., : shape[-2], : shape[-1]]
+        if term.taken_from is not None:
+            argument = state[term.taken_from].astype(np.int32) - argument
+        x += term.contribution(argument)
+    return x
+
+
+def output(update: Update, x: Codes) -> Codes:
     """f, from the exact x to a code with F fraction bits."""
-    one, frac = q.format.one, q.format.signal_frac
-    if q.template.output == "sign":
+    one, frac = update.format.one, update.format.signal_frac
+    if update.output == "sign":
         return np.where(x >= 0, one, -one)
-    y = drop_bits(x, q.surplus_bits, q.format.rounding)
-    if q.template.output != "saturate":
-        y = q.template.functions[q.template.output].codes(y, frac, frac)
+    y = drop_bits(x, update.surplus_bits, update.format.rounding)
+    if isinstance(update.output, OutputFunction):
+        y = update.output.function.codes(y, frac, frac)
     return np.clip(y, -one, one)
 
 

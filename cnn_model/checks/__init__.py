@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cnn_model.analysis.generation import rule_computed
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.lowering import lower
 from cnn_model.checks.binary import check_binary
 from cnn_model.checks.pictures import PictureCheck
 from cnn_model.checks.rules import check_rule
 from cnn_model.checks.verdict import Verdict
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format
+from cnn_model.language.rule import Rule
+from cnn_model.language.template import Template
 from cnn_model.network import Network
 from cnn_model.running.start import Picture
 
@@ -31,7 +33,7 @@ def check(
     mean absolute error is within `tolerance`.
     """
     on_picture = PictureCheck(network, board, initial, steps, generations, tolerance)
-    return _check(Quantised(network.template, network.format), on_picture)
+    return _check(network.template, network.format, on_picture)
 
 
 def check_formats(
@@ -48,12 +50,15 @@ def check_formats(
     for signal_frac in SIGNAL_FRACS:
         for weight_frac in WEIGHT_FRACS:
             format = Format(signal_frac, weight_frac, network.format.rounding)
-            yield _check(Quantised(network.template, format), on_picture)
+            yield _check(network.template, format, on_picture)
 
 
-def _check(q: Quantised, on_picture: PictureCheck) -> Verdict:
-    if q.template.rule is not None:
-        return check_rule(q)
-    verdict = (check_binary(q) if q.template.input == "binary" else None) or on_picture.check(q)
-    rule = rule_computed(q) if q.initial == "input" else None
+def _check(template: Template, format: Format, on_picture: PictureCheck) -> Verdict:
+    system = lower(template, format)
+    if template.rule is not None:
+        return check_rule(system, Rule.parse(template.rule))
+    if not system.is_binary:
+        return on_picture.check(system)
+    verdict = check_binary(template, system) or on_picture.check(system)
+    rule = rule_computed(system) if system.start_of(system.result) == system.inputs[0] else None
     return replace(verdict, computes=str(rule) if rule else None)

@@ -10,12 +10,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from cnn_model.analysis.reach import Position, taps_by_position, total
+from cnn_model.analysis.reach import terms_by_position, total
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import Position, System
 from cnn_model.arithmetic.unquantised import exact_output, exact_term
 from cnn_model.checks.verdict import Verdict, grid_text
 from cnn_model.fixed import decimal_text, quantise
+from cnn_model.language.template import Template
 
 Pair = tuple[Fraction, int]
 Case = dict[tuple[str, Position], Fraction]  # one way to reach a pair: the exact values it reads
@@ -29,15 +30,15 @@ class _TooMany(Exception):
     pass
 
 
-def check_binary(q: Quantised) -> Verdict | None:
+def check_binary(template: Template, system: System) -> Verdict | None:
     """None if there are too many cases."""
     try:
-        failure = _first_failure(q)
+        failure = _first_failure(template, system)
     except _TooMany:
         return None
     return Verdict(
-        signal_frac=q.format.signal_frac,
-        weight_frac=q.format.weight_frac,
+        signal_frac=system.format.signal_frac,
+        weight_frac=system.format.weight_frac,
         ok=failure is None,
         method="proved",
         summary="differs from exact arithmetic"
@@ -52,53 +53,52 @@ def agree(exact: Fraction, code: int, one: int) -> bool:
     return code == exact * one if abs(exact) == 1 else (code > 0) == (exact > 0)
 
 
-def _first_failure(q: Quantised) -> str | None:
-    template = q.template
-    binary = [_pair(q, Fraction(-1)), _pair(q, Fraction(1))]
-    drive = _plane(q, "u", binary, {(template.z, q.bias): {}})
-    starts = set(binary if isinstance(template.initial, str) else [_pair(q, template.initial)])
+def _first_failure(template: Template, system: System) -> str | None:
+    binary = [_pair(system, Fraction(-1)), _pair(system, Fraction(1))]
+    drive = _plane(template, system, "u", binary, {(template.z, system.updates[0].bias): {}})
+    starts = set(binary if isinstance(template.initial, str) else [_pair(system, template.initial)])
     while True:
         values: Iterable[Pair] = starts
         for _ in range(template.steps_per_generation):
-            values = results = _step(q, sorted(values), drive)
+            values = results = _step(template, system, sorted(values), drive)
         for (exact, code), case in results.items():
-            if not agree(exact, code, q.format.one):
-                return _example(q, case, exact, code)
+            if not agree(exact, code, system.format.one):
+                return _example(system, case, exact, code)
         if starts >= set(results):
             return None
         starts |= set(results)
 
 
-def _step(q: Quantised, values: list[Pair], drive: Pairs) -> Pairs:
-    sums = _plane(q, "y", values, drive)
-    codes = reference.output(q, np.array([x for _, x in sums])).tolist()
-    h = q.template.time_step
+def _step(template: Template, system: System, values: list[Pair], drive: Pairs) -> Pairs:
+    sums = _plane(template, system, "y", values, drive)
+    codes = reference.output(system.updates[0], np.array([x for _, x in sums])).tolist()
+    h = template.time_step
     return {
-        (exact_output(q.template, h * x), code): case
+        (exact_output(template, h * x), code): case
         for ((x, _), case), code in zip(sums.items(), codes, strict=True)
     }
 
 
-def _plane(q: Quantised, plane: str, values: list[Pair], start: Pairs) -> Pairs:
+def _plane(
+    template: Template, system: System, plane: str, values: list[Pair], start: Pairs
+) -> Pairs:
     """`start` plus all that a plane can add to x / h."""
     if len(values) > _MOST_PAIRS:
         raise _TooMany
-    template, taps = q.template, taps_by_position(q, plane)
+    terms = terms_by_position(system.updates[0], plane)
     entries: dict[Position, list[Fraction | str]] = defaultdict(list)
     if plane == "y":
         entries[0, 0].append(1 / template.time_step - 1)
     for where, down, right, entry in template.entries():
         if where == plane:
             entries[down, right].append(entry)
-    border = [] if isinstance(template.boundary, str) else [_pair(q, template.boundary)]
+    border = [] if isinstance(template.boundary, str) else [_pair(system, template.boundary)]
     found: Pairs = {}
     for centre in values:
         sums = start
         for at, parts in entries.items():
             others = [centre] if at == (0, 0) else [*border, *values]
-            codes = total(
-                q, taps.get(at, []), np.array(centre[1]), np.array([c for _, c in others])
-            )
+            codes = total(terms.get(at, []), np.array(centre[1]), np.array([c for _, c in others]))
             options = {
                 (sum(exact_term(template, part, centre[0], value) for part in parts), code): value
                 for (value, _), code in zip(others, codes.tolist(), strict=True)
@@ -114,11 +114,11 @@ def _plane(q: Quantised, plane: str, values: list[Pair], start: Pairs) -> Pairs:
     return found
 
 
-def _pair(q: Quantised, value: Fraction) -> Pair:
-    return value, quantise(value, q.format.signal_frac)
+def _pair(system: System, value: Fraction) -> Pair:
+    return value, quantise(value, system.format.signal_frac)
 
 
-def _example(q: Quantised, case: Case, exact: Fraction, code: int) -> str:
+def _example(system: System, case: Case, exact: Fraction, code: int) -> str:
     lines = []
     for plane in sorted({plane for plane, _ in case}):
         radius = max(max(map(abs, at)) for where, at in case if where == plane)
@@ -126,7 +126,7 @@ def _example(q: Quantised, case: Case, exact: Fraction, code: int) -> str:
         values = [[case.get((plane, (down, right))) for right in span] for down in span]
         rows = [["." if value is None else f"{float(value):g}" for value in row] for row in values]
         lines += [f"{plane}:", grid_text(rows)]
-    fixed = decimal_text(Fraction(code, q.format.one))
+    fixed = decimal_text(Fraction(code, system.format.one))
     return "\n".join(
         [*lines, f"This step gives {float(exact):g} exactly, but {fixed} in fixed point."]
     )

@@ -6,13 +6,13 @@ import numpy as np
 
 from cnn_model.arguments import as_real, check_instance
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import System
 from cnn_model.arithmetic.unquantised import Values, float_run
 from cnn_model.board import Board, as_board
 from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import InputError
 from cnn_model.network import Network, run_length
-from cnn_model.running.start import Picture, start_codes
+from cnn_model.running.start import Picture, start_state
 
 
 class PictureCheck:
@@ -39,11 +39,10 @@ class PictureCheck:
             initial = self._test_picture(2)
         self._initial = None if initial is None else as_board(initial)
 
-    def check(self, q: Quantised) -> Verdict:
-        y, u = start_codes(q, self._board, self._initial)
-        for _ in range(self._steps):
-            y = reference.step(q, y, u)
-        error = np.abs(y / q.format.one - self._unquantised)
+    def check(self, system: System) -> Verdict:
+        start = start_state(self._network.template, system, self._board, self._initial)
+        y = reference.run(system, start, self._steps)[system.result]
+        error = np.abs(y / system.format.one - self._unquantised)
         flipped = np.count_nonzero((y > 0) != (self._unquantised > 0))
         mean, worst = float(error.mean()), float(error.max())
         run = f"after {self._steps} steps on {self._which}"
@@ -58,8 +57,8 @@ class PictureCheck:
                 f"the worst is {worst:.2g}, and {sides}"
             )
         return Verdict(
-            signal_frac=q.format.signal_frac,
-            weight_frac=q.format.weight_frac,
+            signal_frac=system.format.signal_frac,
+            weight_frac=system.format.weight_frac,
             ok=ok,
             method="sampled" if self._binary else "measured",
             summary=summary,

@@ -75,4 +75,4 @@ def run_to_rest(engine: Engine, start: int, most: int, report: Callable[[int], N
 
 def _fingerprint(engine: Engine) -> bytes:
     """128 bits stand in for a board, so that memory does not grow with the period."""
-    return xxhash.xxh3_128_digest(engine.state().data)
+    return xxhash.xxh3_128_digest(engine.memory().data)

@@ -30,12 +30,12 @@ def generate(
     \b
     dtcnn generate life --size 16x16 --boundary wrap -o build
     """
-    from cnn_hdl.interface.manifest import NAME
+    from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 
     design = hardware_flags.design(network_flags.network(force=force), size)
     written = design.write_core(output, overwrite=overwrite)
     files = [str(Path(output, name)) for name in design.verilog]
-    manifest = str(Path(output, NAME))
+    manifest = str(Path(output, MANIFEST_FILE))
     if as_json:
         print_json(
             top=design.top,

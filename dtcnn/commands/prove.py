@@ -54,14 +54,14 @@ def prove(
     dtcnn prove diffuse --arch stream --stages 8
     """
     from cnn_hdl import proof
-    from cnn_hdl.interface.manifest import read_manifest
+    from cnn_hdl.interface.manifest_file import read_manifest
 
     # The Verilog parser prints a report of leaks if its objects are still frozen at exit.
     atexit.register(gc.unfreeze)
     network = network_flags.network(force=force)
     if rtl is not None:
         manifest = read_manifest(rtl)
-        size = size or (manifest["width"], manifest["height"])
+        size = size or (manifest.width, manifest.height)
         hardware_flags = hardware_flags.like(manifest)
     if hardware_flags.arch == "stream":
         size = size or _FULL_HD

@@ -66,7 +66,7 @@ def verify(
     dtcnn verify life gun.rle --size 64x48 --boundary wrap --generations 100 -o gun.gif
     """
     import cnn_sim
-    from cnn_hdl.interface.manifest import read_manifest
+    from cnn_hdl.interface.manifest_file import read_manifest
 
     if port is not None and (rtl is not None or netlist or waves or sim != "icarus"):
         raise click.UsageError(
@@ -74,7 +74,7 @@ def verify(
         )
     if rtl is not None:
         manifest = read_manifest(rtl)
-        size = picture_flags.size or (manifest["width"], manifest["height"])
+        size = picture_flags.size or (manifest.width, manifest.height)
         picture_flags, hardware_flags = (
             replace(picture_flags, size=size),
             hardware_flags.like(manifest),

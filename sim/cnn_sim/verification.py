@@ -2,23 +2,24 @@
 
 import shutil
 from pathlib import Path
-from typing import Any
 
 from cnn_hdl import Design
 from cnn_hdl.designs.array import MAX_CELLS
-from cnn_hdl.interface.manifest import manifest_for
-from cnn_hdl.interface.runs import loadable_start, possible_length
+from cnn_hdl.designs.design import manifest_of
+from cnn_hdl.interface.manifest import Manifest
+from cnn_hdl.interface.manifest_file import manifest_like
+from cnn_hdl.interface.runs import loadable_start
 from cnn_model import InputError, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import State
 from cnn_model.files import check_writable
-from cnn_model.network import run_length
+from cnn_model.network import asked_length, result_board, system_of
 from cnn_model.running.history import Progress, check_animation, check_generations
-from cnn_model.running.start import Picture, board_of
+from cnn_model.running.start import Picture
 from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.processes import scratch_folder
 from cnn_sim.checking.report import MismatchError, Report
-from cnn_sim.checking.stimulus import Start, steps_of_a_picture, stimulus
+from cnn_sim.checking.stimulus import steps_of_a_picture, stimulus
 from cnn_sim.runner import harness
 from cnn_sim.runner.job import JOB, Job, read_frames, save
 from cnn_sim.runner.launch import Plan
@@ -57,23 +58,23 @@ def verify(
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    manifest = design.manifest if rtl is None else manifest_for(rtl, design.manifest)
+    manifest = manifest_of(design) if rtl is None else manifest_like(manifest_of(design), rtl)
     job = job_for(design, manifest, board, initial, steps, generations, animate)
     require_simulator(simulator)
     with scratch_folder() as folder:
         if rtl is None:
             sources = design.write(folder / "rtl")
         else:
-            sources = [Path(rtl, file).absolute() for file in manifest["files"]]
+            sources = [Path(rtl, file).absolute() for file in manifest.files]
         harnesses = harness.harnesses(manifest)
         if netlist:
-            sources = netlist_sources(sources, manifest["top"], folder / "netlist")
+            sources = netlist_sources(sources, manifest.top, folder / "netlist")
             harnesses = harnesses[-1:]  # the taps do not survive synthesis
         bench = f"cnn_sim.benches.{design.architecture}"
         files = list(map(str, sources))
         plan = Plan(files, harness.TOP, harnesses, bench, waves is not None, simulator)
         save(job, folder / JOB)
-        patience = 60 + min(job.y.size, MAX_CELLS) / 50 if timeout is None else timeout
+        patience = 60 + min(job.manifest.cells, MAX_CELLS) / 50 if timeout is None else timeout
         outcome = simulate(
             folder, plan, patience, lambda done: progress(done, job.steps) if progress else None
         )
@@ -90,12 +91,12 @@ def verify(
             clocks=outcome.clocks,
             coverage=outcome.coverage,
             skipped=tuple(outcome.skipped),
-            board=None if final is None else board_of(job.q, final),
+            board=None if final is None else result_board(design.network, final),
         )
         if report.board is None:
             raise MismatchError(report)
         if output is not None and animate:
-            write_animation(output, (board_of(job.q, y) for y in read_frames(folder)))
+            write_animation(output, (result_board(design.network, y) for y in read_frames(folder)))
         elif output is not None:
             write_board(output, report.board)
     return report
@@ -103,29 +104,26 @@ def verify(
 
 def job_for(
     design: Design,
-    manifest: dict[str, Any],
+    manifest: Manifest,
     board: Picture | None,
     initial: Picture | None,
     steps: int | None,
     generations: int | None,
     keep_frames: bool,
-) -> Job:
-    network = design.network
-    q = Quantised(network.template, network.format)
-    if steps is not None or generations is not None:
-        steps = run_length(network.template, steps, generations)
-    steps = possible_length(manifest, steps)
-    further: list[Start] = []
+) -> Job[Manifest]:
+    network, system = design.network, system_of(design.network)
+    steps = manifest.possible_length(asked_length(network.template, steps, generations))
+    further: list[State] = []
     if board is not None:
-        y, u = loadable_start(q, manifest, board, initial)
+        start = loadable_start(network, manifest, board, initial)
         steps = network.run(board, initial=initial).steps if steps is None else steps
     elif initial is not None:
         raise InputError("an initial picture needs an input picture beside it")
     else:
-        steps = steps_of_a_picture(q, manifest) if steps is None else steps
-        (y, u), *further = stimulus(q, manifest, steps)
-    possible_length(manifest, steps)  # a template's own length may not suit a fused design
+        steps = steps_of_a_picture(system, manifest) if steps is None else steps
+        start, *further = stimulus(system, manifest, steps)
+    manifest.possible_length(steps)  # a template's own length may not suit a fused design
     if keep_frames:
         check_animation(steps // network.template.steps_per_generation)
     check_generations(steps // network.template.steps_per_generation)
-    return Job(manifest, q, y, u, steps, keep_frames, further)
+    return Job(manifest, system, start, steps, keep_frames, further)

@@ -12,9 +12,9 @@ from cnn_hdl.proof import ProofTimeoutError, prove, specification, telling_size
 from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template
 from cnn_model.analysis.reach import reach
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.language.functions import Piece, Pieces, Points
 from cnn_model.language.template import Template
+from cnn_model.network import system_of
 from support import edit, life
 
 
@@ -35,14 +35,11 @@ def edited(design, folder, part, old, new):
 
 def replayed(network, failure, steps=1):
     """What the model makes of a counter-example's neighbourhood."""
-    q = Quantised(network.template, network.format)
     planes = {
         plane: np.array([[code or 0 for code in row] for row in codes])
         for plane, codes in failure.neighbourhoods.items()
     }
-    y = planes["y"]
-    for _ in range(steps):
-        y = reference.step(q, y, planes.get("u", y))
+    y = reference.run(system_of(network), planes, steps)["y"]
     return y[len(y) // 2, len(y) // 2]
 
 
@@ -152,9 +149,10 @@ def test_a_faulty_control(tmp_path, claim, plane, old, new):
 
 @pytest.mark.parametrize(("missing", "claim"), [(-64, "reachable"), (128, "load")])
 def test_too_small_a_reachable_set(monkeypatch, missing, claim):
-    def too_small(q):
-        found = reach(q)
-        return replace(found, y=found.y[found.y != missing])
+    def too_small(system):
+        found = reach(system)
+        found.values["y"] = np.setdiff1d(found.values["y"], missing)
+        return found
 
     monkeypatch.setattr(specification, "reach", too_small)
     failure = prove(array(life(), (3, 3))).counter_example
@@ -172,7 +170,7 @@ def test_too_small_a_reachable_set(monkeypatch, missing, claim):
             "wire row_step = step;",
             "reg row_step; always @(posedge clk) row_step <= step;",
             InputError,
-            "state other than y and u",
+            "state other than y",
         ),
         # A net that equals its own inverse would leave SAT no case to look at.
         ("array", "row_step = step;", "row_step = !row_step;", ToolError, "check -assert"),

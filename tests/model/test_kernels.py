@@ -10,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cnn_model import InputError, Network, Template, load_template, template_names
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.network import first_state, system_of
 from cnn_model.running.kernels import FastEngine, stepper
 from cnn_model.running.kernels.packed import PackedEngine
-from cnn_model.running.start import start_codes
 from library_cases import library_case
 from random_templates import random_case
 from support import BOUNDARIES, count_neighbours, life, network_of, random_cells, run_tool
@@ -82,8 +81,7 @@ def test_the_largest_sums_do_not_overflow(frac, weight):
 )
 def test_binary_generations_are_packed(name, packed):
     network = Network(load_template(name))
-    q = Quantised(network.template, network.format)
-    engine = FastEngine(q, *start_codes(q, *library_case(name, 30, 20)), None)
+    engine = FastEngine(system_of(network), first_state(network, *library_case(name, 30, 20)), None)
     engine.advance(1)
     assert isinstance(engine._engine, PackedEngine) == packed
 

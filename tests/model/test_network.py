@@ -14,8 +14,8 @@ from cnn_model import (
     read_board,
 )
 from cnn_model.analysis.reach import reach
-from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.language.functions import Piece, Pieces
+from cnn_model.network import system_of
 from exact import exact_run
 from random_templates import random_case
 from support import life, network_of, random_cells
@@ -29,7 +29,7 @@ BLINKER = np.pad(np.ones((1, 3), bool), 2)
 def test_random_templates_agree_with_exact_fractions_and_stay_within_reach(seed):
     case = random_case(seed)
     network = network_of(case)
-    reachable = reach(Quantised(network.template, network.format)).y
+    reachable = reach(system_of(network)).values["y"]
     for steps, expected in enumerate(exact_run(case, 4)):
         result = network.run(case.picture, steps=steps, initial=case.second)
         assert (result.values * 2**case.signal_frac).tolist() == expected
@@ -37,7 +37,7 @@ def test_random_templates_agree_with_exact_fractions_and_stay_within_reach(seed)
 
 
 def test_life_reaches_twenty_values():
-    assert len(reach(Quantised(life().template, life().format)).y) == 20
+    assert len(reach(system_of(life())).values["y"]) == 20
 
 
 def test_the_first_entry_of_a_weighs_the_neighbour_up_and_to_the_left():

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from cnn_hdl import Array, Frame, Stream
+from cnn_hdl.designs.design import manifest_of
 from cnn_model import InputError, Network, Template, load_template
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.network import system_of
 from cnn_sim import verify
-from cnn_sim.checking.counted import Counted
 from cnn_sim.checking.coverage import Tally
+from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.checking.stimulus import steps_of_a_picture, stimulus
 from support import count_neighbours, edit, life, random_cells
 
@@ -23,14 +24,14 @@ def network(name, **options):
 
 def built_in(design):
     """The pictures, and their coverage by a tally of its own."""
-    q, manifest = Quantised(design.network.template, design.network.format), design.manifest
-    steps, tally = steps_of_a_picture(q, manifest), Tally(q, manifest)
-    starts = stimulus(q, manifest, steps)
-    for y, u in starts:
-        model = Counted(q, y, u, manifest["steps_per_clock"], tally)
+    system, manifest = system_of(design.network), manifest_of(design)
+    steps, tally = steps_of_a_picture(system, manifest), Tally(system, manifest)
+    starts = stimulus(system, manifest, steps)
+    for start in starts:
+        model = Lockstep(system, start, manifest.steps_per_clock, tally)
         while model.step < steps:
             model.advance()
-    return q, starts, tally.coverage()
+    return system, np.array([start["y"] for start in starts]), tally.coverage()
 
 
 def test_the_neighbourhoods_are_those_that_were_stepped_from():
@@ -69,7 +70,7 @@ def test_the_stimulus_closes_coverage(kind, name, size, options):
 @pytest.mark.parametrize("size", [(4, 5), (8, 3)])
 def test_each_cell_of_a_small_torus_sees_every_neighbourhood(size):
     _, starts, _ = built_in(Array(life(boundary="wrap"), width=size[0], height=size[1], fuse=True))
-    alive = np.array(starts)[:, 0] > 0
+    alive = starts > 0
     shifts = enumerate(product((-1, 0, 1), repeat=2))
     numbers = sum(np.roll(alive, shift, (1, 2)).astype(int) << bit for bit, shift in shifts)
     assert {len(set(cell)) for cell in numbers.reshape(len(starts), -1).T} == {512}
@@ -77,9 +78,9 @@ def test_each_cell_of_a_small_torus_sees_every_neighbourhood(size):
 
 def test_the_stimulus_is_seeded_and_holds_ties_that_chance_would_miss():
     design = Stream(network("diffuse", weight_frac=12), width=12, height=8)
-    q, starts, _ = built_in(design)
+    system, starts, _ = built_in(design)
     assert np.array_equal(starts, built_in(design)[1])
-    sums = reference.correlate(q, "y", np.array(starts)[:, 0]) % (2 << 12)
+    sums = reference.total(system, system.updates[0], {"y": starts}) % (2 << 12)
     assert min(np.count_nonzero(sums == tie << 11) for tie in (1, 3)) >= 5
 
 

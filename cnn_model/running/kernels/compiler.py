@@ -17,9 +17,9 @@ _LOADING = threading.Lock()
 
 
 @cache
-def load_kernel(frame: str, arithmetic: str) -> ModuleType:
-    source = (resources.files(__package__) / f"{frame}.py").read_text() + "\n\n" + arithmetic
-    name = f"dtcnn_{frame}_{hashlib.sha256(source.encode()).hexdigest()[:20]}"
+def load_kernel(loop: str, arithmetic: str) -> ModuleType:
+    source = (resources.files(__package__) / f"{loop}.py").read_text() + "\n\n" + arithmetic
+    name = f"dtcnn_{loop}_{hashlib.sha256(source.encode()).hexdigest()[:20]}"
     path = cache_folder("kernels") / f"{name}.py"
     with _LOADING:
         # Numba caches only what has a file. The code itself never comes from there.
@@ -38,5 +38,8 @@ def _store(path: Path, source: str) -> None:
 
 
 def function_source(name: str, parameters: str, lines: list[str]) -> str:
-    body = "".join(f"    {line}\n" for line in lines)
-    return f"@compiled\ndef {name}({parameters}):\n{body}\n\n"
+    return "\n".join(["@compiled", f"def {name}({parameters}):", *indented(lines), "\n\n"])
+
+
+def indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]

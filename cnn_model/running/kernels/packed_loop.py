@@ -1,6 +1,6 @@
-"""The frame of a packed kernel.
+"""The loop of a packed kernel.
 
-A row is `stride` words: the cell beyond its left edge in bit 0, its own cells, the cell beyond its
+A row is `pitch` words: the cell beyond its left edge in bit 0, its own cells, the cell beyond its
 right edge, and zeros. With a row of boundary above and below and a spare word at each end, the
 board is one flat array, so that the loops run over many rows at once and vectorise.
 """
@@ -18,7 +18,7 @@ Array = NDArray[Any]
 CONSTANT, WRAP = 0, 1
 ZERO, ONE, TOP = np.uint64(0), np.uint64(1), np.uint64(63)
 
-next_strip: Any = None  # written for each network, and added below this frame
+next_strip: Any = None  # written for each network, and added below this loop
 
 
 @intrinsic
@@ -48,9 +48,9 @@ def sweeps(
     old: Array, new: Array, first: int, stop: int, shrink: int, fixed: Any, alive: Array
 ) -> None:
     """Take the rows from `first` to `stop` one generation on, for each element of `alive`."""
-    classes, inside, stride, width, height, border, constant = fixed
-    rows = len(inside) // stride  # in a strip, whose row sums stay in the nearest cache
-    sums = np.empty((2, len(inside) + 2 * stride), np.uint64)
+    classes, inside, pitch, width, height, border, constant = fixed
+    rows = len(inside) // pitch  # in a strip, whose row sums stay in the nearest cache
+    sums = np.empty((2, len(inside) + 2 * pitch), np.uint64)
     left, right = (width, 1) if border == WRAP else (1, width)  # the bits that the edges repeat
     left_word, left_bit = np.uint64(left // 64), np.uint64(left % 64)
     right_word, right_bit = np.uint64(right // 64), np.uint64(right % 64)
@@ -59,13 +59,11 @@ def sweeps(
     for sweep in range(len(alive)):
         for top in range(first, stop, rows):
             count = min(rows, stop - top)
-            start = top * stride
-            out = new[start + stride + 1 :]
-            alive[sweep] += next_strip(
-                old, out, classes, sums, inside, start, stride, count * stride
-            )
+            start = top * pitch
+            out = new[start + pitch + 1 :]
+            alive[sweep] += next_strip(old, out, classes, sums, inside, start, pitch, count * pitch)
             for row in range(count if kept | forced else 0):
-                at = np.uint64(row * stride)
+                at = np.uint64(row * pitch)
                 beyond_left = out[at + left_word] >> left_bit & kept | forced
                 beyond_right = out[at + right_word] >> right_bit & kept | forced
                 out[at] |= beyond_left
@@ -73,6 +71,6 @@ def sweeps(
         above, below = (height - 1, 0) if border == WRAP else (0, height - 1)
         for row, source in ((-1, above), (height, below)):
             if border != CONSTANT and first <= source < stop:
-                for word in range(stride):
-                    new[(row + 1) * stride + 1 + word] = new[(source + 1) * stride + 1 + word]
+                for word in range(pitch):
+                    new[(row + 1) * pitch + 1 + word] = new[(source + 1) * pitch + 1 + word]
         old, new, first, stop = new, old, first + shrink, stop - shrink

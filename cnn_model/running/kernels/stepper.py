@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cnn_model.support.machine import cores
 
-CONSTANT, WRAP, ZERO_FLUX = range(3)  # the frames know the boundaries by these numbers
+CONSTANT, WRAP, ZERO_FLUX = range(3)  # the loops know the boundaries by these numbers
 
 _BYTES_FOR_A_THREAD = 1 << 20  # with less, waking the thread costs more than it saves
 _MOST_SWEEPS_AT_ONCE = 32  # more would leave too much to the seams, which take one thread
@@ -70,7 +70,11 @@ class Stepper:
         return alive.sum(axis=0).tolist()
 
     def _in_bands(self, pool: ThreadPoolExecutor, alive: NDArray[np.int64]) -> None:
-        """Threads seldom meet: each band shrinks as it runs ahead, and then the seams catch up."""
+        """Take several sweeps without making the threads wait for one another.
+
+        Each band leaves out `radius` more rows at either edge with every sweep, since those would
+        need the next band's results. One thread then fills in these seams.
+        """
         sweeps, radius, fixed = self._kernel.sweeps, self._radius, self._fixed
 
         def run_ahead(band: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.lowering import lower
 from cnn_model.fixed import Format, decimal_text
 from cnn_model.language.template import Template
 from cnn_model.templates.tem.comments import Comments
@@ -47,11 +47,11 @@ def _is_discrete(comments: Comments) -> bool:
 
 def _sees_grey(template: Template) -> bool:
     """Does any term tell a neighbour of 0 from one of -1?"""
-    q = Quantised(template, Format(weight_frac=16))
-    one = q.format.one
-    for tap in q.taps:
+    system = lower(template, Format(weight_frac=16))
+    one = system.format.one
+    for term in system.terms:
         centres = np.arange(-one, one + 1)
-        grey, white = (centres, centres + one) if tap.of_difference else np.array([[0], [-one]])
-        if not tap.at_centre and (q.contribution(tap, grey) != q.contribution(tap, white)).any():
+        grey, white = (centres, centres + one) if term.taken_from else np.array([[0], [-one]])
+        if not term.read.at_centre and (term.contribution(grey) != term.contribution(white)).any():
             return True
     return False

@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.lowering import lower
 from cnn_model.fixed import Codes, Format
 from cnn_model.language.template import Template
 
@@ -23,15 +23,17 @@ _TIME_STEPS = [Fraction(1, 1 << k) for k in range(1, 9)]
 
 def oscillates(template: Template) -> bool:
     """Does a cell still go to and fro when every wave has had time to cross the picture?"""
-    q = Quantised(template, _FORMAT)
-    u, second = _pictures(binary=template.input == "binary")
-    starts: dict[int | str, Codes] = {"input": u, "second": second}
-    states = [starts[q.initial] if q.initial in starts else np.full_like(u, q.initial)]
-    for _ in range((_SETTLING_TIME + _WATCHING_TIME) << q.time_shift):
-        states.append(reference.step(q, states[-1], u))
-        if np.array_equal(states[-1], states[-2]):
+    system = lower(template, _FORMAT)
+    shift = max(update.shift for update in system.updates)
+    first, second = _pictures(system.is_binary)
+    state = system.start({"input": first, "second": second})
+    course = [[state[plane] for plane in system.updated]]
+    for _ in range((_SETTLING_TIME + _WATCHING_TIME) << shift):
+        state = reference.step(system, state)
+        course.append([state[plane] for plane in system.updated])
+        if np.array_equal(course[-1], course[-2]):
             return False
-    moves = np.diff(states[_SETTLING_TIME << q.time_shift :], axis=0)
+    moves = np.diff(course[_SETTLING_TIME << shift :], axis=0)
     to_and_fro = np.abs(moves).sum(axis=0) - np.abs(moves.sum(axis=0))
     return bool(to_and_fro.max() > _VISIBLE_SWING)
 

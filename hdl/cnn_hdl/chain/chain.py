@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.chain.stage import Stage
 from cnn_hdl.chain.step import Step
 from cnn_hdl.datapath import Datapath
+from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.word import LOW, Word
 
@@ -21,10 +21,9 @@ class Link:
     planes: Mapping[str, Word]
     lag: int = 0
 
-    def tap(self) -> dict[str, Any]:
-        """For the manifest, so that a bench can watch this link."""
-        nets = {"restart": self.restart, "advance": self.advance, "y": self.planes["y"]}
-        return {key: str(word) for key, word in nets.items()} | {"lag": self.lag}
+    def tap(self, planes: list[str]) -> Tap:
+        nets = {plane: str(self.planes[plane]) for plane in planes}
+        return Tap(str(self.restart), str(self.advance), nets, self.lag)
 
 
 class Chain:

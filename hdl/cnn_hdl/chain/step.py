@@ -3,7 +3,7 @@
 import numpy as np
 
 from cnn_hdl.chain.layout import BEYOND, EARLIER, Layout
-from cnn_hdl.datapath import Datapath, SummingDatapath
+from cnn_hdl.datapath import Datapath
 from cnn_hdl.datapath.window import Column, Source, compass
 from cnn_hdl.logic import gates, luts
 from cnn_hdl.logic.circuit import Circuit
@@ -20,7 +20,7 @@ class Step:
     def __init__(self, datapath: Datapath, layout: Layout, name: str) -> None:
         self._layout, self._datapath, self._circuit = layout, datapath, Circuit()
         # Synthesis merges the work that plain lanes repeat, but not that of kept LUTs.
-        most = 1 if isinstance(datapath, SummingDatapath) else 8
+        most = 8 if datapath.shares_luts else 1
         self.lanes = max(n for n in range(1, most + 1) if layout.lanes % n == 0)
         self.rows: dict[tuple[str, int], Word] = {}
         self.border = self._border_words()
@@ -39,7 +39,7 @@ class Step:
         self.module = convert(circuit, name, about)
 
     def _lane(self, lane: int, bypass: Word | None) -> dict[str, Word]:
-        result = self._datapath.build(self._circuit, _Window(self, lane))
+        result = self._datapath.build(self._circuit, _Window(self, lane))["y"]
         if bypass is not None:
             result = self._circuit.select("passed", bypass, self.pixel("y", 0, lane), result)
         carried = {plane: plane for plane in self._layout.planes if plane != "y"}
@@ -49,7 +49,7 @@ class Step:
 
     def _border_words(self) -> dict[str, int]:
         """What stands beyond a constant boundary. A flag does, if some plane has no word for it."""
-        boundary, encodings = self._datapath.q.boundary, self._datapath.encodings
+        boundary, encodings = self._datapath.system.boundary, self._datapath.encodings
         if isinstance(boundary, str):
             return {}
         words = {plane: int(each.encode(np.array(boundary))) for plane, each in encodings.items()}

@@ -3,28 +3,28 @@
 from cnn_hdl.datapath.counting import CountingDatapath
 from cnn_hdl.datapath.fused import FusedDatapath, cannot_fuse, require_binary_start
 from cnn_hdl.datapath.summing import SummingDatapath
-from cnn_model.analysis.features import terms
+from cnn_hdl.datapath.window import Datapath
+from cnn_model.analysis.features import factored_sums
 from cnn_model.analysis.reach import reach
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import System
 
-__all__ = ["Datapath", "SummingDatapath", "datapath_for"]
-
-Datapath = SummingDatapath | CountingDatapath | FusedDatapath
+__all__ = ["Datapath", "datapath_for"]
 
 
-def datapath_for(q: Quantised, prefix: str, fuse: bool) -> Datapath:
+def datapath_for(system: System, prefix: str, fuse: bool) -> Datapath:
     """The form whose state takes the fewest bits. `prefix` starts the names of its modules."""
-    found = reach(q)
-    summing = SummingDatapath(q, found, terms(q, found))
+    found = reach(system)
+    sums = factored_sums(system, found)
+    summing = SummingDatapath(system, found, sums)
     if fuse:
-        require_binary_start(q)
-        one_step = q.template.steps_per_generation == 1
-        if not one_step or not (summing.terms.reads("u") or q.radius > 1):
-            return FusedDatapath(q, found, prefix)
-        if (abs(found.y) != q.format.one).any():
-            raise cannot_fuse(q, "a step can leave a cell grey")
+        require_binary_start(system)
+        stands_alone = list(summing.encodings) == [system.result] and system.radius <= 1
+        if system.steps_per_generation > 1 or stands_alone:
+            return FusedDatapath(system, prefix)
+        if any((abs(found.values[plane]) != system.format.one).any() for plane in system.updated):
+            raise cannot_fuse(system, "a step can leave a cell grey")
         return summing  # it has one bit and one step already
-    counting = CountingDatapath.of(q, found, summing.terms, prefix)
-    if counting and counting.encodings["y"].bits < summing.encodings["y"].bits:
+    counting = CountingDatapath.of(system, found, sums[system.result], prefix)
+    if counting and counting.encodings[system.result].bits < summing.encodings[system.result].bits:
         return counting
     return summing

@@ -12,7 +12,7 @@ from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.gates import Process, Signal
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import Word
-from cnn_model.analysis.reach import Position
+from cnn_model.arithmetic.system import Position
 
 
 @dataclass
@@ -66,11 +66,11 @@ class Cell:
         if u := self.stored.get("u"):
             zero, u_shift = Word.constant(0).resized(u.width), circuit.input("u_shift")
             circuit.place(gates.register, [u], clk, rst, zero, u_shift, below["u"])
-        y, q = self.stored["y"], datapath.q
-        start = -q.format.one if isinstance(q.initial, str) else q.initial
+        y, system = self.stored["y"], datapath.system
+        start = system.codes_of(system.start_of("y"))[0]
         self.reset_word = int(datapath.encodings["y"].encode(np.array(start)))
         reset_value = Word.constant(self.reset_word).resized(y.width)
-        next_y = datapath.build(circuit, self).resized(y.width)
+        next_y = datapath.build(circuit, self)["y"].resized(y.width)
         circuit.place(state_register, [y], clk, rst, reset_value, shift, below["y"], step, next_y)
 
     def at(self, source: Source, down: int = 0, right: int = 0) -> Word:

@@ -16,11 +16,11 @@ from cnn_hdl.logic import luts
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.word import Word, width_of
-from cnn_model.analysis.features import Group, Terms
-from cnn_model.analysis.generation import NINE
+from cnn_model.analysis.features import Group, Sum
+from cnn_model.analysis.generation import NINE, is_single_sum
 from cnn_model.analysis.reach import Reach
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import System
 from cnn_model.fixed import Codes
 
 _RING = {at for at in NINE if at != (0, 0)}
@@ -30,53 +30,56 @@ _MOST_KINDS_TO_ORDER = 5
 
 
 class CountingDatapath:
+    shares_luts = True
+
     @classmethod
-    def of(cls, q: Quantised, reach: Reach, terms: Terms, prefix: str) -> "CountingDatapath | None":
+    def of(cls, system: System, reach: Reach, terms: Sum, prefix: str) -> "CountingDatapath | None":
+        """None unless the system has this form."""
         around = [group for group in terms.groups if group.positions != ((0, 0),)]
-        if terms.reads("u") or any(group.feature.difference_of for group in terms.groups):
+        if not is_single_sum(system) or any(f.plane != system.result for f in terms.sources):
+            return None
+        if any(group.feature.difference_of for group in terms.groups):
             return None
         if len(around) != 1 or around[0].feature.top != 1 or set(around[0].positions) != _RING:
             return None
-        counted = around[0]
-        own = np.full(reach.y.shape, terms.offset)
+        counted, values = around[0], reach.values[system.result]
+        own = np.full(values.shape, terms.offset)
         for group in terms.groups:
             if group is not counted:
-                own += group.scale * group.feature(reach.y)
-        traits = np.stack([own, counted.feature(reach.y)], axis=1)
-        kinds, kind_of_y = np.unique(traits, axis=0, return_inverse=True)
+                own += group.scale * group.feature(values)
+        traits = np.stack([own, counted.feature(values)], axis=1)
+        kinds, kind_of_value = np.unique(traits, axis=0, return_inverse=True)
         if len(kinds) > _MOST_KINDS:
             return None
         neighbours = np.clip(_COUNTS - kinds[:, 1:], 0, len(_RING))
-        codes = reference.output(q, kinds[:, :1] + counted.scale * neighbours)
-        if not np.array_equal(np.unique(codes), reach.y):  # one is loaded but never computed
+        codes = reference.output(system.updates[0], kinds[:, :1] + counted.scale * neighbours)
+        if not np.array_equal(np.unique(codes), values):  # one is loaded but never computed
             return None
-        return cls(q, reach, counted, codes, kind_of_y.ravel(), prefix)
+        return cls(system, values, counted, codes, kind_of_value.ravel(), prefix)
 
     def __init__(
         self,
-        q: Quantised,
-        reach: Reach,
+        system: System,
+        values: Codes,
         counted: Group,
         codes: Codes,
-        kind_of_y: Codes,
+        kind_of_value: Codes,
         prefix: str,
     ) -> None:
-        self.q, self.reach, self._prefix = q, reach, prefix
-        next_kind = kind_of_y[np.searchsorted(reach.y, codes)]
+        self.system, self._prefix = system, prefix
+        next_kind = kind_of_value[np.searchsorted(values, codes)]
         order = _simplest_order(next_kind)
-        encoding = Encoding.table(codes[order].ravel())
-        self.encodings = {"y": encoding}
-        self._counted = Source.of(q, counted.feature, encoding)
+        encoding = Encoding(codes[order].ravel())
+        self.encodings = {system.result: encoding}
+        self._counted = Source.of(system, counted.feature, encoding)
         # Counts that lead to the same next kinds form a band. Any Life-like rule has at most four.
         by_band, band = np.unique(
             np.argsort(order)[next_kind[order]].T, axis=0, return_inverse=True
         )
         self._band, self._next_kind = band.ravel(), by_band.T
-        words = np.arange(encoding.top + 1)
-        self._stored = Source("stored", "", "y", words, words)
+        self._stored = Source.word(system.result, encoding)
 
-    def build(self, circuit: Circuit, window: Window) -> Word:
-        """The stored word for the next y."""
+    def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
         adder = luts.full_adder(f"{self._prefix}_add3")
         column = Column("column", self._counted, (-1, 0, 1), adder)
         columns = [window.column(column, right) for right in (-1, 0, 1)]
@@ -86,18 +89,21 @@ class CountingDatapath:
             )
             for bit, name in enumerate(("ones", "twos"))
         )
-        return Word.join(self._kind(circuit, window.at(self._stored)), high, low)
+        kind = self._kind(circuit, window.at(self._stored))
+        return {self.system.result: Word.join(kind, high, low)}
 
-    def _kind(self, circuit: Circuit, y: Word) -> Word:
+    def _kind(self, circuit: Circuit, stored: Word) -> Word:
         about = "sorts the stored counts into the bands that the template tells apart."
         sorter = luts.lut(f"{self._prefix}_band", about, self._band.tolist())
-        band = luts.apply(circuit, sorter, "band", [y.resized(4)], "of the stored count")
+        band = luts.apply(circuit, sorter, "band", [stored.resized(4)], "of the stored count")
         kinds, bands = np.indices(self._next_kind.shape).reshape(2, -1)
         keys, note = (
             kinds << band.width | bands,
             "which base value this y gives the cell's next sum",
         )
-        return table(circuit, "kind", Word.join(y >> 4, band), keys, self._next_kind.ravel(), note)
+        return table(
+            circuit, "kind", Word.join(stored >> 4, band), keys, self._next_kind.ravel(), note
+        )
 
 
 def _simplest_order(next_kind: Codes) -> list[int]:

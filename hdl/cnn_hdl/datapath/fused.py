@@ -10,42 +10,47 @@ from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.generation import NINE, binary_table, rule_of
-from cnn_model.analysis.reach import Reach
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import System
 from cnn_model.errors import InputError
 
 
-def require_binary_start(q: Quantised) -> None:
-    if q.template.input != "binary":
-        raise cannot_fuse(q, "it takes grey pictures, and a fused cell holds one bit")
-    if isinstance(q.initial, int) and abs(q.initial) != q.format.one:
-        raise cannot_fuse(
-            q, f"y starts at {float(q.template.initial):g}, which one bit cannot hold"
-        )
+def require_binary_start(system: System) -> None:
+    if not system.is_binary:
+        raise cannot_fuse(system, "it takes grey pictures, and a fused cell holds one bit")
+    for plane, start in system.planes:
+        if isinstance(start, int) and abs(start) != system.format.one:
+            value = start / system.format.one
+            raise cannot_fuse(system, f"{plane} starts at {value:g}, which one bit cannot hold")
 
 
-def cannot_fuse(q: Quantised, reason: str) -> InputError:
-    return InputError(f"{q.template.name!r} cannot be fused: {reason}. Leave out --fuse")
+def cannot_fuse(system: System, reason: str) -> InputError:
+    return InputError(f"{system.name!r} cannot be fused: {reason}. Leave out --fuse")
 
 
 class FusedDatapath:
-    def __init__(self, q: Quantised, reach: Reach, prefix: str) -> None:
-        self.q, self.reach, self._prefix = q, reach, prefix
-        self._table = binary_table(q)
+    shares_luts = True
+
+    def __init__(self, system: System, prefix: str) -> None:
+        self.system, self._prefix = system, prefix
+        plane, one = system.result, system.format.one
+        self._table = binary_table(system)
         if (self._table < 0).any():
             raise cannot_fuse(
-                q, "its 3x3 neighbourhood does not decide whether a cell ends at +1 or -1"
+                system, "its 3x3 neighbourhood does not decide whether a cell ends at +1 or -1"
             )
-        self.encodings = {"y": Encoding.evenly_spaced(q, np.array([-q.format.one, q.format.one]))}
-        bit, outside = np.arange(2), int(q.boundary == q.format.one)
-        self._alive = Source("alive", "y is +1", "y", bit, bit, outside)
+        self.encodings = {plane: Encoding.evenly_spaced(system.format, np.array([-one, one]))}
+        bit, outside = np.arange(2), int(system.boundary == one)
+        self._alive = Source("alive", f"{plane} is +1", plane, bit, bit, outside)
         self._rule = rule_of(self._table > 0)
 
-    def build(self, circuit: Circuit, window: Window) -> Word:
-        """The next generation's bit."""
+    def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
+        plane = self.system.result
+        return {plane: self._next_bit(circuit, window, f"next_{plane}")}
+
+    def _next_bit(self, circuit: Circuit, window: Window, result: str) -> Word:
         if self._rule is None:
             cells = Word.join(*(window.at(self._alive, *at) for at in reversed(NINE)))
-            return table(circuit, "next_y", cells, np.arange(512), self._table, "by neighbourhood")
+            return table(circuit, result, cells, np.arange(512), self._table, "by neighbourhood")
         network = network_for(self._rule)
         column = Column("column", self._alive, (-1, 0, 1), luts.full_adder(f"{self._prefix}_add3"))
         entries = [
@@ -60,7 +65,7 @@ class FusedDatapath:
             about = f"LUT {number} of the {len(network.own)} that finish {self._rule} in each cell."
             entries = [lut.table >> index & 1 for index in range(1 << len(lut.inputs))]
             module = luts.lut(f"{self._prefix}_rule{number}", about, entries)
-            name = "next_y" if number == len(network.own) else f"rule{number}"
+            name = result if number == len(network.own) else f"rule{number}"
             signals.append(luts.apply(circuit, module, name, [signals[n] for n in lut.inputs]))
         return signals[-1]
 

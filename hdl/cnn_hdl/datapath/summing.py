@@ -1,6 +1,6 @@
 """The general datapath: add up the terms, round, and apply the output function."""
 
-import numpy as np
+from collections.abc import Mapping
 
 from cnn_hdl.datapath.output import output_stage
 from cnn_hdl.datapath.window import Source, Window, add_up, compass, describe
@@ -9,44 +9,66 @@ from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.word import Word
-from cnn_model.analysis.features import Feature, Group, Terms
+from cnn_model.analysis.features import Feature, Group, Sum
 from cnn_model.analysis.reach import Reach
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import Position, System, Update
 
 
 class SummingDatapath:
-    def __init__(self, q: Quantised, reach: Reach, terms: Terms) -> None:
-        self.q, self.reach, self.terms = q, reach, terms
-        self.encodings = {"y": Encoding.evenly_spaced(q, reach.y)}
-        if terms.reads("u"):
-            self.encodings["u"] = Encoding.evenly_spaced(q, reach.u)
-        features = dict.fromkeys(g.feature.difference_of or g.feature for g in terms.groups)
-        self.sources = {f: Source.of(q, f, self.encodings[f.plane]) for f in features}
+    shares_luts = False
 
-    def build(self, circuit: Circuit, window: Window) -> Word:
-        """The stored word for the next y."""
-        products = [(self._sum(circuit, window, group), group.scale) for group in self.terms.groups]
-        return output_stage(circuit, self.q, self.reach, self.terms, products, self.encodings["y"])
+    def __init__(self, system: System, reach: Reach, sums: Mapping[str, Sum]) -> None:
+        self.system, self._reach, self._sums = system, reach, sums
+        features = dict.fromkeys(source for each in sums.values() for source in each.sources)
+        needed = {*system.updated, *(feature.plane for feature in features)}
+        needed |= {update.where for update in system.updates if update.where}
+        self.encodings = {
+            plane: Encoding.evenly_spaced(system.format, codes)
+            for plane, codes in reach.values.items()
+            if plane in needed
+        }
+        self._sources = {f: Source.of(system, f, self.encodings[f.plane]) for f in features}
+        self._stored = {plane: Source.word(plane, each) for plane, each in self.encodings.items()}
+
+    def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
+        return {each.plane: self._update(circuit, window, each) for each in self.system.updates}
+
+    def _update(self, circuit: Circuit, window: Window, update: Update) -> Word:
+        plane, terms = update.plane, self._sums[update.plane]
+        products = [(self._sum(circuit, window, group), group.scale) for group in terms.groups]
+        reached, encoding = self._reach.sums[plane], self.encodings[plane]
+        word = output_stage(circuit, update, reached, terms, products, encoding)
+        if update.where is None:
+            return word
+        mask, stored = self._stored[update.where], window.at(self._stored[plane])
+        above_zero = (self.encodings[update.where].codes > 0).astype(int)
+        free = lookup(circuit, "free", window.at(mask), mask.words, above_zero)
+        return circuit.select(
+            f"{plane}_if_free", free, word, stored, "a masked cell keeps its value"
+        )
 
     def _sum(self, circuit: Circuit, window: Window, group: Group) -> Word:
         name = f"{describe(group.feature)[0].removesuffix('_level')}_sum"
         if group.feature.difference_of is None:
-            return add_up(circuit, window, name, self.sources[group.feature], group.positions)
-        level = self.sources[group.feature.difference_of]
-        each = [
-            _of_difference(circuit, window, group.feature, level, *at) for at in group.positions
-        ]
+            return add_up(circuit, window, name, self._sources[group.feature], group.positions)
+        each = [self._of_difference(circuit, window, group.feature, at) for at in group.positions]
         return weighted_sum(circuit, name, [(word, 1) for word in each])
 
-
-def _of_difference(
-    circuit: Circuit, window: Window, feature: Feature, level: Source, down: int, right: int
-) -> Word:
-    name, note = describe(feature)
-    where = compass(down, right)
-    operands = [(window.at(level), 1), (window.at(level, down, right), -1)]
-    meaning = f"centre - {where} + {level.top}"
-    difference = weighted_sum(circuit, f"difference_{where}", operands, level.top, note=meaning)
-    possible = np.abs(feature.arguments) <= level.top
-    keys, values = feature.arguments[possible] + level.top, feature.values[possible]
-    return lookup(circuit, f"{name}_{where}", difference, keys, values, note)
+    def _of_difference(
+        self, circuit: Circuit, window: Window, feature: Feature, position: Position
+    ) -> Word:
+        assert feature.difference_of is not None
+        (name, note), where = describe(feature), compass(*position)
+        own, other = feature.difference_of
+        own_source, other_source = self._sources[own.feature], self._sources[other.feature]
+        operands = [
+            (window.at(own_source), own.step),
+            (window.at(other_source, *position), -other.step),
+        ]
+        lift = other_source.top * other.step  # so that the difference is never negative
+        meaning = f"centre - {where} + {lift}"
+        difference = weighted_sum(circuit, f"difference_{where}", operands, lift, note=meaning)
+        keys = feature.arguments + lift
+        possible = (keys >= 0) & (keys <= lift + own_source.top * own.step)
+        values = feature.values[possible]
+        return lookup(circuit, f"{name}_{where}", difference, keys[possible], values, note)

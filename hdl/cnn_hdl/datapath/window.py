@@ -1,9 +1,11 @@
-"""How a datapath sees the cells around it. Each architecture provides this in its own way."""
+"""What a datapath is, and how it sees the cells around it, which each architecture provides."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
+
+import numpy as np
 
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
@@ -13,8 +15,7 @@ from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.verilog import Module, identifier
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.features import Feature
-from cnn_model.analysis.reach import Position
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import Position, System
 from cnn_model.fixed import Codes
 
 
@@ -30,12 +31,18 @@ class Source:
     outside: int = 0  # its value beyond a constant boundary
 
     @classmethod
-    def of(cls, q: Quantised, feature: Feature, encoding: Encoding) -> "Source":
-        words = encoding.words_for(feature.arguments)
-        bordered = isinstance(q.boundary, int) and q.boundary in feature.arguments
-        outside = int(feature(int(q.boundary))) if bordered else 0
+    def of(cls, system: System, feature: Feature, encoding: Encoding) -> "Source":
+        words, boundary = encoding.words_for(feature.arguments), system.boundary
+        bordered = isinstance(boundary, int) and boundary in feature.arguments
+        outside = int(feature(int(boundary))) if bordered else 0
         values = feature(encoding.decode(words))
         return cls(*describe(feature), feature.plane, words, values, outside)
+
+    @classmethod
+    def word(cls, plane: str, encoding: Encoding) -> "Source":
+        """The stored word itself."""
+        words = np.arange(encoding.top + 1)
+        return cls(f"{plane}_word", "", plane, words, words)
 
     @property
     def top(self) -> int:
@@ -77,6 +84,15 @@ class Window(Protocol):
 
     def pair(self, column: Column, combine: Module) -> tuple[Word, Word]:
         """Cells go in twos: `combine` of their two sums, and the sum on this cell's other side."""
+
+
+class Datapath(Protocol):
+    system: System
+    encodings: dict[str, Encoding]  # for each plane that a cell must store
+    shares_luts: bool  # with its neighbours, in modules that synthesis keeps and so cannot merge
+
+    def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
+        """The next stored word of each updated plane."""
 
 
 def describe(feature: Feature) -> tuple[str, str]:

@@ -1,11 +1,11 @@
 """The array: one cell for each pixel, and one step each clock."""
 
 from functools import cached_property
-from typing import Any
 
 from cnn_hdl.datapath.cell import Cell
 from cnn_hdl.designs.design import Design
 from cnn_hdl.designs.grid import grid
+from cnn_hdl.interface.manifest import ArrayManifest
 from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module, Port, module
 from cnn_model import InputError, Network
@@ -48,9 +48,9 @@ class Array(Design):
     def resized(self, width: int, height: int) -> "Array":
         return Array(self.network, width=width, height=height, fuse=self.fuse, name=self.name)
 
-    @property
-    def manifest(self) -> dict[str, Any]:
-        return {**super().manifest, "reset": {"y": self._cell.reset_word, "u": 0}}
+    @cached_property
+    def _manifest(self) -> ArrayManifest:
+        return ArrayManifest(**self._common_fields(), reset={"y": self._cell.reset_word, "u": 0})
 
     @cached_property
     def _cell(self) -> Cell:
@@ -61,7 +61,7 @@ class Array(Design):
         about = f"{name}: one cell of {self.top}, whose header gives the number formats."
         inside = [convert(self._cell.circuit, name, about)]
         inside += [self._cell.paired[1]] if self._cell.paired else []
-        body = grid(self._cell, name, self.width, self.height, self._quantised.boundary)
+        body = grid(self._cell, name, self.width, self.height, self._system.boundary)
         return module(self.top, self._header(), self._ports(), body, inside=inside)
 
     def _ports(self) -> list[Port]:

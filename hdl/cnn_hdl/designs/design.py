@@ -16,18 +16,18 @@ from cnn_hdl.export.fusesoc import core_files
 from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.export.plain_bench.text import bench_files
 from cnn_hdl.export.plain_bench.vectors import seeded_vectors, vectors_for
-from cnn_hdl.interface import manifest
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
-from cnn_hdl.interface.runs import loadable_start, possible_length
+from cnn_hdl.interface.manifest import Manifest
+from cnn_hdl.interface.manifest_file import MANIFEST_FILE
+from cnn_hdl.interface.runs import loadable_start
 from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
 from cnn_model import InputError, Network
 from cnn_model.arguments import check_instance
-from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.board import check_size
 from cnn_model.errors import warn
 from cnn_model.fixed import Format
 from cnn_model.language.template import boundary_text
-from cnn_model.network import run_length
+from cnn_model.network import asked_length, system_of
 from cnn_model.running.start import Picture
 from cnn_model.support.atomic import PathLike
 from cnn_model.templates.toml_reader import read_template
@@ -52,8 +52,8 @@ class Design(ABC):
         self.network, self.fuse, self.name = network, bool(fuse), name
         self.width, self.height = check_size(width, height)
         self._prefix = identifier(network.template.name) if name is None else _checked_name(name)
-        self._quantised = Quantised(network.template, network.format)
-        self._datapath = datapath_for(self._quantised, self._prefix, self.fuse)
+        self._system = system_of(network)
+        self._datapath = datapath_for(self._system, self._prefix, self.fuse)
 
     @property
     @abstractmethod
@@ -77,30 +77,7 @@ class Design(ABC):
     @property
     def manifest(self) -> dict[str, Any]:
         """What `manifest.json` holds."""
-        template, format = self.network.template, self.network.format
-        return {
-            "format": manifest.FORMAT,
-            "generator": f"dtcnn {version('dtcnn')}",
-            "architecture": self.architecture,
-            "name": self.name,
-            "top": self.top,
-            "files": list(self.verilog),
-            "template": template.name,
-            "width": self.width,
-            "height": self.height,
-            "boundary": boundary_text(template.boundary),
-            "steps_per_generation": template.steps_per_generation,
-            "steps_per_clock": self._steps_per_clock,
-            "signal_frac": format.signal_frac,
-            "weight_frac": format.weight_frac,
-            "rounding": format.rounding,
-            "reset_polarity": "active-high",
-            "ports": [
-                {"name": p.name, "direction": p.direction, "width": p.width, "meaning": p.meaning}
-                for p in self._ports()
-            ],
-            "encodings": {plane: each.to_json() for plane, each in self._encodings.items()},
-        }
+        return self._manifest.to_json()
 
     def write(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Write the Verilog, its template and the manifest, and give the Verilog files' paths.
@@ -115,10 +92,8 @@ class Design(ABC):
 
         Give the paths of the Verilog and then of those.
         """
-        described = self.manifest
-        bench = bench_files(described, seeded_vectors(self._quantised, described))
-        core = core_files(described, self._ports(), bench)
-        return self._write_with(folder, "generate", core, overwrite)
+        bench = bench_files(self._manifest, seeded_vectors(self._system, self._manifest))
+        return self._write_with(folder, "generate", core_files(self._manifest, bench), overwrite)
 
     def write_vectors(
         self,
@@ -134,14 +109,13 @@ class Design(ABC):
 
         Give the paths of the Verilog and then of those.
         """
-        q, described = self._quantised, self.manifest
-        y, u = loadable_start(q, described, board, initial)
-        asked = None if steps is generations is None else run_length(q.template, steps, generations)
-        length = possible_length(described, asked)
+        manifest = self._manifest
+        start = loadable_start(self.network, manifest, board, initial)
+        length = manifest.possible_length(asked_length(self.network.template, steps, generations))
         if length is None:
             length = self.network.run(board, initial=initial).steps
-            possible_length(described, length)
-        bench = bench_files(described, vectors_for(q, described, y, u, length))
+            manifest.possible_length(length)
+        bench = bench_files(manifest, vectors_for(self._system, manifest, start, length))
         paths = self._write_with(folder, "vectors", bench, overwrite)
         if others := sorted(set(Path(folder).glob("*.v")) - set(paths)):
             warn(f"{others[0]} is not part of this bench, but *.v would take it in")
@@ -154,7 +128,7 @@ class Design(ABC):
         texts = {
             **self.verilog,
             **extras,
-            manifest.NAME: json.dumps(self.manifest, indent=2) + "\n",
+            MANIFEST_FILE: json.dumps(self.manifest, indent=2) + "\n",
         }
         files = {name: text.encode() for name, text in texts.items()}
         output.write(files | {self._template_file: self._template_bytes(folder)})
@@ -167,6 +141,33 @@ class Design(ABC):
             if path.is_file() and read_template(path) == self.network.template:
                 return path.read_bytes()
         return template_toml(self.network.template).encode()
+
+    @property
+    @abstractmethod
+    def _manifest(self) -> Manifest: ...
+
+    def _common_fields(self) -> dict[str, Any]:
+        """Those of the manifest that every architecture has."""
+        template, format = self.network.template, self.network.format
+        return {
+            "generator": f"dtcnn {version('dtcnn')}",
+            "name": self.name,
+            "top": self.top,
+            "files": list(self.verilog),
+            "template": template.name,
+            "width": self.width,
+            "height": self.height,
+            "boundary": boundary_text(template.boundary),
+            "steps_per_generation": template.steps_per_generation,
+            "steps_per_clock": self._steps_per_clock,
+            "signal_frac": format.signal_frac,
+            "weight_frac": format.weight_frac,
+            "rounding": format.rounding,
+            "ports": list(self._ports()),
+            "encodings": self._encodings,
+            "updated": tuple(self._system.updated),
+            "result": self._system.result,
+        }
 
     @abstractmethod
     def _top(self) -> Module: ...
@@ -203,11 +204,12 @@ class Design(ABC):
             f"{format.rounding}, and the boundary is {boundary_text(template.boundary)}."
         )
         tables = (_describe(plane, each) for plane, each in self._encodings.items())
+        weights = weights_text(template, format, self._system.radius, self._template_file)
         sections = [
             _fill(f"{self.top}: {summary}"),
             textwrap.fill(about, 94, subsequent_indent="| "),  # users' text never starts a line
             "Timing\n" + textwrap.indent(textwrap.dedent(timing).strip(), "  "),
-            "Weights\n" + textwrap.indent(weights_text(self._quantised, self._template_file), "  "),
+            "Weights\n" + textwrap.indent(weights, "  "),
             "Numbers\n" + textwrap.indent("\n".join([_fill(numbers), *tables]), "  "),
             f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again, in its folder:\n"
             f"  dtcnn generate {self._template_file} {' '.join(self._flags())} -o .",
@@ -227,6 +229,11 @@ class Design(ABC):
         ]
 
 
+def manifest_of(design: Design) -> Manifest:
+    """`Design.manifest` is this, as plain data."""
+    return design._manifest
+
+
 def _checked_name(name: str) -> str:
     usable = identifier(str(name))
     if not isinstance(name, str) or name != usable:
@@ -236,8 +243,8 @@ def _checked_name(name: str) -> str:
 
 def _describe(plane: str, encoding: Encoding) -> str:
     start = f"{plane} is stored as a word of {encoding.bits} bit{'s' * (encoding.bits > 1)}"
-    if encoding.stride:
-        times = f"{encoding.stride} * " * (encoding.stride > 1)
+    if encoding.spacing:
+        times = f"{encoding.spacing} * " * (encoding.spacing > 1)
         return f"{start}, from 0 to {encoding.top}: code = {times}word - {-encoding.codes[0]}."
     codes = ["-" if code == NO_CODE else str(code) for code in encoding.codes.tolist()]
     rows = [

@@ -1,7 +1,6 @@
 """The frame engine: a chain of stages around an on-chip frame store."""
 
 from functools import cached_property
-from typing import Any
 
 from cnn_hdl.buses.registers import REGISTERS, registers
 from cnn_hdl.chain.chain import Link
@@ -10,6 +9,7 @@ from cnn_hdl.designs.video import Streaming
 from cnn_hdl.frame.control import PLANNING_CLOCKS, control
 from cnn_hdl.frame.store import READ_CLOCKS, Store
 from cnn_hdl.frame.tally import tally
+from cnn_hdl.interface.manifest import FrameManifest, Tap
 from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH
@@ -44,7 +44,7 @@ class Frame(Streaming):
     architecture = "frame"
 
     def _check(self) -> None:
-        if self._quantised.boundary == "wrap" and self.width % self.lanes:
+        if self._system.boundary == "wrap" and self.width % self.lanes:
             fewer = max(n for n in range(1, self.lanes) if self.width % n == 0)
             raise InputError(
                 f"on a torus the lanes must divide the width, "
@@ -57,9 +57,11 @@ class Frame(Streaming):
             self.width * self.height * self.stages / self._passes_per_generation / self._pass_clocks
         )
 
-    @property
-    def manifest(self) -> dict[str, Any]:
-        return super().manifest | {"registers": dict(REGISTERS), "pass_clocks": self._pass_clocks}
+    @cached_property
+    def _manifest(self) -> FrameManifest:
+        return FrameManifest(
+            **self._common_fields(), registers=REGISTERS, pass_clocks=self._pass_clocks
+        )
 
     @cached_property
     def _layout(self) -> Layout:
@@ -86,7 +88,7 @@ class Frame(Streaming):
         filling = READ_CLOCKS + self.stages + self._chain.lag
         return PLANNING_CLOCKS + filling + sweep + self._tally[1] + _COUNTING_CLOCKS
 
-    def _build(self) -> tuple[Module, list[dict[str, Any]]]:
+    def _build(self) -> tuple[Module, list[Tap]]:
         clocked = self._new_circuit()
         circuit, layout, prefix = clocked.circuit, self._layout, self._prefix
         chain_clocks = self._chain.lag + self.stages
@@ -132,5 +134,5 @@ class Frame(Streaming):
             width=self.width,
             height=self.height,
         )
-        taps = [link.tap() | {"advance": "running"} for link in links]
+        taps = [link.tap(self._system.updated)._replace(advance="running") for link in links]
         return convert(circuit, self.top, self._datasheet(summary, timing)), taps

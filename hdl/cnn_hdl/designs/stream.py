@@ -1,11 +1,11 @@
 """The stream: video in, a fixed number of steps, and video out."""
 
 from functools import cached_property
-from typing import Any
 
 from cnn_hdl.chain.chain import Link
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.video import Streaming
+from cnn_hdl.interface.manifest import StreamManifest, Tap
 from cnn_hdl.logic.clocked import Clocked, Counter
 from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.verilog import Module
@@ -32,7 +32,7 @@ class Stream(Streaming):
     architecture = "stream"
 
     def _check(self) -> None:
-        if self._quantised.boundary == "wrap":
+        if self._system.boundary == "wrap":
             raise InputError(
                 "a stream cannot wrap, as its first row would need its last; use --arch frame"
             )
@@ -42,9 +42,9 @@ class Stream(Streaming):
         clocks = self._layout.beats * self.height + self._pause
         return self.width * self.height * self.stages / self._passes_per_generation / clocks
 
-    @property
-    def manifest(self) -> dict[str, Any]:
-        return super().manifest | {"blanking": self._pause, "latency": self._latency}
+    @cached_property
+    def _manifest(self) -> StreamManifest:
+        return StreamManifest(**self._common_fields(), blanking=self._pause, latency=self._latency)
 
     @cached_property
     def _layout(self) -> Layout:
@@ -65,7 +65,7 @@ class Stream(Streaming):
         ports = _RECEIVER_CLOCKS + self._unpack.latency + self._pack.latency + _SENDER_CLOCKS
         return ports + self.stages + self._chain.lag
 
-    def _build(self) -> tuple[Module, list[dict[str, Any]]]:
+    def _build(self) -> tuple[Module, list[Tap]]:
         clocked = self._new_circuit()
         circuit = clocked.circuit
         room = circuit.net("room", 1, "the output's FIFO can take all that is under way")
@@ -82,7 +82,9 @@ class Stream(Streaming):
         )
         timing = _TIMING.format(video=self._video_text(), pause=self._pause, latency=self._latency)
         header = self._datasheet(summary, timing)
-        return convert(circuit, self.top, header), [link.tap() for link in links]
+        return convert(circuit, self.top, header), [
+            link.tap(self._system.updated) for link in links
+        ]
 
 
 def _in_picture(clocked: Clocked, link: Link) -> Word:

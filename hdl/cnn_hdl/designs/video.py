@@ -9,9 +9,11 @@ from typing import Any, Self
 from cnn_hdl.buses.receiver import receiver
 from cnn_hdl.buses.sender import sender
 from cnn_hdl.chain.chain import Chain
-from cnn_hdl.chain.converters import Converter, PixelFormat, packer, unpacker
+from cnn_hdl.chain.converters import Converter, packer, unpacker
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.design import Design
+from cnn_hdl.interface.manifest import Tap
+from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.verilog import Module, Port
@@ -21,8 +23,6 @@ from cnn_model.fixed import whole
 
 MAX_STAGES = 256
 MAX_LANES = 4096
-# What the ports promise. docs/video.md lists what each revision added.
-PORT_REVISION = 2
 
 
 @dataclass(frozen=True)
@@ -67,22 +67,16 @@ class Streaming(Design):
         }
         return type(self)(self.network, width=width, height=height, lanes=lanes, **options)
 
-    @property
-    def manifest(self) -> dict[str, Any]:
-        pictures = 1 + (self._quantised.initial == "second")
-        video = {"pixels": self._format.kind, "bits": self._format.bits, "pictures": pictures}
-        rows, beats = self._layout.halo
-        taps = {
-            "links": self._built[1],
-            "line_beats": self._layout.line_beats,
-            "halo": [rows, beats],
-        }
-        return super().manifest | {
+    def _common_fields(self) -> dict[str, Any]:
+        return super()._common_fields() | {
             "stages": self.stages,
             "lanes": self.lanes,
-            "port_revision": PORT_REVISION,
-            "video": video | {"lanes": self._port_lanes},
-            "taps": taps,
+            "pixels": self._format,
+            "pictures": len(self._system.inputs),
+            "port_lanes": self._port_lanes,
+            "taps": self._built[1],
+            "line_beats": self._layout.line_beats,
+            "halo": self._layout.halo,
         }
 
     @property
@@ -98,11 +92,11 @@ class Streaming(Design):
         """Refuse what this architecture cannot do."""
 
     @abstractmethod
-    def _build(self) -> tuple[Module, list[dict[str, Any]]]:
+    def _build(self) -> tuple[Module, list[Tap]]:
         """The top module, and a tap for each stage."""
 
     @cached_property
-    def _built(self) -> tuple[Module, list[dict[str, Any]]]:
+    def _built(self) -> tuple[Module, list[Tap]]:
         return self._build()
 
     @cached_property
@@ -129,9 +123,7 @@ class Streaming(Design):
             "lanes": self.lanes,
             "stages": self.stages,
         }
-        return Layout(
-            **shape, radius=self._quantised.radius, boundary=self._quantised.boundary, **own
-        )
+        return Layout(**shape, radius=self._system.radius, boundary=self._system.boundary, **own)
 
     def _top(self) -> Module:
         return self._built[0]
@@ -144,7 +136,7 @@ class Streaming(Design):
         return [*super()._flags(), own, f"--pixels {self._format.kind}"]
 
     def _video_text(self) -> str:
-        second = self._quantised.initial == "second"
+        second = len(self._system.inputs) > 1
         conversion = self._format.conversion(self.network.template.input == "binary")
         return (
             "rst is synchronous and active high. While it is high, every ready and valid is low.\n"
@@ -166,7 +158,7 @@ class Streaming(Design):
     ) -> Received:
         circuit, lanes = clocked.circuit, self._port_lanes
         unpack = self._unpack
-        bits = lanes * self._format.bits * (1 + (self._quantised.initial == "second"))
+        bits = lanes * self._format.bits * len(self._system.inputs)
         beats = -(-self.width // lanes)
         module = receiver(f"{self._prefix}_receiver", bits, beats, slots, self.height, flush)
         out = {net: circuit.net(f"received_{net}", 1) for net in ("restart", "advance", "error")}

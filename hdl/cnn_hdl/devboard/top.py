@@ -1,6 +1,6 @@
 """A board's top module: the array, and the serial link that works it."""
 
-from cnn_hdl.designs.design import Design
+from cnn_hdl.designs.design import Design, manifest_of
 from cnn_hdl.devboard.catalogue import DevelopmentBoard
 from cnn_hdl.devboard.protocol import (
     BAUD,
@@ -19,7 +19,7 @@ from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.verilog import Module, Port
+from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH, Word
 
 _ABOUT = """{name}: {array} on the board {board}, behind a serial link.
@@ -32,7 +32,7 @@ def board_top(design: Design, board: DevelopmentBoard, divisor: int | None = Non
     """`divisor` is the clocks in a bit, from 4 up. By default it gives the protocol's rate."""
     protocol, name = Protocol.of(design), f"{design.top}_board"
     divisor = divisor or round(board.clock_mhz * 1e6 / BAUD)
-    ports = [Port(p["name"], p["direction"], p["width"]) for p in design.manifest["ports"]]
+    ports = manifest_of(design).ports
     row_bits = next(port.width for port in ports if port.name == "y_out")
 
     circuit = Circuit()

@@ -1,8 +1,8 @@
 """What takes a design into another project: a FuseSoC core, and an instantiation to copy."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.logic.verilog import Port, bit_range, comment, instance, quoted, table_text
 
 _BENCH_FOLDER = "bench"  # apart from the design, so that *.v is the design alone
@@ -45,19 +45,17 @@ targets:
 """
 
 
-def core_files(
-    manifest: dict[str, Any], ports: Sequence[Port], bench: dict[str, str]
-) -> dict[str, str]:
+def core_files(manifest: Manifest, bench: dict[str, str]) -> dict[str, str]:
     """Each file's text by its path in the design's folder."""
-    top = manifest["top"]
+    top = manifest.top
     listed = {
-        "template": quoted(manifest["template"]),
-        "rtl": "\n".join(f"      - {name}" for name in manifest["files"]),
+        "template": quoted(manifest.template),
+        "rtl": "\n".join(f"      - {name}" for name in manifest.files),
         "bench": "\n".join(map(_bench_entry, bench)),
     }
     return {
-        f"{top}.core": _CORE.format_map(manifest | listed),
-        f"{top}.veo": _instantiation(top, ports),
+        f"{top}.core": _CORE.format_map(manifest.to_json() | listed),
+        f"{top}.veo": _instantiation(top, manifest.ports),
         **{f"{_BENCH_FOLDER}/{name}": text for name, text in bench.items()},
     }
 

@@ -7,29 +7,24 @@ from typing import Any
 import numpy as np
 
 from cnn_hdl.logic.word import width_of
-from cnn_model.analysis.features import stride
-from cnn_model.arithmetic.quantised import Quantised
-from cnn_model.fixed import Codes
+from cnn_model.analysis.features import spacing
+from cnn_model.fixed import Codes, Format
 
 NO_CODE = -(1 << 15)  # what a word that is never stored decodes to, as does X or Z
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """`codes[word]` is the word's code. They lie `stride` apart, or in any order if that is 0."""
+    """`codes[word]` is the word's code. They lie `spacing` apart, or in any order if that is 0."""
 
     codes: Codes
-    stride: int = 0
+    spacing: int = 0
 
     @classmethod
-    def evenly_spaced(cls, q: Quantised, codes: Codes) -> "Encoding":
+    def evenly_spaced(cls, format: Format, codes: Codes) -> "Encoding":
         """Count up from -1 in the largest steps that meet each of these codes."""
-        step = stride(q, codes)
-        return cls(np.arange(-q.format.one, int(codes[-1]) + 1, step), step)
-
-    @classmethod
-    def table(cls, codes: Codes) -> "Encoding":
-        return cls(codes)
+        step = spacing(format, codes)
+        return cls(np.arange(-format.one, int(codes[-1]) + 1, step), step)
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> "Encoding":
@@ -43,10 +38,10 @@ class Encoding:
         )
 
     def to_json(self) -> dict[str, Any]:
-        if not self.stride:
+        if not self.spacing:
             codes = [None if code == NO_CODE else code for code in self.codes.tolist()]
             return {"kind": "table", "bits": self.bits, "codes": codes}
-        line = {"offset": int(self.codes[0]), "stride": self.stride, "top": self.top}
+        line = {"offset": int(self.codes[0]), "stride": self.spacing, "top": self.top}
         return {"kind": "affine", "bits": self.bits, **line}
 
     @property

@@ -1,116 +1,326 @@
-"""Reading the manifest that lies beside a generated design."""
+"""The manifest: all that a bench, a proof or a driver needs to know of a design.
 
-import json
-from pathlib import Path
-from typing import Any
+Each architecture has a class, which says how the design is reached and what runs it can make.
+`to_json` and `from_json` keep to the format that `manifest.json` has on disk.
+"""
 
-from cnn_hdl.chain.converters import format_in
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
 from cnn_hdl.interface.encoding import Encoding
+from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.logic.verilog import Port, is_identifier
-from cnn_model.errors import InputError, warn
-from cnn_model.fixed import whole
-from cnn_model.support.atomic import PathLike
+from cnn_model.arguments import check_choice
+from cnn_model.errors import InputError
+from cnn_model.fixed import Codes, whole
 
-NAME = "manifest.json"
 FORMAT = 1
+PORT_REVISION = 2  # what the video ports promise; docs/video.md lists what each revision added
+
+Json = dict[str, Any]
 
 
-def read_manifest(folder: PathLike) -> dict[str, Any]:
-    """The manifest, with everything checked that goes on to a tool or a bench."""
-    path = Path(folder, NAME)
-    try:
-        manifest: dict[str, Any] = json.loads(path.read_bytes())
-        if whole(manifest["format"], "format", 1) > FORMAT:
-            raise InputError(f"its format is {manifest['format']}, which needs a newer dtcnn")
-        _check(manifest)
-    except OSError as error:
-        raise InputError(
-            f"cannot read {path}: {error.strerror}; `dtcnn generate` writes it"
-        ) from None
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: {error.msg}") from None
-    except KeyError as error:
-        raise InputError(f"{path}: the key {error} is missing") from None
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
-        raise InputError(f"{path}: {error}") from None
-    for name in manifest["files"]:
-        if not Path(folder, name).is_file():
-            raise InputError(f"{path} lists {name}, which is not there")
-    return manifest
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    architecture: ClassVar[str]
 
+    generator: str
+    name: str | None
+    top: str
+    files: list[str]
+    template: str
+    width: int
+    height: int
+    boundary: str
+    steps_per_generation: int
+    steps_per_clock: int  # that one clock of an array, or one stage, takes
+    signal_frac: int
+    weight_frac: int
+    rounding: str
+    ports: list[Port]
+    encodings: dict[str, Encoding]  # for each plane that is stored
+    updated: tuple[str, ...] = ("y",)  # the planes that a step changes
+    result: str = "y"
 
-def manifest_for(folder: PathLike, ours: dict[str, Any]) -> dict[str, Any]:
-    """The folder's manifest, if its Verilog can be compared with the design that `ours` describes.
+    @property
+    def fixed(self) -> list[str]:
+        return [plane for plane in self.encodings if plane not in self.updated]
 
-    Other ports or codes cannot be. Other arithmetic is just a likely mismatch.
-    """
-    theirs = read_manifest(folder)
-    for key in ("architecture", "width", "height", "signal_frac", "steps_per_clock"):
-        if theirs[key] != ours[key]:
+    @property
+    def cells(self) -> int:
+        return self.width * self.height
+
+    @property
+    def steps_in_a_pass(self) -> int:
+        """How far a picture gets by going through all the logic once."""
+        return self.steps_per_clock
+
+    @property
+    def only_length(self) -> int | None:
+        """The steps of every run, if the design has no choice."""
+        return None
+
+    @property
+    def loads_any_state(self) -> bool:
+        """Or else it takes pictures, and starts as the template says."""
+        return False
+
+    def as_carried(self, codes: Codes) -> Codes:
+        """The codes that arrive if these are sent through the ports."""
+        return codes
+
+    def sample_steps(self) -> list[int]:
+        """Where to look at a short run, so that all of the design has had a part."""
+        return [passes * self.steps_in_a_pass for passes in range(5)]
+
+    def possible_length(self, steps: int | None) -> int | None:
+        """`steps`, if the design can stop there. For None, its only length if it has one."""
+        if steps is not None and steps % self.steps_per_clock:
             raise InputError(
-                f"the Verilog in {folder} has {key} = {theirs[key]}, but this run has {ours[key]}"
-                + "; --fuse must be as it was for `generate`" * (key == "steps_per_clock")
+                f"a fused design takes {self.steps_per_clock} steps at a time, "
+                f"so it cannot stop at {steps}"
             )
-    for key in ("template", "boundary", "weight_frac", "rounding"):
-        if theirs.get(key) != ours[key]:
-            warn(f"{folder} was made with {key} = {theirs.get(key)}, but the model has {ours[key]}")
-    return theirs
+        return steps
+
+    def to_json(self) -> Json:
+        return {
+            "format": FORMAT,
+            "generator": self.generator,
+            "architecture": self.architecture,
+            "name": self.name,
+            "top": self.top,
+            "files": list(self.files),
+            "template": self.template,
+            "width": self.width,
+            "height": self.height,
+            "boundary": self.boundary,
+            "steps_per_generation": self.steps_per_generation,
+            "steps_per_clock": self.steps_per_clock,
+            "signal_frac": self.signal_frac,
+            "weight_frac": self.weight_frac,
+            "rounding": self.rounding,
+            "reset_polarity": "active-high",
+            "ports": [
+                {"name": p.name, "direction": p.direction, "width": p.width, "meaning": p.meaning}
+                for p in self.ports
+            ],
+            "encodings": {plane: each.to_json() for plane, each in self.encodings.items()},
+        }
+
+    @staticmethod
+    def from_json(stored: Json) -> "Manifest":
+        """Checks everything that goes on to a tool or a bench."""
+        if whole(stored["format"], "format", 1) > FORMAT:
+            raise InputError(f"its format is {stored['format']}, which needs a newer dtcnn")
+        kinds = {kind.architecture: kind for kind in (ArrayManifest, StreamManifest, FrameManifest)}
+        check_choice(stored["architecture"], "the architecture", kinds)
+        kind = kinds[stored["architecture"]]
+        manifest = kind(**kind._fields_in(stored))
+        for plane in manifest.updated:
+            if not len(manifest.encodings[plane].codes):
+                raise InputError(f"the encoding of {plane} is empty")
+        return manifest
+
+    @classmethod
+    def _fields_in(cls, stored: Json) -> Json:
+        files = stored["files"]
+        if not isinstance(files, list) or not all(isinstance(name, str) for name in files):
+            raise InputError("files must be a list of names")
+        described = ("generator", "name", "template", "boundary", "weight_frac", "rounding")
+        return {
+            **{key: stored.get(key) for key in (*described, "steps_per_generation")},
+            **_counts(stored, "width", "height", "signal_frac", "steps_per_clock"),
+            "top": _name(stored["top"]),
+            "files": files,
+            "ports": [_port(port) for port in stored["ports"]],
+            "encodings": {
+                _name(plane): Encoding.from_json(each)
+                for plane, each in stored["encodings"].items()
+            },
+        }
 
 
-def encodings_of(manifest: dict[str, Any]) -> dict[str, Encoding]:
-    return {plane: Encoding.from_json(entry) for plane, entry in manifest["encodings"].items()}
+@dataclass(frozen=True, kw_only=True)
+class ArrayManifest(Manifest):
+    """Rows of stored words shift in and out."""
+
+    architecture = "array"
+
+    reset: dict[str, int]  # each plane's word after a reset
+
+    @property
+    def loads_any_state(self) -> bool:
+        return True
+
+    @property
+    def shifts(self) -> dict[str, str]:
+        """The port that shifts each plane."""
+        return {plane: shift_port(plane, plane in self.updated) for plane in self.encodings}
+
+    def to_json(self) -> Json:
+        return super().to_json() | {"reset": dict(self.reset)}
+
+    @classmethod
+    def _fields_in(cls, stored: Json) -> Json:
+        reset = {plane: whole(word, "a reset word", 0) for plane, word in stored["reset"].items()}
+        return super()._fields_in(stored) | {"reset": reset}
 
 
-def ports_in(manifest: dict[str, Any]) -> list[Port]:
-    return [
-        Port(port["name"], port["direction"], port["width"], is_vector=port["width"] > 1)
-        for port in manifest["ports"]
-    ]
+class Tap(NamedTuple):
+    """The nets at which a bench watches the output of a stage."""
+
+    restart: str
+    advance: str
+    planes: dict[str, str]
+    lag: int  # advances from a restart to the picture's first beat
 
 
-def _check(manifest: dict[str, Any]) -> None:
-    for key in ("width", "height", "signal_frac", "steps_per_clock"):
-        whole(manifest[key], key, 1)
-    for port in manifest["ports"]:
-        whole(port["width"], "a port's width", 1)
-        if port["direction"] not in ("input", "output"):
-            raise InputError(f"a port's direction cannot be {port['direction']!r}")
-    for name in (
-        manifest["architecture"],
-        manifest["top"],
-        *(p["name"] for p in manifest["ports"]),
-    ):
-        if not is_identifier(name):
-            raise InputError(f"{name!r} is not a Verilog name")
-    if not isinstance(manifest["files"], list) or not all(
-        isinstance(f, str) for f in manifest["files"]
-    ):
-        raise InputError("files must be a list of names")
-    if manifest["architecture"] != "array":
-        _check_video(manifest)
-    if not len(encodings_of(manifest)["y"].codes):
-        raise InputError("the encoding of y is empty")
+@dataclass(frozen=True, kw_only=True)
+class VideoManifest(Manifest):
+    """Pictures come and go as AXI4-Stream video, and pass through a chain of stages."""
+
+    stages: int
+    lanes: int
+    port_revision: int = PORT_REVISION
+    pixels: PixelFormat
+    pictures: int  # in each input pixel
+    port_lanes: int
+    taps: list[Tap]
+    line_beats: int  # in a row as the stages see it
+    halo: tuple[int, int]  # the rows and beats that a torus repeats on each side
+
+    @property
+    def steps_in_a_pass(self) -> int:
+        return self.stages * self.steps_per_clock
+
+    @property
+    def lag(self) -> int:
+        """Of the whole chain, in beats."""
+        return self.taps[-1].lag
+
+    def as_carried(self, codes: Codes) -> Codes:
+        return self.pixels.from_port(self.pixels.to_port(codes))
+
+    def to_json(self) -> Json:
+        links = [
+            {"restart": tap.restart, "advance": tap.advance, **tap.planes, "lag": tap.lag}
+            for tap in self.taps
+        ]
+        return super().to_json() | {
+            "stages": self.stages,
+            "lanes": self.lanes,
+            "port_revision": self.port_revision,
+            "video": {
+                "pixels": self.pixels.kind,
+                "bits": self.pixels.bits,
+                "pictures": self.pictures,
+                "lanes": self.port_lanes,
+            },
+            "taps": {"links": links, "line_beats": self.line_beats, "halo": list(self.halo)},
+        }
+
+    @classmethod
+    def _fields_in(cls, stored: Json) -> Json:
+        video, taps = stored["video"], stored["taps"]
+        rows, beats = (whole(count, "a tap's offset", 0) for count in taps["halo"])
+        if len(taps["links"]) != whole(stored["stages"], "stages", 1):
+            raise InputError("there must be one tap for each stage")
+        return super()._fields_in(stored) | {
+            **_counts(stored, "stages", "lanes"),
+            **_counts(video, "pictures"),
+            **_counts(taps, "line_beats"),
+            "port_revision": whole(stored.get("port_revision", 1), "port_revision", 1),
+            "pixels": PixelFormat(video["pixels"], stored["signal_frac"]),
+            "port_lanes": whole(video["lanes"], "lanes", 1),
+            "taps": [_tap(link, cls.updated) for link in taps["links"]],
+            "halo": (rows, beats),
+        }
 
 
-def _check_video(manifest: dict[str, Any]) -> None:
-    video, taps = manifest["video"], manifest["taps"]
-    format_in(manifest)
-    for holder, key in (
-        (manifest, "lanes"),
-        (video, "lanes"),
-        (video, "bits"),
-        (video, "pictures"),
-        (taps, "line_beats"),
-    ):
-        whole(holder[key], key, 1)
-    if whole(manifest.get("port_revision", 1), "port_revision", 1) > 1:
-        timing = "blanking" if manifest["architecture"] == "stream" else "pass_clocks"
-        whole(manifest[timing], timing, 1)
-    rows, beats = taps["halo"]
-    for number in (rows, beats, *(link["lag"] for link in taps["links"])):
-        whole(number, "a tap's offset", 0)
-    if len(taps["links"]) != whole(manifest["stages"], "stages", 1):
-        raise InputError("there must be one tap for each stage")
-    for name in (link[key] for link in taps["links"] for key in ("restart", "advance", "y")):
-        if not is_identifier(name):
-            raise InputError(f"{name!r} is not a Verilog name")
+@dataclass(frozen=True, kw_only=True)
+class StreamManifest(VideoManifest):
+    """Revision 1 of the ports does not state its timing, which is then 0 here."""
+
+    architecture = "stream"
+
+    blanking: int
+    latency: int
+
+    @property
+    def only_length(self) -> int:
+        return self.steps_in_a_pass
+
+    def sample_steps(self) -> list[int]:
+        return [self.only_length]
+
+    def possible_length(self, steps: int | None) -> int:
+        if steps not in (None, self.only_length):
+            raise InputError(
+                f"a stream of {self.stages} stage(s) takes {self.only_length} step(s), not {steps}"
+            )
+        return self.only_length
+
+    def to_json(self) -> Json:
+        return super().to_json() | {"blanking": self.blanking, "latency": self.latency}
+
+    @classmethod
+    def _fields_in(cls, stored: Json) -> Json:
+        return super()._fields_in(stored) | _timing(stored, "blanking", "latency")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameManifest(VideoManifest):
+    """AXI4-Lite registers start the runs. `pass_clocks` is 0 for revision 1 of the ports."""
+
+    architecture = "frame"
+
+    registers: dict[str, int]  # addresses
+    pass_clocks: int
+
+    def sample_steps(self) -> list[int]:
+        """The second run has a full pass and a short one."""
+        return [count * self.steps_per_clock for count in (0, 1, self.stages + 2)]
+
+    def to_json(self) -> Json:
+        own = {"registers": dict(self.registers), "pass_clocks": self.pass_clocks}
+        return super().to_json() | own
+
+    @classmethod
+    def _fields_in(cls, stored: Json) -> Json:
+        registers = {name: whole(at, "an address", 0) for name, at in stored["registers"].items()}
+        return (
+            super()._fields_in(stored) | {"registers": registers} | _timing(stored, "pass_clocks")
+        )
+
+
+def shift_port(plane: str, updated: bool) -> str:
+    """The planes that a step changes move together, and each of the others alone."""
+    return "shift" if updated else f"{plane}_shift"
+
+
+def _counts(holder: Mapping[str, Any], *keys: str) -> dict[str, int]:
+    return {key: whole(holder[key], key, 1) for key in keys}
+
+
+def _timing(stored: Json, *keys: str) -> dict[str, int]:
+    return _counts(stored, *keys) if stored.get("port_revision", 1) > 1 else dict.fromkeys(keys, 0)
+
+
+def _name(name: str) -> str:
+    if not is_identifier(name):
+        raise InputError(f"{name!r} is not a Verilog name")
+    return name
+
+
+def _port(port: Json) -> Port:
+    width = whole(port["width"], "a port's width", 1)
+    if port["direction"] not in ("input", "output"):
+        raise InputError(f"a port's direction cannot be {port['direction']!r}")
+    return Port(_name(port["name"]), port["direction"], width)
+
+
+def _tap(link: Json, planes: tuple[str, ...]) -> Tap:
+    nets = {plane: _name(link[plane]) for plane in planes}
+    lag = whole(link["lag"], "a tap's offset", 0)
+    return Tap(_name(link["restart"]), _name(link["advance"]), nets, lag)

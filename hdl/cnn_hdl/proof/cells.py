@@ -2,28 +2,27 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
+from cnn_hdl.interface.manifest import ArrayManifest
 from cnn_hdl.proof import report
 from cnn_hdl.proof.flat import flatten
 from cnn_hdl.proof.miter import Miter, shared_modules
-from cnn_hdl.proof.netlist import LOWERING, Netlist
+from cnn_hdl.proof.netlist import Netlist, lowering
 from cnn_hdl.proof.report import CounterExample, Proof
 from cnn_hdl.proof.solver import refute
 from cnn_hdl.proof.specification import Specification
-from cnn_model import Network
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import System
 
 
 def prove_cells(
-    network: Network,
-    manifest: dict[str, Any],
+    system: System,
+    manifest: ArrayManifest,
     sources: Mapping[str, bytes],
     folder: Path,
     time_left: Callable[[], float],
 ) -> Proof:
-    spec = Specification(Quantised(network.template, network.format), manifest)
-    netlist = Netlist(spec, flatten(sources, manifest["top"], LOWERING, folder, time_left()))
+    spec = Specification(system, manifest)
+    netlist = Netlist(spec, flatten(sources, manifest.top, lowering(spec), folder, time_left()))
     miters = _distinct_miters(spec, netlist, time_left)
     failure = _failure(spec, miters, folder, time_left())
     claims, assumptions = report.claims(spec), report.assumptions(spec)

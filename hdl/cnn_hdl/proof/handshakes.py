@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
+from cnn_hdl.interface.manifest import StreamManifest
 from cnn_hdl.proof.abc import ask
 from cnn_hdl.proof.fifo import LOWERING, open_fifo
 from cnn_hdl.proof.flat import flatten
@@ -56,12 +56,12 @@ _CIRCUITS = (
 
 
 def prove_handshakes(
-    manifest: dict[str, Any],
+    manifest: StreamManifest,
     sources: Mapping[str, bytes],
     folder: Path,
     time_left: Callable[[], float],
 ) -> Proof:
-    opened = open_fifo(flatten(sources, manifest["top"], LOWERING, folder, time_left()))
+    opened = open_fifo(flatten(sources, manifest.top, LOWERING, folder, time_left()))
     (folder / "hardware.json").write_text(opened.text)
     (folder / "monitor.v").write_text(monitor_modules(opened, manifest))
     script = _TO_GATES + "".join(_TO_AIGER.format(**circuit) for circuit in _CIRCUITS)
@@ -90,8 +90,7 @@ def _model_check(folder: Path, timeout: float) -> Violation | None:
     return None
 
 
-def _clocks_to_fill(manifest: dict[str, Any], depth: int) -> int:
+def _clocks_to_fill(manifest: StreamManifest, depth: int) -> int:
     """Ample time to fill the FIFO. Each frame first waits for the stages, and may be small."""
-    taps = manifest["taps"]
-    frames = -(-depth // (taps["line_beats"] * manifest["height"]))
-    return frames * (taps["links"][-1]["lag"] + depth) + 16 * depth
+    frames = -(-depth // (manifest.line_beats * manifest.height))
+    return frames * (manifest.lag + depth) + 16 * depth

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cnn_hdl.proof import netlist
-from cnn_hdl.proof.netlist import CONTROLS, Cone
-from cnn_hdl.proof.plain import CODE, decoder_module, number, step_module
+from cnn_hdl.proof.netlist import Cone
+from cnn_hdl.proof.plain import CODE, decoder_module, number, reads_of, step_module
 from cnn_hdl.proof.specification import Cell, Specification
 
 MODULE = "miter"
@@ -16,7 +16,7 @@ def shared_modules(spec: Specification) -> str:
         decoder_module(f"decode_{plane}", encoding, spec.allowed[plane])
         for plane, encoding in spec.encodings.items()
     )
-    return "\n".join([step_module(spec.q), *decoders])
+    return "\n".join([*map(step_module, spec.system.updates), *decoders])
 
 
 class Miter:
@@ -34,7 +34,7 @@ class Miter:
         spec = self._spec
         expected = {plane: self._expected(plane) for plane in spec.planes}
         pins = [*controls, *map(str, self.cone.reads), *(f"next_{plane}" for plane in spec.planes)]
-        ports = [f"input {control}" for control in CONTROLS]
+        ports = [f"input {control}" for control in spec.controls]
         body = []
         for word in self.words:
             ports += [f"input {self._range(word.plane)} {word}", f"output {CODE} code_{word}"]
@@ -70,28 +70,26 @@ class Miter:
         """The code that the datasheet promises after a clock."""
         (row, col), reset = self.centre, number(self._spec.reset[plane])
         own, below = self._code(plane, (row, col)), self._code(plane, (row + 1, col))
-        if plane == "u":
-            return f"rst ? {reset} : u_shift ? {below} : {own}"
-        stepped = self._code("y", self.centre, self._spec.steps_per_clock)
-        return f"rst ? {reset} : shift ? {below} : step ? {stepped} : {own}"
+        stepped = self._code(plane, self.centre, self._spec.steps_per_clock)
+        return f"rst ? {reset} : {self._spec.shifts[plane]} ? {below} : step ? {stepped} : {own}"
 
     def _code(self, plane: str, cell: Cell | None, steps: int = 0) -> str:
         """A cell's code after some plain steps."""
         if cell is None:
-            return number(int(self._spec.q.boundary))
+            return number(int(self._spec.system.boundary))
         word = self._spec.seen_from(self.centre, plane, cell)
-        if steps == 0 or plane == "u":
+        update = next((each for each in self._spec.system.updates if each.plane == plane), None)
+        if steps == 0 or update is None:
             self.words[word] = None
             return f"code_{word}"
         name = f"after_{steps}_{word}"
         if name not in self._steps:
-            spec, before = self._spec, steps - 1
-            codes = [name, self._code("y", cell, before), self._code("u", cell)]
-            for tap in spec.q.taps:
-                neighbour = spec.neighbour(cell, tap.down, tap.right)
-                codes.append(self._code(tap.plane, neighbour, before))
-            pins = ", ".join(codes)
-            self._steps[name] = f"wire {CODE} {name};\nplain_step make_{name}({pins});"
+            codes = (
+                self._code(read.plane, self._spec.neighbour(cell, *read.position), steps - 1)
+                for read in reads_of(update)
+            )
+            pins = ", ".join([name, *codes])
+            self._steps[name] = f"wire {CODE} {name};\nstep_{plane} make_{name}({pins});"
         return name
 
     def _range(self, plane: str) -> str:

@@ -1,7 +1,6 @@
 """Verilog that watches a stream's output and its FIFO, with a wire for each claim."""
 
-from typing import Any
-
+from cnn_hdl.interface.manifest import StreamManifest
 from cnn_hdl.proof import fifo
 
 # `monitor` leaves every input free, but for a reset in the first clock.
@@ -109,7 +108,7 @@ endmodule
 """
 
 
-def monitor_modules(opened: fifo.Opened, manifest: dict[str, Any]) -> str:
+def monitor_modules(opened: fifo.Opened, manifest: StreamManifest) -> str:
     """`hold`, `ring` and `overflow` rise when that claim is broken.
 
     `exercised` rises once there is something for the claims to be about.
@@ -122,5 +121,5 @@ def monitor_modules(opened: fifo.Opened, manifest: dict[str, Any]) -> str:
         data_bits=opened.data_bits,
     )
     return monitor + _TRAFFIC.format(
-        word_bits=opened.word_bits, beats=manifest["taps"]["line_beats"], lines=manifest["height"]
+        word_bits=opened.word_bits, beats=manifest.line_beats, lines=manifest.height
     )

@@ -9,23 +9,26 @@ from cnn_hdl.proof.specification import Cell, Specification, Stored
 from cnn_model import InputError
 
 MODULE = "hardware"
-CONTROLS = ("rst", "shift", "step", "u_shift")
 
 # Each X becomes a free input, so that no claim can lean on its value.
-LOWERING = """
+_LOWERING = """
 memory_map
 check -assert
 simplemap t:$dff
 techmap t:$shiftx
 setundef -anyseq
-setattr -set keep 1 w:y[[]* w:u[[]*
+setattr -set keep 1 {stored}
 opt_clean -purge
 """
 
 
+def lowering(spec: Specification) -> str:
+    return _LOWERING.format(stored=" ".join(f"w:{plane}[[]*" for plane in spec.planes))
+
+
 @dataclass(frozen=True)
 class Cone:
-    """A module, as Yosys's JSON, from the controls and these words to `next_y` and `next_u`."""
+    """A module, as Yosys's JSON, from the controls and these words to each plane's `next_PLANE`."""
 
     text: str
     reads: tuple[Stored, ...]
@@ -34,8 +37,8 @@ class Cone:
 class Netlist:
     def __init__(self, spec: Specification, module: dict[str, Any]) -> None:
         self._spec, self._nets = spec, module["netnames"]
-        self._drivers = drivers(module)
-        self._controls = {name: self._bits(name, 1) for name in CONTROLS if name in self._nets}
+        self._drivers, self._state = drivers(module), " and ".join(spec.planes)
+        self._controls = {name: self._bits(name, 1) for name in spec.controls if name in self._nets}
         self._words: dict[tuple[str, Cell], list[Bit]] = {}
         for plane in spec.planes:
             for row, col in spec.cells:
@@ -46,8 +49,12 @@ class Netlist:
         self._owners = {bit: key for key, word in self._words.items() for bit in word}
         if len(self._owners) != sum(map(len, self._words.values())):
             raise InputError("cannot prove Verilog in which cells share a register")
-        if self._row("y_out", "y") != [self._words["y", (0, col)] for col in range(spec.width)]:
-            raise InputError("cannot prove Verilog whose y_out is not wired to the top row of y")
+        for plane in spec.system.updated:
+            top_row = [self._words[plane, (0, col)] for col in range(spec.width)]
+            if self._row(f"{plane}_out", plane) != top_row:
+                raise InputError(
+                    f"cannot prove Verilog whose {plane}_out is not wired to the top row of {plane}"
+                )
 
     def cone(self, centre: Cell) -> Cone:
         """Nets are numbered as they are met, so cells with like logic give the same text."""
@@ -96,7 +103,9 @@ class Netlist:
                 words[self._owners[bit]] = None
             elif (gate := self._drivers.get(bit)) and id(gate) not in gates:
                 if "Q" in gate["connections"]:
-                    raise InputError("cannot prove Verilog that holds state other than y and u")
+                    raise InputError(
+                        f"cannot prove Verilog that holds state other than {self._state}"
+                    )
                 gates[id(gate)] = gate
                 bits += pins(gate, "input")
         return list(gates.values()), list(words)
@@ -105,8 +114,8 @@ class Netlist:
         gate, clock = self._drivers.get(bit), self._bits("clk", 1)
         if not gate or gate["type"] != "$_DFF_P_" or gate["connections"]["C"] != clock:
             raise InputError(
-                "cannot prove Verilog whose y and u are not registers that change only at the "
-                "rising edge of clk"
+                f"cannot prove Verilog that does not hold {self._state} in registers that change "
+                "only at the rising edge of clk"
             )
         return gate["connections"]["D"][0]
 

@@ -5,34 +5,45 @@ from collections.abc import Sequence
 import numpy as np
 
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
-from cnn_model.arithmetic.quantised import Quantised, Tap
+from cnn_model.arithmetic.system import OutputFunction, Read, Table, Term, Update
 from cnn_model.fixed import Codes
 
 CODE_BITS = 16
 CODE = f"signed [{CODE_BITS - 1}:0]"
 
 
-def step_module(q: Quantised) -> str:
-    """`plain_step`, whose ports are y', y, u, and then the neighbour of each tap in turn."""
-    frac, weight_frac = q.format.signal_frac, q.format.weight_frac
+def reads_of(update: Update) -> list[Read]:
+    """The inputs of its step module, in order."""
+    centres = (Read(plane) for plane in sorted(update.planes_read))
+    return list(dict.fromkeys([*centres, *(term.read for term in update.terms)]))
+
+
+def step_module(update: Update) -> str:
+    """`step_PLANE`, whose ports are the plane's next code, and then those of `reads_of`."""
+    ports = {read: f"read_{n}" for n, read in enumerate(reads_of(update))}
     # Room for each term at its largest, and for any code or difference of codes.
-    largest = sum(int(np.abs(q.contribution(tap, _arguments(q, tap))).max()) for tap in q.taps)
-    largest += abs(q.bias) + (4 << frac + q.surplus_bits)
+    largest = sum(int(np.abs(t.contribution(_arguments(update, t))).max()) for t in update.terms)
+    largest += abs(update.bias) + (4 * update.format.one << update.surplus_bits)
     bits = max(largest.bit_length(), CODE_BITS) + 1
     wire = f"wire signed [{bits - 1}:0]"
-    ports = ", ".join(["y", "u", *(f"neighbour_{n}" for n in range(len(q.taps)))])
-    lines = [f"module plain_step(output {CODE} next_y, input {CODE} {ports});"]
-    for n, tap in enumerate(q.taps):
-        argument = f"{tap.plane} - neighbour_{n}" if tap.of_difference else f"neighbour_{n}"
+    inputs = "".join(f", input {CODE} {port}" for port in ports.values())
+    lines = [f"module step_{update.plane}(output {CODE} next{inputs});"]
+    for n, term in enumerate(update.terms):
+        argument = ports[term.read]
+        if term.taken_from is not None:
+            argument = f"{ports[Read(term.taken_from)]} - {argument}"
         lines.append(f"{wire} argument_{n} = {argument};")
-        lines.append(f"{wire} term_{n} = {_term(q, tap, f'argument_{n}', bits)};")
-    terms = [f"term_{n}" for n in range(len(q.taps))]
+        lines.append(f"{wire} term_{n} = {_term(update, term, f'argument_{n}', bits)};")
+    terms = [f"term_{n}" for n in range(len(update.terms))]
+    result = "f"
+    if update.where is not None:
+        result = f"{ports[Read(update.where)]} > 0 ? f : {ports[Read(update.plane)]}"
     lines += [
-        f"{wire} s = {' + '.join([*terms, number(q.bias, bits)])};",
-        f"{wire} centre = y <<< {weight_frac};",
-        f"{wire} x = (centre <<< {q.time_shift}) + s - centre;",
-        f"{wire} rounded = {_rounded(q, bits)};",
-        *_output(q, bits),
+        f"{wire} x = {' + '.join([*terms, number(update.bias, bits)])};",
+        f"{wire} rounded = {_rounded(update, bits)};",
+        f"wire {CODE} f;",
+        *_output(update, bits),
+        f"assign next = {result};",
         "endmodule",
     ]
     return "\n".join(lines)
@@ -41,8 +52,8 @@ def step_module(q: Quantised) -> str:
 def decoder_module(name: str, encoding: Encoding, allowed: Codes) -> str:
     """From a stored word to its code, and to whether that is one of those allowed."""
     codes = encoding.decode(np.arange(1 << encoding.bits))
-    if encoding.stride:
-        line = f"{number(int(codes[0]))} + {number(encoding.stride)} * $signed({{1'b0, word}})"
+    if encoding.spacing:
+        line = f"{number(int(codes[0]))} + {number(encoding.spacing)} * $signed({{1'b0, word}})"
         code = f"word > {encoding.top} ? {number(NO_CODE)} : {line}"
     else:
         code = _table("word", [number(code) for code in codes.tolist()])
@@ -57,43 +68,43 @@ def number(value: int, bits: int = CODE_BITS) -> str:
     return f"{bits}'sh{value % (1 << bits):x}"
 
 
-def _arguments(q: Quantised, tap: Tap) -> Codes:
-    most = q.format.one * (2 if tap.of_difference else 1)
+def _arguments(update: Update, term: Term) -> Codes:
+    most = update.format.one * (2 if term.taken_from else 1)
     return np.arange(-most, most + 1)
 
 
-def _term(q: Quantised, tap: Tap, argument: str, bits: int) -> str:
-    if tap.function is None:
-        return f"{argument} * {number(tap.weight, bits)}"
-    arguments = _arguments(q, tap)
-    return _function(argument, arguments, q.contribution(tap, arguments), bits)
+def _term(update: Update, term: Term, argument: str, bits: int) -> str:
+    if not isinstance(term.gain, Table):
+        return f"{argument} * {number(term.gain, bits)}"
+    arguments = _arguments(update, term)
+    return _function(argument, arguments, term.contribution(arguments), bits)
 
 
-def _rounded(q: Quantised, bits: int) -> str:
-    dropped = q.surplus_bits
-    if dropped == 0 or q.format.rounding == "floor":
+def _rounded(update: Update, bits: int) -> str:
+    dropped = update.surplus_bits
+    if dropped == 0 or update.format.rounding == "floor":
         return f"x >>> {dropped}"
     rest, half = f"x[{dropped - 1}:0]", f"{dropped}'d{1 << dropped - 1}"
-    tie_goes_up = "1'b1" if q.format.rounding == "half-up" else f"x[{dropped}]"
+    tie_goes_up = "1'b1" if update.format.rounding == "half-up" else f"x[{dropped}]"
     up = f"{rest} > {half} || {rest} == {half} && {tie_goes_up}"
     return f"(x >>> {dropped}) + ({up} ? {number(1, bits)} : {number(0, bits)})"
 
 
-def _output(q: Quantised, bits: int) -> list[str]:
-    one, frac = q.format.one, q.format.signal_frac
-    if q.template.output == "sign":
-        return [f"assign next_y = x >= 0 ? {number(one)} : {number(-one)};"]
-    if q.template.output == "saturate":
-        return [f"assign next_y = {_clipped('rounded', -one, one, bits)};"]
+def _output(update: Update, bits: int) -> list[str]:
+    one, frac = update.format.one, update.format.signal_frac
+    if update.output == "sign":
+        return [f"assign f = x >= 0 ? {number(one)} : {number(-one)};"]
+    if not isinstance(update.output, OutputFunction):
+        return [f"assign f = {_clipped('rounded', -one, one, bits)};"]
     # The function is constant beyond its breakpoints, and x never gets beyond `limit`.
-    function, limit = q.template.functions[q.template.output], 1 << bits - 1 - q.surplus_bits
+    function, limit = update.output.function, 1 << bits - 1 - update.surplus_bits
     ends = [int(end * one) for end in function.breakpoints] or [0]
     low, high = (min(max(end, -limit), limit - 1) for end in (ends[0] - 2, ends[-1] + 2))
     arguments = np.arange(low, high + 1)
     values = np.clip(function.codes(arguments, frac, frac), -one, one)
     return [
         f"wire signed [{bits - 1}:0] held = {_clipped('rounded', low, high, bits)};",
-        f"assign next_y = {_function('held', arguments, values, CODE_BITS)};",
+        f"assign f = {_function('held', arguments, values, CODE_BITS)};",
     ]
 
 

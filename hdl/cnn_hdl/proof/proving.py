@@ -5,15 +5,16 @@ from collections.abc import Callable
 from numbers import Real
 from pathlib import Path
 
-from cnn_hdl.designs.design import Design
-from cnn_hdl.interface.manifest import manifest_for
+from cnn_hdl.designs.design import Design, manifest_of
+from cnn_hdl.interface.manifest import ArrayManifest, StreamManifest
+from cnn_hdl.interface.manifest_file import manifest_like
 from cnn_hdl.proof.cells import prove_cells
 from cnn_hdl.proof.handshakes import prove_handshakes
 from cnn_hdl.proof.report import Proof
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError, Network, ToolError
 from cnn_model.arguments import as_path, check_instance
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.network import system_of
 from cnn_model.support.atomic import PathLike
 from cnn_model.support.processes import scratch_folder
 
@@ -41,21 +42,22 @@ def prove(
     from cnn_hdl.proof.portable import check_portable  # only a proof should wait for slang to load
 
     _check_arguments(design, rtl, timeout)
+    manifest = manifest_of(design)
     if rtl is None:
-        manifest = design.manifest
         sources = {name: text.encode() for name, text in design.verilog.items()}
     else:
-        manifest = manifest_for(rtl, design.manifest)
-        paths = (Path(rtl, name) for name in manifest["files"])
+        manifest = manifest_like(manifest, rtl)
+        paths = (Path(rtl, name) for name in manifest.files)
         sources = {str(path): _read(path) for path in paths}
-    check_portable(sources, manifest["top"])
+    check_portable(sources, manifest.top)
     try:
         with scratch_folder() as folder:
             tool_version("yosys")  # so that YoWASP's first start does not count against the time
             time_left = _countdown(timeout)
-            if design.architecture == "stream":
+            if isinstance(manifest, StreamManifest):
                 return prove_handshakes(manifest, sources, folder, time_left)
-            return prove_cells(design.network, manifest, sources, folder, time_left)
+            assert isinstance(manifest, ArrayManifest)
+            return prove_cells(system_of(design.network), manifest, sources, folder, time_left)
     except TimeoutError:
         raise ProofTimeoutError(
             f"{design.top} was neither proved nor refuted in {float(timeout):g} s. Give a longer "
@@ -66,7 +68,7 @@ def prove(
 def telling_size(network: Network, *, fuse: bool = False) -> tuple[int, int]:
     """A small array with every kind of edge and corner, and inner cells of both parities."""
     steps = network.template.steps_per_generation if fuse else 1
-    radius = max(Quantised(network.template, network.format).radius * steps, 1)
+    radius = max(system_of(network).radius * steps, 1)
     return 2 * radius + 4, 2 * radius + 1
 
 

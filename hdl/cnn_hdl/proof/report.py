@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from cnn_hdl.interface.encoding import NO_CODE
 from cnn_hdl.logic.verilog import table_text
 from cnn_hdl.proof.miter import Miter
-from cnn_hdl.proof.netlist import CONTROLS
 from cnn_hdl.proof.solver import Values
 from cnn_hdl.proof.specification import Specification
 
@@ -99,14 +98,17 @@ def claims(spec: Specification) -> list[str]:
     steps, planes = spec.steps_per_clock, " and ".join(spec.planes)
     return [
         f"one clock's step equals {steps} step{'s' * (steps > 1)} of the plain arithmetic",
-        f"no clock takes y out of its set of {len(spec.allowed['y']):,} reachable codes",
+        *(
+            f"no clock takes {plane} out of its set of {len(spec.allowed[plane]):,} reachable codes"
+            for plane in spec.system.updated
+        ),
         "a reset, and every picture that can be loaded, start inside that set",
         f"reset, shift and hold do to {planes} what the datasheet says",
     ]
 
 
 def assumptions(spec: Specification) -> list[str]:
-    pictures = "binary" if len(spec.loadable["u"]) == 2 else "any codes from -1 to +1"
+    pictures = "binary" if spec.system.is_binary else "any codes from -1 to +1"
     return [
         "the array is reset or fully loaded before its first step",
         f"pictures are {pictures}, and each word that is shifted in stands for a reachable code",
@@ -116,17 +118,17 @@ def assumptions(spec: Specification) -> list[str]:
 
 
 def counter_example(spec: Specification, miter: Miter, values: Values) -> CounterExample:
-    high = [control for control in CONTROLS if values[control] == "1"]
-    if "u" not in spec.planes and "u_shift" in high:
-        high.remove("u_shift")
+    high = [control for control in spec.controls if values[control] == "1"]
     wrong = [p for p in spec.planes if values[f"got_{p}"] != values[f"expected_{p}"]]
-    plane = wrong[0] if wrong else "y"
-    order = {"y": ("rst", "shift", "step"), "u": ("rst", "u_shift")}[plane]
-    action = next((control for control in order if control in high), "hold")
+    plane = wrong[0] if wrong else next(p for p in spec.planes if values[f"inside_{p}"] == "0")
+    actions = {"rst": "reset", spec.shifts[plane]: "shift"}
+    if plane in spec.system.updated:
+        actions["step"] = "step"
+    action = next((action for control, action in actions.items() if control in high), "hold")
     got = _signed(values[f"got_{plane}"])
-    shown = {plane} | {tap.plane for tap in spec.q.taps if action == "step"}
+    shown = {plane} | (spec.system.planes_read if action == "step" else set())
     return CounterExample(
-        claim={"rst": "reset", "u_shift": "shift"}.get(action, action) if wrong else "reachable",
+        claim=action if wrong else "reachable",
         plane=plane,
         expected=_signed(values[f"expected_{plane}"]),
         got=None if got == NO_CODE else got,
@@ -134,7 +136,7 @@ def counter_example(spec: Specification, miter: Miter, values: Values) -> Counte
         row=miter.centre[0],
         col=miter.centre[1],
         controls=high,
-        neighbourhoods={p: _around(spec, miter, values, p) for p in ("y", "u") if p in shown},
+        neighbourhoods={p: _around(spec, miter, values, p) for p in spec.loadable if p in shown},
     )
 
 
@@ -144,7 +146,7 @@ def _around(spec: Specification, miter: Miter, values: Values, plane: str) -> Ne
     def code(down: int, right: int) -> int | None:
         cell = spec.neighbour(miter.centre, down, right)
         if cell is None:
-            return int(spec.q.boundary)
+            return int(spec.system.boundary)
         word = spec.seen_from(miter.centre, plane, cell)
         return _signed(values[f"code_{word}"]) if word in miter.words else None
 

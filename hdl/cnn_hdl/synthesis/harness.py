@@ -8,7 +8,7 @@ it can be optimised away.
 import shutil
 from pathlib import Path
 
-from cnn_hdl.designs.design import Design
+from cnn_hdl.designs.design import Design, manifest_of
 from cnn_hdl.logic.verilog import Module, Port, instance, module
 from cnn_hdl.synthesis.devices import Family
 from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands
@@ -70,7 +70,5 @@ def _harness(design: Design) -> Module:
 
 
 def _widths(design: Design, direction: str) -> dict[str, int]:
-    ports = design.manifest["ports"]
-    return {
-        p["name"]: p["width"] for p in ports if p["direction"] == direction and p["name"] != "clk"
-    }
+    ports = manifest_of(design).ports
+    return {p.name: p.width for p in ports if p.direction == direction and p.name != "clk"}

@@ -5,11 +5,11 @@ from typing import Any
 import cocotb
 
 from cnn_hdl.buses.registers import RUN, SEND
+from cnn_hdl.interface.manifest import FrameManifest
 from cnn_sim.benches.frame_commands import CommandChecks
 from cnn_sim.benches.frame_registers import RegisterChecks
 from cnn_sim.benches.frame_stress import Stress
 from cnn_sim.benches.session import SMALL, TINY, Session
-from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.frame import FrameDriver
 from cnn_sim.drivers.taps import StageTaps
 
@@ -19,8 +19,8 @@ _LONG_RESET = 8  # clocks
 
 @cocotb.test()
 async def frame_matches_the_model(dut: Any) -> None:
-    with Session(dut) as session:
-        engine = FrameDriver(dut, session.job.manifest, session.heartbeat, session.model)
+    with Session[FrameManifest](dut) as session:
+        engine = FrameDriver(dut, session.job, session.heartbeat, session.model)
         await engine.video.start()
         taps = StageTaps(dut, session.job.manifest)
         registers, commands = RegisterChecks(engine, session), CommandChecks(engine, session)
@@ -47,21 +47,25 @@ async def frame_matches_the_model(dut: Any) -> None:
         await engine.video.check_silence(engine.model)
 
 
-async def _run(engine: FrameDriver, taps: StageTaps, session: Session) -> None:
-    job, model, stages = session.job, session.model, session.job.manifest["stages"]
-    await engine.load(engine.video.lines(job.y, job.u))
+async def _run(engine: FrameDriver, taps: StageTaps, session: Session[FrameManifest]) -> None:
+    job, model, stages = session.job, session.model, session.job.manifest.stages
+    await engine.load(engine.video.lines(job.start))
     session.compare(await engine.picture())
     await engine.check_population()
-    batch = stages * max(_CELLS_IN_A_BATCH // job.y.size // stages, 1) if session.has_taps else 1
+    batch = (
+        stages * max(_CELLS_IN_A_BATCH // job.manifest.cells // stages, 1)
+        if session.has_taps
+        else 1
+    )
     session.outcome.clocks = 0
-    while count := min(batch, (job.steps - model.step) // job.stride):
+    while count := min(batch, (job.steps - model.step) // job.steps_at_a_time):
         await engine.run(count)
         if session.has_taps:
             await taps.collect()
         for number in range(count):
             model.advance()
             place = _place_of(number, count, stages)
-            session.compare(taps.picture(*place) if session.has_taps else await engine.picture())
+            session.compare(taps.state(*place) if session.has_taps else await engine.picture())
         await engine.expect("DONE", count)
         await engine.check_population()
         session.outcome.clocks += await engine.read("CLOCKS")
@@ -70,11 +74,11 @@ async def _run(engine: FrameDriver, taps: StageTaps, session: Session) -> None:
     await engine.video.check_silence(model)
 
 
-async def _run_second_frame(engine: FrameDriver, session: Session) -> None:
+async def _run_second_frame(engine: FrameDriver, session: Session[FrameManifest]) -> None:
     """The picture turned round, through every stage. Its run is ordered while it still loads."""
     job = session.job
-    engine.model = model = Lockstep(job.q, job.y[::-1, ::-1], job.u[::-1, ::-1], job.stride)
-    first_line, *lines = engine.video.lines(model.y, model.u)
+    engine.model = model = job.model(job.turned_round)
+    first_line, *lines = engine.video.lines(model.state)
     first_beat = engine.video.beats_out
     engine.video.stop_the_sink()
     await engine.send([first_line])
@@ -85,31 +89,36 @@ async def _run_second_frame(engine: FrameDriver, session: Session) -> None:
     await engine.send(lines)
     await engine.wait_for_a_beat()
     await engine.expect("DONE", engine.stages, "after a run that had to wait for a load")
-    engine.advance(engine.stages)
+    engine.model.advance(engine.stages)
     model.check(await engine.receive(first_beat), "a second frame, the picture turned round")
     await engine.check_population()
 
 
-async def _run_further(engine: FrameDriver, taps: StageTaps, session: Session) -> None:
-    count, stages = session.further_steps // session.job.stride, session.job.manifest["stages"]
+async def _run_further(
+    engine: FrameDriver, taps: StageTaps, session: Session[FrameManifest]
+) -> None:
+    count, stages = (
+        session.further_steps // session.job.steps_at_a_time,
+        session.job.manifest.stages,
+    )
     if session.has_taps:
         await taps.collect()  # of runs that are done with
     for model in session.further_models():
         engine.model = model
-        await engine.load(engine.video.lines(model.y, model.u))
+        await engine.load(engine.video.lines(model.state))
         await engine.run(count)
         if session.has_taps:
             await taps.collect()
         for number in range(count):
             model.advance()
             if session.has_taps and model.step < session.further_steps:
-                session.compare_further(model, taps.picture(*_place_of(number, count, stages)))
+                session.compare_further(model, taps.state(*_place_of(number, count, stages)))
         session.compare_further(model, await engine.picture())
         await engine.check_population()
 
 
 def _place_of(number: int, count: int, stages: int) -> tuple[int, int]:
     """The pass and the stage that take this one of a run's `count` steps."""
-    sweep, stage = divmod(number, stages)
-    resting = max((sweep + 1) * stages - count, 0)  # the first stages, in a short pass
-    return sweep, resting + stage
+    passes_before, stage = divmod(number, stages)
+    bypassed = max((passes_before + 1) * stages - count, 0)  # the first stages, in a short pass
+    return passes_before, bypassed + stage

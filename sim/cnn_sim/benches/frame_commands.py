@@ -2,41 +2,39 @@
 
 from itertools import pairwise
 
-import numpy as np
-
 from cnn_hdl.buses.registers import BUSY, ERROR, RESUME, RUN, SETTLED, STOP, UNTIL_SETTLED
-from cnn_model.fixed import Codes
+from cnn_hdl.interface.manifest import FrameManifest
+from cnn_model.arithmetic.system import State, are_equal
 from cnn_sim.benches.session import Session
-from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.frame import FrameDriver
 
 _ENDLESS = 1 << 31
 
 
 class CommandChecks:
-    def __init__(self, engine: FrameDriver, session: Session) -> None:
+    def __init__(self, engine: FrameDriver, session: Session[FrameManifest]) -> None:
         self._engine, self._video, self._job = engine, engine.video, session.job
-        self._y, self._u = session.job.y[::-1, ::-1], session.job.u[::-1, ::-1]
+        self._start = session.job.turned_round
 
     async def check_loads_and_runs(self) -> None:
         engine = self._engine
-        broken = self._video.broken_frames(self._y, self._u)
+        broken = self._video.broken_frames(self._start)
         if not await engine.load(broken.pop("a line that is too long")) & ERROR:
             raise engine.model.fault("STATUS shows no error after a line that is too long")
         self._video.send([line for lines in broken.values() for line in lines])
-        await self.load(self._y, self._u)
+        await self.load(self._start)
         for count in (1, 2 * engine.stages + 1, 0):
             await engine.run(count)
             await engine.expect("DONE", count)
             await self._follow("a run in parts")
-        await self.load(self._y, self._u)
+        await self.load(self._start)
         await self.check_settling()
         await self._stop_a_run()
         await self._follow("a run that was stopped")
         await self._reset_in_mid_run()
 
     async def check_stop_and_resume(self) -> None:
-        engine, lines = self._engine, self._video.lines(self._y, self._u)
+        engine, lines = self._engine, self._video.lines(self._start)
         if len(lines) > 1:
             await engine.send(lines[:-1])
             await self._video.wait_clocks(self._video.frame_beats + 20)
@@ -44,7 +42,7 @@ class CommandChecks:
             await engine.write("CONTROL", STOP)
             await engine.wait_for_load()
             await engine.expect("STATUS", ERROR, "after a load was given up")
-        await self.load(self._y, self._u)
+        await self.load(self._start)
         await self._stop_a_run()
         total = await engine.read("DONE") + engine.stages + 1
         await engine.write("STEPS", total)
@@ -53,20 +51,20 @@ class CommandChecks:
         await engine.expect("DONE", total, "after a run was stopped and resumed")
         await self._follow("a run that was stopped and resumed")
 
-    async def load(self, y: Codes, u: Codes) -> None:
+    async def load(self, start: State) -> None:
         engine = self._engine
-        engine.model = Lockstep(self._job.q, y, u, self._job.stride)
-        if await engine.load(self._video.lines(y, u)):
+        engine.model = self._job.model(start)
+        if await engine.load(self._video.lines(start)):
             raise engine.model.fault("STATUS is not 0 after a good frame")
 
     async def check_settling(self) -> None:
         """The engine must be at the start of a generation."""
         engine = self._engine
-        per_generation = self._job.q.template.steps_per_generation // self._job.stride
+        per_generation = self._job.system.steps_per_generation // self._job.steps_at_a_time
         most = per_generation * (2 * engine.stages + 6)
         settled = bool(await engine.run(most, UNTIL_SETTLED) & SETTLED)
         generations = (await self._follow("a run until settled"))[::per_generation]
-        still = [np.array_equal(*pair) for pair in pairwise(generations)]
+        still = [are_equal(*pair) for pair in pairwise(generations)]
         overshoot = engine.stages if per_generation == 1 else 1
         if (
             not still
@@ -89,18 +87,18 @@ class CommandChecks:
         await engine.write("CONTROL", RUN)
         await self._video.wait_clocks(11)
         await self._video.reset()
-        await self.load(self._y, self._u)
+        await self.load(self._start)
         await engine.run(engine.stages)
         await self._follow("a run after a reset in mid-run")
 
-    async def _follow(self, during: str) -> list[Codes]:
-        """Take the model as far as DONE says, and compare. Give its pictures on the way."""
+    async def _follow(self, during: str) -> list[State]:
+        """Take the model as far as DONE says, and compare. Give its states on the way."""
         engine = self._engine
-        pictures = [engine.model.y]
+        states = [engine.model.state]
         if (done := await engine.read("DONE")) > 1000 * engine.stages:
             raise engine.model.fault(f"DONE is {done} after {during}")
         for _ in range(done):
             engine.model.advance()
-            pictures.append(engine.model.y)
+            states.append(engine.model.state)
         await engine.check_picture(during)
-        return pictures
+        return states

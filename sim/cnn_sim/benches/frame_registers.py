@@ -4,7 +4,8 @@ import random
 
 from cocotb import start_soon
 
-from cnn_hdl.buses.registers import PRESET, REGISTERS, RESUME, RUN, STOP
+from cnn_hdl.buses.registers import PRESET, RESUME, RUN, STOP
+from cnn_hdl.interface.manifest import FrameManifest
 from cnn_sim.benches.session import Session
 from cnn_sim.drivers.axi_lite import Write
 from cnn_sim.drivers.frame import FrameDriver
@@ -19,24 +20,25 @@ _COMMAND_BITS = 0xFF  # the rest of CONTROL means nothing
 class RegisterChecks:
     """Each check leaves the engine idle, with the picture of `engine.model`."""
 
-    def __init__(self, engine: FrameDriver, session: Session) -> None:
+    def __init__(self, engine: FrameDriver, session: Session[FrameManifest]) -> None:
         self._engine, self._manifest = engine, session.job.manifest
+        self._addresses = self._manifest.registers
         self._thorough = bool(session.job.further)
         self._random = random.Random(0)
 
     async def check_reset_values(self) -> None:
-        size = {"WIDTH": self._manifest["width"], "HEIGHT": self._manifest["height"]}
-        await self._expect_all(dict.fromkeys(REGISTERS, 0) | size, "after a reset")
+        size = {"WIDTH": self._manifest.width, "HEIGHT": self._manifest.height}
+        await self._expect_all(dict.fromkeys(self._addresses, 0) | size, "after a reset")
 
     async def check_the_bus(self) -> None:
         """Bursts of writes, of which only the strobed bytes of STEPS may have an effect."""
         engine = self._engine
-        values = {name: await engine.read(name) for name in REGISTERS}
+        values = {name: await engine.read(name) for name in self._addresses}
         engine.bus.dawdles = True
         for pattern in (_ALL_ONES, 0):
             for byte in range(4):
                 await self._write_and_compare(
-                    [Write(REGISTERS["STEPS"], pattern, 1 << byte)], values
+                    [Write(self._addresses["STEPS"], pattern, 1 << byte)], values
                 )
         for _ in range(_BURSTS * (4 if self._thorough else 1)):
             writes = [self._harmless_write() for _ in range(self._random.randint(1, 4))]
@@ -56,14 +58,14 @@ class RegisterChecks:
         done = await engine.read("DONE")
         if not min(steps, engine.stages) <= done <= min(steps, 1000 * engine.stages):
             raise engine.model.fault(f"DONE is {done} after a run of {steps} steps was stopped")
-        engine.advance(done)
+        engine.model.advance(done)
         await engine.check_population()
 
     async def check_long_runs(self) -> None:
         engine = self._engine
         await engine.run(_PAST_8_BITS)
         await engine.expect("DONE", _PAST_8_BITS)
-        engine.advance(_PAST_8_BITS)
+        engine.model.advance(_PAST_8_BITS)
         for bit in range(_BITS):
             await self.check_a_long_run_starts(1 << bit)
         await engine.check_picture("long runs")
@@ -86,31 +88,31 @@ class RegisterChecks:
             await engine.expect("CLOCKS", (start + engine.clocks_for(count)) & _ALL_ONES, after)
             await engine.run(0)
             await engine.expect("DONE", 0, "after a run of no steps")
-            engine.advance(count)
+            engine.model.advance(count)
         await engine.check_picture("resumed runs")
 
     def _harmless_write(self) -> Write:
-        name = self._random.choice([*REGISTERS, *["STEPS"] * 4, "CONTROL"])
+        name = self._random.choice([*self._addresses, *["STEPS"] * 4, "CONTROL"])
         data, strobes = self._random.getrandbits(_BITS), self._random.getrandbits(4)
         if name == "CONTROL" and strobes & 1:
             data &= ~_COMMAND_BITS
-        return Write(REGISTERS[name], data, strobes)
+        return Write(self._addresses[name], data, strobes)
 
     async def _write_and_compare(self, writes: list[Write], values: dict[str, int]) -> None:
         """Other registers are read while the writes are under way. `values` is kept up to date."""
         engine = self._engine
-        others = self._random.sample([name for name in REGISTERS if name != "STEPS"], 3)
+        others = self._random.sample([name for name in self._addresses if name != "STEPS"], 3)
         writing = start_soon(engine.bus.write(writes))
         await self._expect_all({name: values[name] for name in others}, "during writes")
         await engine.answered(writing, len(writes), "write")
         for write in writes:
-            if write.address == REGISTERS["STEPS"]:
+            if write.address == self._addresses["STEPS"]:
                 mask = sum(0xFF << 8 * byte for byte in range(4) if write.strobes >> byte & 1)
                 values["STEPS"] = values["STEPS"] & ~mask | write.data & mask
         await engine.expect("STEPS", values["STEPS"], "after writes with byte strobes")
 
     async def _expect_all(self, values: dict[str, int], when: str) -> None:
-        read = await self._engine.read_all([REGISTERS[name] for name in values])
+        read = await self._engine.read_all([self._addresses[name] for name in values])
         for (name, value), got in zip(values.items(), read, strict=True):
             if got != value:
                 raise self._engine.model.fault(f"{name} is {got}, and should be {value} {when}")

@@ -6,22 +6,24 @@ import numpy as np
 from cocotbext.axi import AxiStreamFrame
 
 from cnn_hdl.buses.registers import BUSY, ERROR, PRESET, RUN, SEND, SETTLED, STOP, UNTIL_SETTLED
+from cnn_hdl.interface.manifest import FrameManifest
+from cnn_model.arithmetic.system import are_equal
 from cnn_model.fixed import Codes
 from cnn_sim.benches.frame_commands import CommandChecks
 from cnn_sim.benches.frame_registers import RegisterChecks
 from cnn_sim.benches.session import Session
-from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.frame import FrameDriver
+from cnn_sim.drivers.video import first_line_of
 
 _CELLS_FOR_EACH_PART, _MOST_REPEATS = 1500, 32
 
 
 class Stress:
-    def __init__(self, engine: FrameDriver, session: Session) -> None:
+    def __init__(self, engine: FrameDriver, session: Session[FrameManifest]) -> None:
         self._engine, self._video, self._job = engine, engine.video, session.job
         self._commands = CommandChecks(engine, session)
         self._registers = RegisterChecks(engine, session)
-        self._repeats = min(-(-_CELLS_FOR_EACH_PART // self._job.y.size), _MOST_REPEATS)
+        self._repeats = min(-(-_CELLS_FOR_EACH_PART // self._job.manifest.cells), _MOST_REPEATS)
         self._random = random.Random(0)
 
     async def run(self) -> None:
@@ -35,8 +37,7 @@ class Stress:
         await self._reset_at_many_moments()
 
     def _expect_to_hold(self, pixels: Codes) -> None:
-        start = self._video.start_of(pixels, self._job.q)
-        self._engine.model = Lockstep(self._job.q, *start, self._job.stride)
+        self._engine.model = self._job.model(self._video.start_of(pixels))
 
     async def _load_noise(self, during: str) -> None:
         engine, pixels = self._engine, self._video.noise()
@@ -60,7 +61,7 @@ class Stress:
         await engine.wait_for_a_beat(passes=6)
         await engine.expect("DONE", count, "after commands during a run")
         await engine.expect("CLOCKS", engine.clocks_for(count), "after commands during a run")
-        engine.advance(count)
+        engine.model.advance(count)
         engine.model.check(await engine.receive(first_beat), "a send that waited for a run")
 
     async def _load_during_a_send(self) -> None:
@@ -91,19 +92,21 @@ class Stress:
         video, model = self._video, self._engine.model
         video.stall(source=False, sink=True)
         for _ in range(count):
-            model.check(video.codes(await video.receive(model), model), during)
+            await video.expect(model, during)
         video.stall(source=False, sink=False)
 
     async def _settle_sparse_pictures(self) -> None:
         """In a plain picture with one odd cell, that cell alone decides whether it has changed."""
         engine, job = self._engine, self._job
-        one = job.q.format.one
-        cells = self._random.sample(range(job.y.size), min(job.y.size, 2 * self._repeats))
+        one = job.system.format.one
+        cells = self._random.sample(
+            range(job.manifest.cells), min(job.manifest.cells, 2 * self._repeats)
+        )
         for number, cell in enumerate(cells):
-            plain = np.full_like(job.u, one if number % 8 == 7 else -one)
+            plain = np.full_like(job.start[job.system.result], one if number % 8 == 7 else -one)
             plain.flat[cell] *= -1
-            y = np.full_like(plain, job.q.initial) if isinstance(job.q.initial, int) else plain
-            await self._commands.load(y, plain)
+            pictures = {each.name: plain for each in job.system.inputs}
+            await self._commands.load(job.system.start(pictures))
             await engine.check_population()
             await self._settle_in_one_generation()
             if number % 8 == 0:
@@ -113,16 +116,16 @@ class Stress:
                 await engine.expect("DONE", 2 * engine.stages + 1, "after a plain run")
 
     async def _settle_in_one_generation(self) -> None:
-        engine, before = self._engine, self._engine.model.y
-        count = self._job.q.template.steps_per_generation // self._job.stride
+        engine, before = self._engine, self._engine.model.state
+        count = self._job.system.steps_per_generation // self._job.steps_at_a_time
         settled = bool(await engine.run(count, UNTIL_SETTLED) & SETTLED)
-        engine.advance(count)
-        if settled != np.array_equal(before, engine.model.y):
+        engine.model.advance(count)
+        if settled != are_equal(before, engine.model.state):
             raise engine.model.fault("STATUS is wrong about whether a generation changed a cell")
 
     async def _break_frames(self) -> None:
         engine, video, pixels = self._engine, self._video, self._video.noise()
-        for fault, lines in video.broken_frames(self._job.y, self._job.u).items():
+        for fault, lines in video.broken_frames(self._job.start).items():
             await engine.send(lines)
             await video.wait_clocks(8)
             await engine.write("CONTROL", STOP)  # the only way to see a frame that is too short
@@ -137,7 +140,7 @@ class Stress:
             first_beat = video.beats_out
             await engine.write("CONTROL", SEND)
             video.send(video.lines_of(pixels))
-            self._expect_to_hold(pixels * (np.arange(len(pixels)) == 0)[:, None])
+            self._expect_to_hold(first_line_of(pixels))
             await engine.wait_for_a_beat()
             engine.model.check(await engine.receive(first_beat), "a short frame's zeros")
             await video.sent(engine.model)
@@ -148,7 +151,7 @@ class Stress:
         engine, video = self._engine, self._video
         span = 2 * video.frame_beats + engine.clocks_for(engine.stages) + 20
         for number in range(self._repeats):
-            broken = video.broken_frames(self._job.y, self._job.u)["a line that is too long"]
+            broken = video.broken_frames(self._job.start)["a line that is too long"]
             await engine.write("STEPS", self._random.getrandbits(32))
             await engine.write("CONTROL", PRESET)
             if number % 2:
@@ -160,5 +163,5 @@ class Stress:
             await self._registers.check_reset_values()
             await self._load_noise("the frame after a reset")
             await engine.run(1)
-            engine.advance(1)
+            engine.model.advance(1)
             await engine.check_population()

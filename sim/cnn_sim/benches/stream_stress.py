@@ -7,19 +7,20 @@ import numpy as np
 from cocotb.triggers import ClockCycles
 from cocotbext.axi import AxiStreamFrame
 
+from cnn_hdl.interface.manifest import StreamManifest
 from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.video import VideoPorts, rises
+from cnn_sim.drivers.video import VideoPorts, first_line_of, rises
 
 _PIXELS_FOR_EACH_PART, _MOST_REPEATS = 1500, 48
 
 
 class Stress:
-    def __init__(self, dut: Any, video: VideoPorts, session: Session) -> None:
+    def __init__(self, dut: Any, video: VideoPorts, session: Session[StreamManifest]) -> None:
         self._dut, self._video = dut, video
         self._job, self._model = session.job, session.model
-        self._repeats = min(-(-_PIXELS_FOR_EACH_PART // self._job.y.size), _MOST_REPEATS)
+        self._repeats = min(-(-_PIXELS_FOR_EACH_PART // self._job.manifest.cells), _MOST_REPEATS)
 
     async def run(self) -> None:
         self._video.stall(source=False, sink=False)
@@ -30,7 +31,7 @@ class Stress:
             raise self._model.fault("error rose during good frames")
         for _ in range(2):  # from two places in the FIFO
             await self._fill_and_empty()
-        if self._job.manifest["height"] > 1:
+        if self._job.manifest.height > 1:
             for gap in (0, 10):
                 await self._cut_a_frame_short(gap)
             await self._fill_with_short_frames()
@@ -40,9 +41,9 @@ class Stress:
 
     async def _expect(self, pixels: Codes, during: str) -> None:
         job, video = self._job, self._video
-        model = Lockstep(job.q, *video.start_of(pixels, job.q), job.steps)
+        model = Lockstep(job.system, video.start_of(pixels), job.steps)
         model.advance()
-        model.check(video.codes(await video.receive(model), model), during)
+        await video.expect(model, during)
 
     def _expect_error(self, level: bool, after: str) -> None:
         if bool(self._dut.error.value) != level:
@@ -68,7 +69,7 @@ class Stress:
             await video.sent(self._model)
             await ClockCycles(self._dut.clk, gap)
         video.send(video.lines_of(pixels))
-        await self._expect(_first_line_of(pixels), "a short frame's zeros")
+        await self._expect(first_line_of(pixels), "a short frame's zeros")
         await self._expect(pixels, "the frame after a short one")
 
     async def _fill_with_short_frames(self) -> None:
@@ -78,13 +79,13 @@ class Stress:
         video.stall(source=False, sink=False)
         video.send(video.lines_of(pixels))
         for _ in range(frames):
-            await self._expect(_first_line_of(pixels), "emptying a FIFO full of short frames")
+            await self._expect(first_line_of(pixels), "emptying a FIFO full of short frames")
         await self._expect(pixels, "the frame after short ones")
 
     async def _send_a_long_line(self) -> None:
         """The flag must rise at once, and not only when the frame has been filled up."""
         job, video, fault = self._job, self._video, "a line that is too long"
-        video.send(video.broken_frames(job.y, job.u)[fault][:1])
+        video.send(video.broken_frames(job.start)[fault][:1])
         await video.sent(self._model)
         await ClockCycles(self._dut.clk, 3)
         self._expect_error(True, fault)
@@ -100,13 +101,10 @@ class Stress:
     async def _reset_at_many_moments(self) -> None:
         """A register that misses the reset shows only if it held something else just then."""
         job, video = self._job, self._video
-        await video.fill_up(
-            video.broken_frames(job.y, job.u)["a line that is too long"], self._model
-        )
+        await video.fill_up(video.broken_frames(job.start)["a line that is too long"], self._model)
         video.stall(source=False, sink=False)
         await self._reset()
-        taps = job.manifest["taps"]
-        clocks = taps["line_beats"] * job.manifest["height"] + taps["links"][-1]["lag"] + 10
+        clocks = job.manifest.line_beats * job.manifest.height + job.manifest.lag + 10
         for moment in np.random.default_rng(0).permutation(clocks)[: self._repeats]:
             video.send(video.lines_of(video.noise()))
             await ClockCycles(self._dut.clk, int(moment) + 1)
@@ -116,7 +114,3 @@ class Stress:
         await self._video.reset()
         self._expect_error(False, "a reset")
         await self._pass_noise("the frame after a reset")
-
-
-def _first_line_of(pixels: Codes) -> Codes:
-    return pixels * (np.arange(len(pixels)) == 0)[:, None]

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from cnn_hdl.chain.converters import format_in
-from cnn_hdl.interface.manifest import encodings_of
-from cnn_model.analysis.reach import reach, taps_by_position
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_hdl.interface.manifest import Manifest
+from cnn_model.analysis.reach import reach
+from cnn_model.arithmetic.system import Input, Position, State, System
 from cnn_model.fixed import Codes
 
 _MOST_LISTED = 8
@@ -45,7 +44,7 @@ class Goal:
 
 @dataclass(frozen=True)
 class Coverage:
-    """Those of neighbourhoods, y_values, u_values, edges and corners that apply to a design."""
+    """Those that apply to a design: neighbourhoods, PLANE_values, edges and corners."""
 
     goals: dict[str, Goal] = field(default_factory=dict)
     pictures: int = 0
@@ -64,8 +63,7 @@ class Coverage:
     def gaps(self) -> str:
         """The start of each list of what is missing."""
         return "; ".join(
-            f"{name.replace('_', ' ')} {', '.join(map(str, goal.missing[:_MOST_LISTED]))}"
-            + f" and {len(goal.missing) - _MOST_LISTED:,} more" * (len(goal.missing) > _MOST_LISTED)
+            f"{name.replace('_', ' ')} {_first_few(goal.missing)}"
             for name, goal in self.goals.items()
             if goal.missing
         )
@@ -80,34 +78,41 @@ class Coverage:
 class Tally:
     """Counts the steps that are shown to it. A goal that is closed costs nothing more."""
 
-    def __init__(self, q: Quantised, manifest: dict[str, Any]) -> None:
-        self._q, self.pictures = q, 0
-        reachable = reach(q)
-        self.picture_values = _loadable(reachable.u, q, manifest)
+    def __init__(self, system: System, manifest: Manifest) -> None:
+        self._system, self.pictures = system, 0
+        self.picture_values = {each: _loadable(each, system, manifest) for each in system.inputs}
+        from_pictures = {
+            plane: self.picture_values[start]
+            for plane, start in system.planes
+            if isinstance(start, Input)
+        }
+        reachable = reach(system).values
+        possible = from_pictures | {plane: reachable[plane] for plane in system.updated}
         self.values = {
-            plane: np.intersect1d(reachable.y if plane == "y" else self.picture_values, each.codes)
-            for plane, each in encodings_of(manifest).items()
+            plane: np.intersect1d(possible[plane], each.codes)
+            for plane, each in manifest.encodings.items()
         }
         self._unseen = dict(self.values)
-        settable = ("y", "u") if isinstance(q.initial, str) else ("u",)
-        self.plane = max(settable, key=lambda plane: len(taps_by_position(q, plane)))
-        self.window = min(manifest["height"], 3), min(manifest["width"], 3)
-        looks_around = any(tap.plane == self.plane and not tap.at_centre for tap in q.taps)
-        wanted = looks_around and q.template.input == "binary"
-        self._neighbourhoods = np.zeros(wanted << self.window[0] * self.window[1], bool)
+        # Neighbourhoods, edges and corners are those of the picture that is read most widely.
+        self.plane = max(from_pictures, key=lambda plane: len(_positions_read(system, plane)))
+        self.window = min(manifest.height, 3), min(manifest.width, 3)
+        looks_around = _positions_read(system, self.plane) - {(0, 0)}
+        count = 1 << self.window[0] * self.window[1] if looks_around and system.is_binary else 0
+        self._neighbourhoods = np.zeros(count, bool)
         self._spans: dict[str, set[int]] = {at: set() for kind in _BORDERS.values() for at in kind}
 
-    def count_step(self, step: int, y: Codes, u: Codes, result: Codes) -> None:
-        """The hardware went from y, at this step, to `result`."""
+    def count_step(self, step: int, before: State, after: State) -> None:
+        """The hardware went from `before`, at this step, to `after`."""
+        system = self._system
         if step == 0:
             self.pictures += 1
-            self._count_values("y", y)
-            self._count_values("u", u)
-        self._count_values("y", result)
-        if self.plane == "u" and step == 0:
-            self._count_picture(u)
-        elif self.plane == "y" and step % self._q.template.steps_per_generation == 0:
-            self._count_picture(y)
+            for plane, codes in before.items():
+                self._count_values(plane, codes)
+        for plane in system.updated:
+            self._count_values(plane, after[plane])
+        is_new_generation = self.plane in system.updated and step % system.steps_per_generation == 0
+        if step == 0 or is_new_generation:
+            self._count_picture(before[self.plane])
 
     def coverage(self) -> Coverage:
         goals = {}
@@ -121,7 +126,7 @@ class Tally:
 
     def _count_values(self, plane: str, codes: Codes) -> None:
         if len(unseen := self._unseen.get(plane, np.empty(0, int))):
-            present = np.zeros(2 * self._q.format.one + 1, bool)
+            present = np.zeros(2 * self._system.format.one + 1, bool)
             present[codes] = True  # negative codes count from the end
             self._unseen[plane] = unseen[~present[unseen]]
 
@@ -129,7 +134,7 @@ class Tally:
         for places in _BORDERS.values():
             for name, cells in places.items():
                 self._spans[name] |= {int(codes[cells].min()), int(codes[cells].max())}
-        if self._neighbourhoods.all() or (np.abs(codes) != self._q.format.one).any():
+        if self._neighbourhoods.all() or (np.abs(codes) != self._system.format.one).any():
             return
         alive = (codes > 0).astype(np.uint16)
         rows, cols = np.subtract(codes.shape, self.window) + 1
@@ -139,12 +144,22 @@ class Tally:
         self._neighbourhoods[numbers] = True
 
 
-def _loadable(codes: Codes, q: Quantised, manifest: dict[str, Any]) -> Codes:
+def _loadable(picture: Input, system: System, manifest: Manifest) -> Codes:
     """Those of a picture's codes that the ports can carry and the design can hold."""
-    if "video" in manifest:
-        port = format_in(manifest)
-        codes = codes[port.from_port(port.to_port(codes)) == codes]
-    for plane, each in encodings_of(manifest).items():
-        if plane == "u" or isinstance(q.initial, str):
+    codes = system.codes_of(picture)
+    codes = codes[manifest.as_carried(codes) == codes]
+    for plane, each in manifest.encodings.items():
+        if system.start_of(plane) == picture:
             codes = np.intersect1d(codes, each.codes)
     return codes
+
+
+def _positions_read(system: System, plane: str) -> set[Position]:
+    return {term.read.position for term in system.terms if term.read.plane == plane}
+
+
+def _first_few(items: list[Any]) -> str:
+    listed = ", ".join(map(str, items[:_MOST_LISTED]))
+    return (
+        listed if len(items) <= _MOST_LISTED else f"{listed} and {len(items) - _MOST_LISTED:,} more"
+    )

@@ -1,11 +1,14 @@
 """The model, stepped beside the RTL."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from cnn_hdl.interface.encoding import NO_CODE
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import Codes
+from cnn_sim.checking.coverage import Tally
 from cnn_sim.checking.report import Mismatch, side_by_side
 
 
@@ -17,30 +20,45 @@ class Differs(Exception):
 
 
 class Lockstep:
-    def __init__(self, q: Quantised, y: Codes, u: Codes, stride: int = 1) -> None:
-        """`stride` is how many steps the hardware takes at a time."""
-        self.q, self.y, self.u, self._stride = q, y, u, stride
-        self.step = 0
-        self._before: Codes | None = None
+    def __init__(
+        self, system: System, state: State, steps_at_a_time: int = 1, tally: Tally | None = None
+    ) -> None:
+        """With a `tally`, the steps count towards coverage."""
+        self.system, self.state, self.step = system, state, 0
+        self._steps_at_a_time, self._tally = steps_at_a_time, tally
+        self._before: tuple[int, State] | None = None
 
-    def advance(self) -> None:
-        self._before = self.y
-        for _ in range(self._stride):
-            self.y = reference.step(self.q, self.y, self.u)
-        self.step += self._stride
+    @property
+    def result(self) -> Codes:
+        return self.state[self.system.result]
+
+    def advance(self, times: int = 1) -> None:
+        for _ in range(times):
+            self._before = self.step, self.state
+            self.state = reference.run(self.system, self.state, self._steps_at_a_time)
+            self.step += self._steps_at_a_time
+            if self._tally is not None:
+                self._tally.count_step(*self._before, self.state)
 
     def fault(self, what: str, row: int = 0) -> Differs:
         """For a fault of the ports or the control, which is not about one cell's value."""
-        return Differs(Mismatch(self.step, row, 0, int(self.y[row, 0]), None, fault=what))
+        return Differs(Mismatch(self.step, row, 0, int(self.result[row, 0]), None, fault=what))
 
-    def check(self, got: Codes, during: str) -> None:
-        if np.array_equal(got, self.y):
-            return
-        row, col = map(int, np.argwhere(got != self.y)[0])
-        pictures = {"u": self.u} if any(tap.plane == "u" for tap in self.q.taps) else {}
+    def check(self, got: Mapping[str, Codes], during: str) -> None:
+        """`got` has those planes that the RTL shows."""
+        for plane, codes in got.items():
+            if not np.array_equal(codes, self.state[plane]):
+                raise Differs(self._mismatch(plane, codes, during))
+
+    def _mismatch(self, plane: str, got: Codes, during: str) -> Mismatch:
+        system, expected = self.system, self.state[plane]
+        row, col = map(int, np.argwhere(got != expected)[0])
+        read = {plane} | system.updates[system.updated.index(plane)].planes_read
+        pictures = {name: self.state[name] for name in system.fixed if name in read}
         if self._before is not None:
-            pictures[f"y at step {self.step - self._stride}"] = self._before
-        pictures |= {"model": self.y, "RTL": got}
-        view = side_by_side(pictures, row, col, max(self.q.radius, 1))
+            step, before = self._before
+            pictures |= {f"{p} at step {step}": before[p] for p in system.updated if p in read}
+        pictures |= {"model": expected, "RTL": got}
+        view = side_by_side(pictures, row, col, max(system.radius, 1))
         value = None if got[row, col] == NO_CODE else int(got[row, col])
-        raise Differs(Mismatch(self.step, row, col, int(self.y[row, col]), value, during, view))
+        return Mismatch(self.step, row, col, int(expected[row, col]), value, during, view)

@@ -6,10 +6,9 @@ from numpy.typing import ArrayLike
 from cnn_hdl.interface.encoding import NO_CODE
 from cnn_model import InputError, Network
 from cnn_model.arguments import check_instance
-from cnn_model.arithmetic.quantised import Quantised
 from cnn_model.fixed import Codes
-from cnn_model.network import run_length
-from cnn_model.running.start import Picture, start_codes
+from cnn_model.network import asked_length, first_state, system_of
+from cnn_model.running.start import Picture
 from cnn_sim.checking.lockstep import Differs, Lockstep
 from cnn_sim.checking.report import Mismatch, MismatchError, Report
 
@@ -19,19 +18,19 @@ class Scoreboard:
 
     def __init__(self, network: Network, board: Picture, *, initial: Picture | None = None) -> None:
         check_instance(network, Network)
-        self._q = Quantised(network.template, network.format)
-        self._model = Lockstep(self._q, *start_codes(self._q, board, initial))
+        self._network, self._system = network, system_of(network)
+        self._model = Lockstep(self._system, first_state(network, board, initial))
         self._cells_compared = 0
 
     @property
     def y(self) -> Codes:
         """The model's output now, as codes, row by row."""
-        return self._model.y.copy()
+        return self._model.result.copy()
 
     @property
     def u(self) -> Codes:
         """The input picture, as codes."""
-        return self._model.u.copy()
+        return self._system.pictures_in(self._model.state)["input"].copy()
 
     @property
     def step(self) -> int:
@@ -40,13 +39,8 @@ class Scoreboard:
 
     def advance(self, *, steps: int | None = None, generations: int | None = None) -> None:
         """Move the model on. With no length, that is by one generation."""
-        if steps is generations is None:
-            generations = 1
-        if length := run_length(self._q.template, steps, generations):
-            before = self._model
-            self._model = Lockstep(self._q, before.y, before.u, length)
-            self._model.step = before.step
-            self._model.advance()
+        length = asked_length(self._network.template, steps, generations)
+        self._model.advance(self._system.steps_per_generation if length is None else length)
 
     def check(self, got: ArrayLike) -> None:
         """Raise MismatchError, which fails a cocotb test, unless `got` is the model's y.
@@ -56,15 +50,15 @@ class Scoreboard:
         codes = self._codes(got)
         self._cells_compared += codes.size
         try:
-            self._model.check(codes, "the run" if self.step else "loading")
+            self._model.check({self._system.result: codes}, "the run" if self.step else "loading")
         except Differs as error:
             raise MismatchError(self._report(error.mismatch)) from None
 
     def _codes(self, got: ArrayLike) -> Codes:
-        cells, one = np.asarray(got), self._q.format.one
-        if cells.shape != self._model.y.shape:
+        cells, one = np.asarray(got), self._system.format.one
+        if cells.shape != self._model.result.shape:
             raise InputError(
-                f"the model's (rows, columns) are {self._model.y.shape}, "
+                f"the model's (rows, columns) are {self._model.result.shape}, "
                 f"but this picture's are {cells.shape}"
             )
         if cells.dtype.kind not in "biu":

@@ -3,8 +3,9 @@
 import numpy as np
 
 from cnn_hdl import Design
+from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.devboard.protocol import COUNT_BYTES, LOADS, Command, Protocol
-from cnn_hdl.interface.manifest import encodings_of
+from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
 from cnn_sim.devboard.link import Link
 from cnn_sim.devboard.port import Port
@@ -17,27 +18,28 @@ class RemoteArray:
     """Loads and runs the array on a board, in codes."""
 
     def __init__(self, port: Port, design: Design, timeout: float) -> None:
-        self._protocol, self._encodings = Protocol.of(design), encodings_of(design.manifest)
+        self._protocol, self._encodings = Protocol.of(design), manifest_of(design).encodings
+        self._result = manifest_of(design).result
         self._width, self._height = design.width, design.height
         self._link = Link(port, self._protocol, timeout)
 
-    def load(self, y: Codes, u: Codes) -> None:
+    def load(self, state: State) -> None:
         for plane, encoding in self._encodings.items():
             length = self._protocol.row_bytes[plane]
-            for row in encoding.encode(y if plane == "y" else u):
+            for row in encoding.encode(state[plane]):
                 self._link.ask(LOADS[plane], pack(row, encoding.bits).to_bytes(length, "little"))
 
-    def run(self, clocks: int) -> Codes:
-        """Step on this many clocks, and give y."""
-        size = self._height * self._protocol.row_bytes["y"]
+    def run(self, clocks: int) -> State:
+        """Step on this many clocks, and give the result."""
+        size = self._height * self._protocol.row_bytes[self._result]
         while True:
             burst = min(clocks, _LONGEST_RUN)
             picture = self._link.ask(Command.RUN, burst.to_bytes(COUNT_BYTES, "little"), size)
             if not (clocks := clocks - burst):
-                return self._decode(picture)
+                return {self._result: self._decode(picture)}
 
     def _decode(self, picture: bytes) -> Codes:
-        encoding = self._encodings["y"]
+        encoding = self._encodings[self._result]
         rows = np.frombuffer(picture, np.uint8).reshape(self._height, -1)
         digits = np.unpackbits(rows, axis=1, count=self._width * encoding.bits, bitorder="little")
         words = digits.reshape(self._height, self._width, -1) @ (1 << np.arange(encoding.bits))

@@ -6,15 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from cnn_hdl import Design
+from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.devboard.protocol import Protocol
-from cnn_model import write_animation, write_board
+from cnn_hdl.interface.manifest import Manifest
+from cnn_model import Network, write_animation, write_board
 from cnn_model.arguments import check_instance
 from cnn_model.files import check_writable
 from cnn_model.fixed import Codes
+from cnn_model.network import result_board
 from cnn_model.running.history import Progress
-from cnn_model.running.start import Picture, board_of
+from cnn_model.running.start import Picture
 from cnn_model.support.atomic import PathLike
-from cnn_sim.checking.counted import Counted
 from cnn_sim.checking.coverage import Tally
 from cnn_sim.checking.lockstep import Differs, Lockstep
 from cnn_sim.checking.report import MismatchError, Report
@@ -50,28 +52,30 @@ def verify_on_board(
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    job = job_for(design, design.manifest, board, initial, steps, generations, animate)
+    job = job_for(design, manifest_of(design), board, initial, steps, generations, animate)
     with open_port(port) as opened:
         array = RemoteArray(opened, design, _TIMEOUT if timeout is None else timeout)
-        report, frames = _compare(array, job, progress)
+        report, frames = _compare(array, design.network, job, progress)
     if report.board is None:
         raise MismatchError(report)
     if output is not None and animate:
-        write_animation(output, (board_of(job.q, y) for y in frames))
+        write_animation(output, (result_board(design.network, y) for y in frames))
     elif output is not None:
         write_board(output, report.board)
     return report
 
 
-def _compare(array: RemoteArray, job: Job, progress: Progress | None) -> tuple[Report, list[Codes]]:
+def _compare(
+    array: RemoteArray, network: Network, job: Job[Manifest], progress: Progress | None
+) -> tuple[Report, list[Codes]]:
     """The report, and the frames of an animation if the job asks for them."""
-    tally = Tally(job.q, job.manifest)
-    model = Counted(job.q, job.y, job.u, job.stride, tally)
+    tally = Tally(job.system, job.manifest)
+    model = Lockstep(job.system, job.start, job.steps_at_a_time, tally)
     population, frames, mismatch, final = [], [], None, None
     further = 0
     try:
         for y in _each_step(array, model, job.steps):
-            whole_generation = model.step % job.q.template.steps_per_generation == 0
+            whole_generation = model.step % job.system.steps_per_generation == 0
             if whole_generation:
                 population.append(int(np.count_nonzero(y > 0)))
             if job.keep_frames and (whole_generation or model.step == job.steps):
@@ -79,18 +83,20 @@ def _compare(array: RemoteArray, job: Job, progress: Progress | None) -> tuple[R
             if progress:
                 progress(model.step, job.steps)
         # Only steps on successive clocks show whether the logic keeps up with the board's clock.
-        array.load(job.y, job.u)
-        y = array.run(job.steps // job.stride)
-        model.check(y, "a second run, at full speed")
+        array.load(job.start)
+        last = array.run(job.steps // job.steps_at_a_time)
+        model.check(last, "a second run, at full speed")
         for start in job.further:
-            other = Counted(job.q, *start, job.stride, tally)
-            further += len(list(_each_step(array, other, steps_of_a_picture(job.q, job.manifest))))
-        final = board_of(job.q, y)
+            other = Lockstep(job.system, start, job.steps_at_a_time, tally)
+            further += len(
+                list(_each_step(array, other, steps_of_a_picture(job.system, job.manifest)))
+            )
+        final = result_board(network, last[job.system.result])
     except Differs as error:
         mismatch = error.mismatch
     report = Report(
         steps=model.step,
-        cells_compared=(model.step // job.stride + 1 + further) * job.y.size,
+        cells_compared=(model.step // job.steps_at_a_time + 1 + further) * job.manifest.cells,
         population=population,
         first_mismatch=mismatch,
         compared_at="board",
@@ -103,11 +109,11 @@ def _compare(array: RemoteArray, job: Job, progress: Progress | None) -> tuple[R
 
 
 def _each_step(array: RemoteArray, model: Lockstep, steps: int) -> Iterator[Codes]:
-    """The board's y from step 0 on, for as long as it is the model's."""
-    array.load(model.y, model.u)
-    model.check(y := array.run(0), "loading")
-    yield y
+    """The board's result from step 0 on, for as long as it is the model's."""
+    array.load(model.state)
+    model.check(shown := array.run(0), "loading")
+    yield shown[model.system.result]
     while model.step < steps:
         model.advance()
-        model.check(y := array.run(1), "the run")
-        yield y
+        model.check(shown := array.run(1), "the run")
+        yield shown[model.system.result]

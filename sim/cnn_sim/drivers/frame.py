@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from cocotbext.axi import AxiStreamFrame
 
-from cnn_hdl.buses.registers import BUSY, REGISTERS, RUN, SEND
+from cnn_hdl.buses.registers import BUSY, RUN, SEND
 from cnn_hdl.frame.control import PLANNING_CLOCKS
-from cnn_model.fixed import Codes
+from cnn_hdl.interface.manifest import FrameManifest
+from cnn_model.arithmetic.system import State
 from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.axi_lite import LONGEST_DELAY, AxiLiteMaster, Write
 from cnn_sim.drivers.video import VALID_MAY_NOT_WAIT, VideoPorts, clock_count
-from cnn_sim.runner.job import Heartbeat
-from cnn_sim.runner.monitor import promises_revision
+from cnn_sim.runner.job import Heartbeat, Job
 
 _TRANSFER_CLOCKS = 200 + 3 * LONGEST_DELAY
 _COMMAND_CLOCKS = 4  # for which the engine is busy with a run command, and CLOCKS does not count
@@ -23,13 +23,14 @@ class FrameDriver:
     """Faults are reported against `model`."""
 
     def __init__(
-        self, dut: Any, manifest: dict[str, Any], heartbeat: Heartbeat, model: Lockstep
+        self, dut: Any, job: Job[FrameManifest], heartbeat: Heartbeat, model: Lockstep
     ) -> None:
+        manifest = job.manifest
         self.model, self._manifest = model, manifest
-        self.video, self.bus = VideoPorts(dut, manifest, heartbeat), AxiLiteMaster(dut)
-        self.stages, taps = manifest["stages"], manifest["taps"]
-        sweep = (manifest["height"] + 2 * taps["halo"][0]) * taps["line_beats"]
-        self.longest_pass = 2 * (sweep + taps["links"][-1]["lag"] + self.stages) + 200
+        self.video, self.bus = VideoPorts(dut, job, heartbeat), AxiLiteMaster(dut)
+        self.stages = manifest.stages
+        sweep = (manifest.height + 2 * manifest.halo[0]) * manifest.line_beats
+        self.longest_pass = 2 * (sweep + manifest.lag + self.stages) + 200
         self._last_busy = 0  # the clock at which the last read that said busy was sent
 
     async def read_all(self, addresses: Sequence[int]) -> list[int]:
@@ -40,10 +41,12 @@ class FrameDriver:
         return await self.video.within(count * _TRANSFER_CLOCKS, transfers, self.model, fault)
 
     async def read(self, register: str) -> int:
-        return (await self.read_all([REGISTERS[register]]))[0]
+        return (await self.read_all([self._manifest.registers[register]]))[0]
 
     async def write(self, register: str, value: int) -> None:
-        await self.answered(self.bus.write([Write(REGISTERS[register], value)]), 1, "write")
+        await self.answered(
+            self.bus.write([Write(self._manifest.registers[register], value)]), 1, "write"
+        )
 
     async def expect(self, register: str, value: int, after: str = "") -> None:
         if (got := await self.read(register)) != value:
@@ -74,17 +77,17 @@ class FrameDriver:
         least, most = self._last_busy - commanded - _COMMAND_CLOCKS, clock_count() - before
         if not least <= (clocks := await self.read("CLOCKS")) <= most:
             raise self.model.fault(f"CLOCKS is {clocks}, but the run took {least} to {most} clocks")
-        if not flags and promises_revision(self._manifest, 2):
+        if not flags and self._manifest.port_revision >= 2:
             await self.expect("CLOCKS", self.clocks_for(count), f"after a run of {count}")
         return status
 
     def clocks_for(self, count: int) -> int:
         """As the datasheet has it."""
-        return -(-count // self.stages) * int(self._manifest["pass_clocks"]) + PLANNING_CLOCKS
+        return -(-count // self.stages) * self._manifest.pass_clocks + PLANNING_CLOCKS
 
     async def wait_for_run(self, steps: int, clocks: int) -> int:
         """As `wait`, for a run that has just begun, and is likely to take at least `steps`."""
-        likely = self.clocks_for(steps) if promises_revision(self._manifest, 2) else 0
+        likely = self.clocks_for(steps) if self._manifest.port_revision >= 2 else 0
         return await self.wait(clocks, likely)
 
     async def wait(self, clocks: int, likely: int = 0) -> int:
@@ -108,21 +111,21 @@ class FrameDriver:
                 raise self.model.fault(f"the picture never came out ({VALID_MAY_NOT_WAIT})")
             await self.video.wait_clocks(waited // 8 + 1)
 
-    async def picture(self) -> Codes:
+    async def picture(self) -> State:
         first_beat = self.video.beats_out
         await self.write("CONTROL", SEND)
         return await self.receive(first_beat)
 
-    async def receive(self, first_beat: int) -> Codes:
+    async def receive(self, first_beat: int) -> State:
         """The picture that has been asked for. m_axis had sent `first_beat` beats before it."""
         video, end = self.video, first_beat + self.video.frame_beats
         video.stall_to_the_end(end)
-        if promises_revision(self._manifest, 2):
+        if self._manifest.port_revision >= 2:
             await self._watch_busy_until(end)
         pixels = await video.receive(self.model)
         video.stall(source=False, sink=False)
         await self.wait(video.line_clocks)
-        return video.codes(pixels, self.model)
+        return video.shown(pixels, self.model)
 
     async def _watch_busy_until(self, last_beat: int) -> None:
         """If the beats stop coming, it leaves that for `receive` to report."""
@@ -135,12 +138,8 @@ class FrameDriver:
                 seen, since = video.beats_out, clock_count()
 
     async def check_population(self) -> None:
-        await self.expect("POPULATION", int(np.count_nonzero(self.model.y > 0)))
+        await self.expect("POPULATION", int(np.count_nonzero(self.model.result > 0)))
 
     async def check_picture(self, during: str) -> None:
         self.model.check(await self.picture(), during)
         await self.check_population()
-
-    def advance(self, count: int) -> None:
-        for _ in range(count):
-            self.model.advance()

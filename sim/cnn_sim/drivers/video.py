@@ -12,13 +12,12 @@ from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, Timer, wit
 from cocotb.utils import get_sim_time
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
-from cnn_hdl.chain.converters import format_in
 from cnn_hdl.interface.encoding import NO_CODE
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_hdl.interface.manifest import VideoManifest
+from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.bits import pack
-from cnn_sim.runner.job import Heartbeat
+from cnn_sim.runner.job import Heartbeat, Job
 from cnn_sim.runner.monitor import Monitor
 
 CLOCK_NS = 10
@@ -28,15 +27,16 @@ _SLOW_BEATS, _SLOW_CLOCKS = 3, 16  # how many at the end of a frame, and the sta
 
 
 class VideoPorts:
-    def __init__(self, dut: Any, manifest: dict[str, Any], heartbeat: Heartbeat) -> None:
-        self._dut, self._manifest = dut, manifest
-        self._format, self._lanes = format_in(manifest), manifest["video"]["lanes"]
-        self._beats = -(-manifest["width"] // self._lanes)
-        self.frame_beats = self._beats * manifest["height"]
+    def __init__(self, dut: Any, job: Job[VideoManifest], heartbeat: Heartbeat) -> None:
+        manifest = job.manifest
+        self._dut, self._manifest, self._system = dut, manifest, job.system
+        self._format, self._lanes = manifest.pixels, manifest.port_lanes
+        self._beats = -(-manifest.width // self._lanes)
+        self.frame_beats = self._beats * manifest.height
         self._rules = Monitor(manifest).rules
         # No working design takes this long over a line, even the first, whatever the stalls.
-        lag = manifest["taps"]["links"][-1]["lag"]
-        self.line_clocks = 20 * (manifest["width"] + lag + manifest["stages"]) + 2000
+        lag = manifest.lag
+        self.line_clocks = 20 * (manifest.width + lag + manifest.stages) + 2000
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         dut.rst.value = 1
         self._source = AxiStreamSource(
@@ -105,59 +105,53 @@ class VideoPorts:
             await Timer(clocks * CLOCK_NS - CLOCK_NS // 2, "ns")
             await RisingEdge(self._dut.clk)
 
-    def lines(self, y: Codes, u: Codes) -> list[AxiStreamFrame]:
-        pixels = self._format.to_port(u)
-        if self._manifest["video"]["pictures"] == 2:
-            pixels = pixels | self._format.to_port(y) << self._format.bits
-        return self.lines_of(pixels)
+    def lines(self, start: State) -> list[AxiStreamFrame]:
+        pictures = list(self._system.pictures_in(start).values())[: self._manifest.pictures]
+        return self.lines_of(self._format.to_port(np.stack(pictures, axis=-1)))
 
     def lines_of(self, pixels: Codes) -> list[AxiStreamFrame]:
-        """From pixels as they are on the port."""
-        bits = self._format.bits * self._manifest["video"]["pictures"]
+        """From pixels as they are on the port, by row, column and picture."""
         # Ones in the unused lanes of a line's last beat show if the design looks at them.
         spare = self._beats * self._lanes - pixels.shape[1]
-        pixels = np.pad(pixels, ((0, 0), (0, spare)), constant_values=1)
-        rows = (row.reshape(-1, self._lanes) for row in pixels)
-        beats = (
-            [pack(beat, bits) for beat in row] if self._lanes > 1 else row.ravel().tolist()
-            for row in rows
-        )
-        return [AxiStreamFrame(line, tuser=[int(row == 0), 0]) for row, line in enumerate(beats)]
+        pixels = np.pad(pixels, ((0, 0), (0, spare), (0, 0)), constant_values=1)
+        fields = pixels.astype(f"<u{self._format.bits // 8}", order="C")
+        beats = fields.reshape(len(fields), -1).view(f"V{fields[0].nbytes // self._beats}")
+        return [
+            AxiStreamFrame(
+                [int.from_bytes(beat, "little") for beat in line.tolist()], tuser=[int(row == 0), 0]
+            )
+            for row, line in enumerate(beats)
+        ]
 
     def noise(self) -> Codes:
         """A frame with any bits in its pixels, so most codes are out of range.
 
         Half the pixels have at most one bit set, or one clear, so that each bit gets to decide.
         """
-        bits = self._format.bits * self._manifest["video"]["pictures"]
-        shape = self._manifest["height"], self._manifest["width"]
+        manifest, bits = self._manifest, self._format.bits
+        shape = manifest.height, manifest.width, manifest.pictures
         random, ones = np.random.default_rng(self._random.getrandbits(32)), (1 << bits) - 1
         one_hot = 1 << random.integers(bits + 2, size=shape) & ones
         kinds = [random.integers(ones + 1, size=shape), one_hot, ones - one_hot]
         return np.choose(random.choice(3, shape, p=[0.5, 0.4, 0.1]), kinds)
 
-    def start_of(self, pixels: Codes, q: Quantised) -> tuple[Codes, Codes]:
-        """The (y, u) that the datasheet says these pixels stand for."""
-        one, bits = q.format.one, self._format.bits
-
-        def picture(field: Codes) -> Codes:
+    def start_of(self, pixels: Codes) -> State:
+        """The state that the datasheet says these pixels stand for."""
+        one, pictures = self._system.format.one, {}
+        for picture, field in zip(self._system.inputs, np.moveaxis(pixels, -1, 0), strict=False):
             codes = self._format.from_port(field)
             if self._format.kind == "code":  # only the low F + 2 bits are read
                 codes = (codes + 2 * one) % (4 * one) - 2 * one
-            if q.template.input == "binary":
+            if picture.binary:
                 alive = codes > 0 if self._format.kind == "code" else field < 128
-                return np.where(alive, one, -one)
-            return np.clip(codes, -one, one)
-
-        u = picture(pixels % (1 << bits))
-        if isinstance(q.initial, int):
-            return np.full_like(u, q.initial), u
-        return picture(pixels >> bits) if q.initial == "second" else u, u
+                codes = np.where(alive, one, -one)
+            pictures[picture.name] = np.clip(codes, -one, one)
+        return self._system.start(pictures)
 
     async def fill_up(self, lines: list[AxiStreamFrame], model: Lockstep) -> int:
         """Stop the sink, and send this frame until the design takes no more. How many were sent?"""
         self.stop_the_sink()
-        patience = 2 * self._manifest["taps"]["links"][-1]["lag"] + 50  # past the pause for a frame
+        patience = 2 * self._manifest.lag + 50  # past the pause for a frame
         frames = refused = 0
         while refused < patience:
             if self._source.empty():
@@ -180,7 +174,7 @@ class VideoPorts:
     async def receive(self, model: Lockstep, at_row: Callable[[int], None] | None = None) -> Codes:
         """A frame's pixels as they are on the port, with -1 for X or Z."""
         rows, bits = [], self._format.bits
-        for row in range(self._manifest["height"]):
+        for row in range(self._manifest.height):
             waiting = self._sink.recv(compact=False)
             line = await self.within(self.line_clocks, waiting, model, f"line {row} never came out")
             if len(line.tdata) != self._beats or line.tuser != [int(row == 0)] + [0] * (
@@ -192,21 +186,26 @@ class VideoPorts:
                 for beat, unknown in zip(line.tdata, line.tid, strict=True)
                 for lane in range(self._lanes)
             ]
-            if any(pixels[self._manifest["width"] :]):
+            if any(pixels[self._manifest.width :]):
                 raise model.fault(f"the spare lanes of line {row} are not zero", row)
-            rows.append(pixels[: self._manifest["width"]])
+            rows.append(pixels[: self._manifest.width])
             if at_row is not None:
                 at_row(row)
         return np.array(rows)
 
-    def codes(self, pixels: Codes, model: Lockstep) -> Codes:
+    def shown(self, pixels: Codes, model: Lockstep) -> State:
         """8-bit video does not match codes one to one, so the right pixel means the right code."""
         decoded = self._format.from_port(np.maximum(pixels, 0))
-        wrong = np.where((pixels < 0) | (decoded == model.y), NO_CODE, decoded)
-        return np.where(pixels == self._format.to_port(model.y), model.y, wrong)
+        wrong = np.where((pixels < 0) | (decoded == model.result), NO_CODE, decoded)
+        right = pixels == self._format.to_port(model.result)
+        return {self._system.result: np.where(right, model.result, wrong)}
+
+    async def expect(self, model: Lockstep, during: str) -> None:
+        """The next frame must be the model's result."""
+        model.check(self.shown(await self.receive(model), model), during)
 
     async def check_silence(self, model: Lockstep) -> None:
-        await ClockCycles(self._dut.clk, 2 * self._manifest["stages"] + 40)
+        await ClockCycles(self._dut.clk, 2 * self._manifest.stages + 40)
         if not self._sink.empty() or not self._sink.idle():
             raise model.fault("more pixels came out than went in")
         self.check_protocol(model)
@@ -226,9 +225,9 @@ class VideoPorts:
         self.check_protocol(model)
         return result
 
-    def broken_frames(self, y: Codes, u: Codes) -> dict[str, list[AxiStreamFrame]]:
+    def broken_frames(self, start: State) -> dict[str, list[AxiStreamFrame]]:
         """Each must set the error flag, once the next frame's first beat has arrived."""
-        short, early, late = (self.lines(y, u) for _ in range(3))
+        short, early, late = (self.lines(start) for _ in range(3))
         late[0] = AxiStreamFrame([*late[0].tdata, 0], tuser=[1, 0])
         frames = {"a line that is too long": late}
         if self._beats > 1:
@@ -259,6 +258,11 @@ class VideoPorts:
         while True:
             yield from [True] * _SLOW_CLOCKS
             yield not self.offers_a_beat
+
+
+def first_line_of(pixels: Codes) -> Codes:
+    """A frame that was cut short after one line, and filled up with zeros."""
+    return np.concatenate([pixels[:1], np.zeros_like(pixels[1:])])
 
 
 def clock_count() -> int:

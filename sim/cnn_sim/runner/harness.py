@@ -1,61 +1,81 @@
 """The Verilog around a design in simulation. Taps live here, so the design carries none."""
 
-from typing import Any
+from functools import singledispatch
+from typing import NamedTuple
 
-from cnn_hdl.interface.manifest import encodings_of, ports_in
+from cnn_hdl.interface.manifest import ArrayManifest, Manifest, VideoManifest
 from cnn_hdl.logic.verilog import Port, instance, module
 from cnn_sim.runner.monitor import Monitor
 
 TOP = "dtcnn_harness"
-TAP_FILE = "tap{}.txt"
+TAP_FILE = "tap{stage}_{plane}.txt"
 RESTART = "R"
 
 # A continuous assignment from each cell to one wide port would take quadratic time.
 _SNAPSHOT = """
-integer row, col;
-reg [{row_bits}-1:0] line;
-always @(posedge sample)
+always @(posedge sample) begin : sample_{plane}
+    integer row, col;
+    reg [{row_bits}-1:0] line;
     for (row = 0; row < {height}; row = row + 1) begin
         for (col = 0; col < {width}; col = col + 1)
-            line[col * {bits} +: {bits}] = dut.y[row * {width} + col];
-        snapshot[row * {row_bits} +: {row_bits}] = line;
+            line[col * {bits} +: {bits}] = dut.{plane}[row * {width} + col];
+        {plane}_snapshot[row * {row_bits} +: {row_bits}] = line;
     end
+end
 """
 
 # Through a file, a beat costs the bench nothing while the simulation runs.
-_LINK = """
-integer tap{number};
-initial tap{number} = $fopen("{file}", "w");
-always @(posedge sample) $fflush(tap{number});
+_TAP = """
+integer {handle};
+initial {handle} = $fopen("{file}", "w");
+always @(posedge sample) $fflush({handle});
 always @(posedge clk)
-    if (!rst && dut.{restart}) $fwrite(tap{number}, "{mark}\\n");
-    else if (!rst && dut.{advance}) $fwrite(tap{number}, "%b\\n", dut.{y});
+    if (!rst && dut.{tap.restart}) $fwrite({handle}, "{mark}\\n");
+    else if (!rst && dut.{tap.advance}) $fwrite({handle}, "%b\\n", dut.{net});
 """
 
 
-def harnesses(manifest: dict[str, Any]) -> list[str]:
+class _Parts(NamedTuple):
+    ports: list[Port]
+    body: str
+    snapshots: list[Port]
+    taps: str
+
+
+def harnesses(manifest: Manifest) -> list[str]:
     """The harness with taps, and then one without, for RTL that has not kept the tapped nets."""
-    parts = _array if manifest["architecture"] == "array" else _video
-    ports, body, tap_ports, taps = parts(manifest)
-    tapped = [*ports, Port("sample", "input", 1), *tap_ports]
+    ports, body, snapshots, taps = _parts(manifest)
+    tapped = [*ports, Port("sample", "input", 1), *snapshots]
     both = [
-        module(TOP, "", tapped, body + taps, registers={"snapshot"}),
+        module(TOP, "", tapped, body + taps, registers={port.name for port in snapshots}),
         module(TOP, "", ports, body),
     ]
     return [each.files[f"{TOP}.v"] for each in both]
 
 
-def _array(manifest: dict[str, Any]) -> tuple[list[Port], str, list[Port], str]:
-    ports = ports_in(manifest)
-    width, height, bits = manifest["width"], manifest["height"], encodings_of(manifest)["y"].bits
-    snapshot = Port("snapshot", "output", width * height * bits, is_vector=True)
-    taps = _SNAPSHOT.format(width=width, height=height, bits=bits, row_bits=width * bits)
-    return ports, instance(manifest["top"], "dut", [port.name for port in ports]), [snapshot], taps
+@singledispatch
+def _parts(manifest: Manifest) -> _Parts:
+    raise NotImplementedError(manifest.architecture)
 
 
-def _video(manifest: dict[str, Any]) -> tuple[list[Port], str, list[Port], str]:
-    monitor, links = Monitor(manifest), enumerate(manifest["taps"]["links"])
-    taps = "".join(
-        _LINK.format(**link, number=n, file=TAP_FILE.format(n), mark=RESTART) for n, link in links
-    )
-    return monitor.ports, monitor.body, [], taps
+@_parts.register
+def _array(manifest: ArrayManifest) -> _Parts:
+    snapshots, taps, size = [], "", {"width": manifest.width, "height": manifest.height}
+    for plane in manifest.updated:
+        bits = manifest.encodings[plane].bits
+        snapshots.append(Port(f"{plane}_snapshot", "output", manifest.cells * bits, is_vector=True))
+        taps += _SNAPSHOT.format(plane=plane, bits=bits, row_bits=manifest.width * bits, **size)
+    body = instance(manifest.top, "dut", [port.name for port in manifest.ports])
+    return _Parts(manifest.ports, body, snapshots, taps)
+
+
+@_parts.register
+def _video(manifest: VideoManifest) -> _Parts:
+    monitor, taps = Monitor(manifest), ""
+    for stage, tap in enumerate(manifest.taps):
+        for plane, net in tap.planes.items():
+            file = TAP_FILE.format(stage=stage, plane=plane)
+            taps += _TAP.format(
+                handle=f"tap{stage}_{plane}", file=file, tap=tap, net=net, mark=RESTART
+            )
+    return _Parts(monitor.ports, monitor.body, [], taps)

@@ -8,32 +8,43 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from cnn_model.arithmetic.quantised import Quantised
+from cnn_hdl.interface.manifest import Manifest
+from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import Codes
 from cnn_sim.checking.coverage import Coverage
+from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.checking.report import Mismatch
 
 JOB, OUTCOME, PROGRESS, FRAMES = "job.pickle", "outcome.pickle", "progress", "frames.npy"
 
 
+_Manifest = TypeVar("_Manifest", bound=Manifest, covariant=True)
+
+
 @dataclass(frozen=True)
-class Job:
-    manifest: dict[str, Any]
-    q: Quantised
-    y: Codes
-    u: Codes
+class Job(Generic[_Manifest]):
+    manifest: _Manifest
+    system: System
+    start: State
     steps: int
     keep_frames: bool
-    further: Sequence[tuple[Codes, Codes]] = ()  # the (y, u) of more pictures, each run briefly
+    further: Sequence[State] = ()  # more starts, each run briefly
 
     @property
-    def stride(self) -> int:
-        """The steps that one clock, or one stage, takes."""
-        return int(self.manifest["steps_per_clock"])
+    def steps_at_a_time(self) -> int:
+        return self.manifest.steps_per_clock
+
+    @property
+    def turned_round(self) -> State:
+        """Another start that is as good as the first."""
+        return {plane: codes[::-1, ::-1] for plane, codes in self.start.items()}
+
+    def model(self, start: State) -> Lockstep:
+        return Lockstep(self.system, start, self.steps_at_a_time)
 
 
 @dataclass

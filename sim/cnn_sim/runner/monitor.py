@@ -4,9 +4,8 @@ It watches every clock at the ports alone, and costs the bench's Python nothing.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
-from cnn_hdl.interface.manifest import ports_in
+from cnn_hdl.interface.manifest import VideoManifest
 from cnn_hdl.logic.verilog import Port, instance
 
 # What follows `PREFIXvalid` and `PREFIXready` on each channel.
@@ -55,21 +54,21 @@ class Monitor:
     s_axis offered a beat in vain.
     """
 
-    def __init__(self, manifest: dict[str, Any]) -> None:
+    def __init__(self, manifest: VideoManifest) -> None:
         self._manifest = manifest
-        self._ports = {port.name: port for port in ports_in(manifest)}
+        self._ports = {port.name: port for port in manifest.ports}
         self._outputs = [name for name, port in self._ports.items() if port.direction == "output"]
         self._channels = [prefix for prefix in _CHANNELS if f"{prefix}valid" in self._ports]
         self._driven = [prefix for prefix in self._channels if f"{prefix}valid" in self._outputs]
         self.rules = [*self._known_values(), *self._holding(), *self._responses()]
-        if promises_revision(manifest, 2):
+        if manifest.port_revision >= 2:
             self.rules += self._quiet_in_reset()
 
     @property
     def ports(self) -> list[Port]:
         return [
             *self._ports.values(),
-            Port("m_axis_tid", "output", self._manifest["video"]["lanes"], is_vector=True),
+            Port("m_axis_tid", "output", self._manifest.port_lanes, is_vector=True),
             Port("broken", "output", len(self.rules), is_vector=True),
             Port("beats_out", "output", _COUNT_BITS),
             Port("refusals", "output", _COUNT_BITS),
@@ -77,8 +76,8 @@ class Monitor:
 
     @property
     def body(self) -> str:
-        video = self._manifest["video"]
-        lines = [_HISTORY, *self._design(), _PIXELS.format_map(video)]
+        pixels = _PIXELS.format(lanes=self._manifest.port_lanes, bits=self._manifest.pixels.bits)
+        lines = [_HISTORY, *self._design(), pixels]
         for prefix in self._channels:
             lines.append(_counter(f"{prefix}count", f"{prefix}valid && {prefix}ready"))
         lines.append(_counter("refused", "s_axis_tvalid && !s_axis_tready"))
@@ -109,7 +108,7 @@ class Monitor:
                 lines.append(f"{declared} = {VALID_OF[name]} ? {name} : {noise};")
             else:
                 pins[name] = name
-        return [*lines, instance(self._manifest["top"], "dut", pins)]
+        return [*lines, instance(self._manifest.top, "dut", pins)]
 
     def _last_offer(self, prefix: str) -> str:
         names = [prefix + part for part in ("valid", *_CHANNELS[prefix])]
@@ -161,10 +160,6 @@ class Monitor:
             for name in self._outputs
             if name.endswith(("valid", "ready"))
         ]
-
-
-def promises_revision(manifest: dict[str, Any], revision: int) -> bool:
-    return int(manifest.get("port_revision", 1)) >= revision
 
 
 def _counter(name: str, event: str) -> str:

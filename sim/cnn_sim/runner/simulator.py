@@ -12,10 +12,10 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from find_libpython import find_libpython
 
+from cnn_hdl.interface.manifest import ArrayManifest, Manifest
 from cnn_model import InputError, ToolError
 from cnn_model.support.memory import memory_limit
 from cnn_model.support.processes import supervised
@@ -65,7 +65,7 @@ def _how_to_get_libpython() -> str:
 def simulate(folder: Path, plan: Plan, timeout: float, report: Callable[[int], None]) -> Outcome:
     """Run the job that lies in `folder`. Anything but a bench that ran to its end is an error."""
     manifest = load(folder / JOB).manifest
-    if plan.simulator == "icarus" and manifest["architecture"] == "array":
+    if plan.simulator == "icarus" and isinstance(manifest, ArrayManifest):
         _require_memory(manifest)
     sources = _link(map(Path, plan.sources), folder, "sources")
     includes = _link(sorted({path.parent for path in sources.values()}), folder, "includes")
@@ -87,8 +87,8 @@ def simulate(folder: Path, plan: Plan, timeout: float, report: Callable[[int], N
     raise ToolError(f"the simulation ended before the bench did: {cause}")
 
 
-def _require_memory(manifest: dict[str, Any]) -> None:
-    width, height = manifest["width"], manifest["height"]
+def _require_memory(manifest: Manifest) -> None:
+    width, height = manifest.width, manifest.height
     least = width * height * _LEAST_BYTES_A_CELL
     if least > memory_limit():
         raise InputError(
@@ -97,9 +97,9 @@ def _require_memory(manifest: dict[str, Any]) -> None:
         )
 
 
-def _way_out(manifest: dict[str, Any]) -> str:
+def _way_out(manifest: Manifest) -> str:
     advice = f"The limit here is {memory_limit() // 10**6:,} MB. Try a smaller size"
-    if manifest["architecture"] == "array":
+    if isinstance(manifest, ArrayManifest):
         return f"{advice}, or --arch frame, which takes far less."
     return f"{advice}, or fewer --stages or --lanes."
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from cnn_hdl.export.output import record
 from cnn_hdl.export.output.record import Output, Record, design_digest, digest, holds
 from cnn_hdl.export.output.unrecorded import recognise
-from cnn_hdl.interface import manifest
+from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 from cnn_model.arguments import as_path
 from cnn_model.errors import InputError, warn
 from cnn_model.support.atomic import PathLike, check_replaceable, replacing
@@ -77,7 +77,7 @@ class OutputFolder:
         broken = [each for each in others if self._breaks(each, ours, changed)]
         staying = [each for each in others if each not in broken]
 
-        aside = self._manifest_set_aside(before, staying) if manifest.NAME in changed else {}
+        aside = self._manifest_set_aside(before, staying) if MANIFEST_FILE in changed else {}
         self._check_folder(aside)
         files = {**ours, **aside}
         changed |= {name for name, content in aside.items() if self._would_change(name, content)}
@@ -107,10 +107,10 @@ class OutputFolder:
             return False
         if earlier.command == self._output.command:
             return True
-        return manifest.NAME in files and earlier.design != self._output.design
+        return MANIFEST_FILE in files and earlier.design != self._output.design
 
     def _breaks(self, other: Output, files: Files, changed: set[str]) -> bool:
-        if other.top == self._output.top and manifest.NAME in files:
+        if other.top == self._output.top and MANIFEST_FILE in files:
             return False  # the same design, or it would be replaced
         lost = [name for name in other.files if name in changed and not _goes_to_the_latest(name)]
         if lost:
@@ -120,18 +120,18 @@ class OutputFolder:
 
     def _manifest_set_aside(self, before: Record, staying: list[Output]) -> dict[str, bytes]:
         """Another design's manifest moves to a folder of its own, where `--rtl` can read it."""
-        owners = {each.top for each in staying if manifest.NAME in each.files} - {self._output.top}
-        if not owners or not self._is_intact(manifest.NAME, before):
+        owners = {each.top for each in staying if MANIFEST_FILE in each.files} - {self._output.top}
+        if not owners or not self._is_intact(MANIFEST_FILE, before):
             return {}
-        described = json.loads((self._path / manifest.NAME).read_bytes())
+        described = json.loads((self._path / MANIFEST_FILE).read_bytes())
         described["files"] = [f"../{name}" for name in described["files"]]
         return {_aside(owners.pop()): json.dumps(described, indent=2).encode() + b"\n"}
 
     def _giving_way(self, other: Output, changed: set[str], written: Files) -> Output:
         """The output once its logs and its manifest's place have gone to ours."""
         files = set(other.files) - {name for name in changed if _goes_to_the_latest(name)}
-        if manifest.NAME in other.files:
-            place = manifest.NAME if other.top == self._output.top else _aside(other.top)
+        if MANIFEST_FILE in other.files:
+            place = MANIFEST_FILE if other.top == self._output.top else _aside(other.top)
             files |= {place} & written.keys()
         return replace(other, files=sorted(files))
 
@@ -205,9 +205,9 @@ class OutputFolder:
 
 
 def _aside(top: str) -> str:
-    return f"{top}/{manifest.NAME}"
+    return f"{top}/{MANIFEST_FILE}"
 
 
 def _goes_to_the_latest(name: str) -> bool:
     """Whether an earlier design's hardware is whole without this file."""
-    return name == manifest.NAME or name.endswith(".log")
+    return name == MANIFEST_FILE or name.endswith(".log")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cnn_hdl.export.output.record import Output, Record, design_digest, digest, holds
-from cnn_hdl.interface import manifest
+from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 from cnn_model import InputError
 from cnn_model.templates.toml_reader import read_template
 from cnn_model.templates.toml_writer import template_toml
@@ -40,7 +40,7 @@ def recognise(folder: Path) -> Record:
 def _changed_later(folder: Path, names: set[str]) -> list[str]:
     """The last file that a command wrote was a manifest or a bitstream."""
     dates = {name: (folder / name).stat().st_mtime for name in names}
-    ends = [date for name, date in dates.items() if name.endswith((manifest.NAME, ".bin", ".bit"))]
+    ends = [date for name, date in dates.items() if name.endswith((MANIFEST_FILE, ".bin", ".bit"))]
     return [name for name, date in dates.items() if ends and date > max(ends) + _COPYING_SECONDS]
 
 
@@ -51,7 +51,7 @@ def _outputs(folder: Path, top: str) -> Iterator[Output]:
         return
     verilog = _module_files(folder, listed if has_manifest else [top])
     design = design_digest((folder / name).read_bytes() for name in verilog)
-    described = [manifest.NAME] if has_manifest else []
+    described = [MANIFEST_FILE] if has_manifest else []
     if _is_our_template(folder, f"{top}.toml"):
         described.append(f"{top}.toml")
     core = [
@@ -84,7 +84,7 @@ def _synthesis(folder: Path) -> Iterator[Output]:
 
 def _manifest_modules(folder: Path) -> list[str]:
     """The modules that the manifest lists, top last, unless it is not as dtcnn wrote it."""
-    text = _text(folder, manifest.NAME)
+    text = _text(folder, MANIFEST_FILE)
     with suppress(ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError):
         stored = json.loads(text)
         modules = [name.removesuffix(".v") for name in stored["files"]]

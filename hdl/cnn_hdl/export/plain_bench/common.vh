@@ -1,8 +1,8 @@
 localparam STORED = STORED_WIDTH * STORED_HEIGHT;
 
-// Bit 32 stays set wherever a file gave no value, which shows also in a simulator without X.
-reg [32:0] stimulus [0:STORED-1];
-reg [32:0] expected [0:CHECKS*STORED-1];
+// The top bit stays set wherever a file gave no value, which shows also in a simulator without X.
+reg [STIMULUS_BITS:0] stimulus [0:STORED-1];
+reg [EXPECTED_BITS:0] expected [0:CHECKS*STORED-1];
 
 reg clk = 0, rst = 0;
 integer at_step = 0;
@@ -50,24 +50,20 @@ function is_unknown(input [32:0] value);
     is_unknown = (value ^ value) !== 33'd0;
 endfunction
 
-function is_missing(input [32:0] value);
-    is_missing = value[32] !== 1'b0 || is_unknown(value);
-endfunction
-
 task read_files;
     integer n;
     begin
-        for (n = 0; n < STORED; n = n + 1) stimulus[n] = 33'h1_0000_0000;
-        for (n = 0; n < CHECKS * STORED; n = n + 1) expected[n] = 33'h1_0000_0000;
+        for (n = 0; n < STORED; n = n + 1) stimulus[n] = {1'b1, {STIMULUS_BITS{1'b0}}};
+        for (n = 0; n < CHECKS * STORED; n = n + 1) expected[n] = {1'b1, {EXPECTED_BITS{1'b0}}};
         $readmemh(STIMULUS, stimulus);
         $readmemh(EXPECTED, expected);
         for (n = 0; n < STORED; n = n + 1)
-            if (is_missing(stimulus[n])) begin
+            if (stimulus[n][STIMULUS_BITS] !== 1'b0 || is_unknown(^stimulus[n])) begin
                 $display("FAIL: %0s has no value on line %0d", STIMULUS, n + 1);
                 give_up;
             end
         for (n = 0; n < CHECKS * STORED; n = n + 1)
-            if (is_missing(expected[n])) begin
+            if (expected[n][EXPECTED_BITS] !== 1'b0 || is_unknown(^expected[n])) begin
                 $display("FAIL: %0s has no value on line %0d", EXPECTED, n + 1);
                 give_up;
             end
@@ -85,7 +81,7 @@ function integer place(input integer row, input integer col);
     place = fold(row, HEIGHT, STORED_HEIGHT) * STORED_WIDTH + fold(col, WIDTH, STORED_WIDTH);
 endfunction
 
-function [32:0] expected_at(input integer row, input integer col);
+function [EXPECTED_BITS:0] expected_at(input integer row, input integer col);
     expected_at = expected[picture * STORED + place(row, col)];
 endfunction
 

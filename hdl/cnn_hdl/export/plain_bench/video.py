@@ -1,0 +1,67 @@
+"""The benches of a stream and a frame engine, with the checks that their size allows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cnn_hdl.export.plain_bench.plan import DataFile, Plan, tasks_in
+from cnn_hdl.export.plain_bench.vectors import Vectors
+from cnn_hdl.interface.manifest import FrameManifest, StreamManifest, VideoManifest
+
+_LONG_RUN = 259  # steps: more than 8 bits can count
+# The work of a run: its clocks, times the pixels that move in each and a charge for the rest.
+_MOST_WORK, _FIXED_WORK = 10**6, 8
+_SPARE_CLOCKS = 1000
+
+
+def stream_plan(manifest: StreamManifest, vectors: Vectors) -> Plan:
+    plan = _video_plan(manifest, vectors, longest_silence=manifest.latency)
+    return replace(
+        plan,
+        tasks=[*plan.tasks, tasks_in("stream")],
+        numbers=plan.numbers | {"BLANKING": manifest.blanking},
+        calls=["check_steady_source;"],
+    )
+
+
+def frame_plan(manifest: FrameManifest, vectors: Vectors) -> Plan:
+    stages, lanes, pass_clocks = manifest.stages, manifest.lanes, manifest.pass_clocks
+    filling_up = manifest.height * (manifest.width + lanes)  # a load that is given up
+    plan = _video_plan(manifest, vectors, longest_silence=pass_clocks + filling_up)
+    numbers = {"STAGES": stages, "PASS_CLOCKS": pass_clocks}
+    numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
+    calls, skipped = [], []
+    if manifest.height > 1 or manifest.width > manifest.port_lanes:
+        calls.append("check_giving_up_a_load;")
+    else:
+        skipped.append("a load that is cut short (a frame is one beat)")
+    calls += ["check_second_load;", "check_stopping;"]
+    calls += ["check_counting_on(32'h7fff_ffff);", "check_counting_on(32'hffff_fffe);"]
+    if -(-_LONG_RUN // stages) * pass_clocks * (stages * lanes + _FIXED_WORK) <= _MOST_WORK:
+        calls.append(f"check_long_run({_LONG_RUN});")
+    else:
+        skipped.append(f"a whole run of {_LONG_RUN} steps (slow at this size)")
+    calls.append("check_reset_with_answers_waiting;")
+    tasks = [*plan.tasks, tasks_in("axi_lite"), tasks_in("frame")]
+    return replace(plan, tasks=tasks, numbers=plan.numbers | numbers, calls=calls, skipped=skipped)
+
+
+def _video_plan(manifest: VideoManifest, vectors: Vectors, longest_silence: int) -> Plan:
+    pixels, system = manifest.pixels, vectors.system
+    sent = np.stack(list(system.pictures_in(vectors.start).values()), axis=-1)
+    results = np.array([state[system.result] for state in vectors.expected.values()])
+    stall = 4 * manifest.stages + 64  # enough to fill the output's FIFO
+    numbers = {
+        "LANES": manifest.port_lanes,
+        "IN_BITS": pixels.bits * manifest.pictures,
+        "OUT_BITS": pixels.bits,
+        "SIGNED_PIXELS": int(pixels.kind == "code"),
+        "LONG_STALL": stall,
+        "PATIENCE": 2 * (longest_silence + stall) + _SPARE_CLOCKS,
+    }
+    return Plan(
+        tasks=[tasks_in("video")],
+        numbers=numbers,
+        stimulus=DataFile("the pixel on s_axis", pixels.to_port(sent), pixels.bits),
+        expected=DataFile("the pixel on m_axis", pixels.to_port(results)[..., None], pixels.bits),
+    )

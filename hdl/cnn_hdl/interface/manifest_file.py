@@ -1,0 +1,48 @@
+"""Reading the manifest that lies beside a generated design."""
+
+import json
+from pathlib import Path
+
+from cnn_hdl.interface.manifest import Manifest
+from cnn_model.errors import InputError, warn
+from cnn_model.support.atomic import PathLike
+
+MANIFEST_FILE = "manifest.json"
+
+
+def read_manifest(folder: PathLike) -> Manifest:
+    path = Path(folder, MANIFEST_FILE)
+    try:
+        manifest = Manifest.from_json(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path}: {error.strerror}; `dtcnn generate` writes it"
+        ) from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: {error.msg}") from None
+    except KeyError as error:
+        raise InputError(f"{path}: the key {error} is missing") from None
+    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+        raise InputError(f"{path}: {error}") from None
+    for name in manifest.files:
+        if not Path(folder, name).is_file():
+            raise InputError(f"{path} lists {name}, which is not there")
+    return manifest
+
+
+def manifest_like(ours: Manifest, folder: PathLike) -> Manifest:
+    """The folder's manifest, if its Verilog can be compared with the design that `ours` describes.
+
+    Other ports or codes cannot be. Other arithmetic is just a likely mismatch.
+    """
+    theirs = read_manifest(folder)
+    for key in ("architecture", "width", "height", "signal_frac", "steps_per_clock"):
+        if (found := getattr(theirs, key)) != (wanted := getattr(ours, key)):
+            mend = "; --fuse must be as it was for `generate`" if key == "steps_per_clock" else ""
+            raise InputError(
+                f"the Verilog in {folder} has {key} = {found}, but this run has {wanted}{mend}"
+            )
+    for key in ("template", "boundary", "weight_frac", "rounding"):
+        if (found := getattr(theirs, key)) != (wanted := getattr(ours, key)):
+            warn(f"{folder} was made with {key} = {found}, but the model has {wanted}")
+    return theirs

@@ -1,0 +1,77 @@
+"""Works an array through its ports, in codes."""
+
+from typing import Any
+
+import numpy as np
+from cocotb.triggers import Timer
+
+from cnn_hdl.interface.manifest import ArrayManifest
+from cnn_model.arithmetic.system import State
+from cnn_model.fixed import Codes
+from cnn_sim.drivers.bits import pack, unpack
+from cnn_sim.runner.job import Heartbeat
+
+
+class ArrayDriver:
+    def __init__(self, dut: Any, manifest: ArrayManifest, heartbeat: Heartbeat) -> None:
+        self._dut, self._heartbeat = dut, heartbeat
+        self._shape = manifest.height, manifest.width
+        self._encodings, self._updated = manifest.encodings, manifest.updated
+        self.shifts = list(dict.fromkeys(manifest.shifts.values()))
+        self._has_taps = hasattr(dut, "sample")
+
+    async def clock(self, *high: str) -> None:
+        """One clock with these controls high and the others low."""
+        self._dut.clk.value = 0
+        for control in ("rst", "step", *self.shifts):
+            self._dut[control].value = int(control in high)
+        await Timer(5, "ns")
+        self._dut.clk.value = 1
+        await Timer(5, "ns")
+        self._heartbeat.beat()
+
+    async def load(self, state: State, *also_high: str) -> None:
+        words = {plane: each.encode(state[plane]) for plane, each in self._encodings.items()}
+        await self._shift_in(words, *also_high)
+
+    async def load_any_words(self, state: State, random: np.random.Generator) -> None:
+        """Where several words stand for one code, any of them must do."""
+        words = {}
+        for plane, each in self._encodings.items():
+            order = np.argsort(each.codes, kind="stable")
+            first = np.searchsorted(each.codes[order], state[plane])
+            beyond = np.searchsorted(each.codes[order], state[plane], "right")
+            words[plane] = order[random.integers(first, beyond)]
+        await self._shift_in(words)
+
+    async def read(self) -> State:
+        """Shift the rows out, and round again, so that the picture stays."""
+        rows: dict[str, list[Codes]] = {plane: [] for plane in self._updated}
+        for _ in range(self._shape[0]):
+            for plane in rows:
+                self._dut[f"{plane}_in"].value = row = self._dut[f"{plane}_out"].value
+                rows[plane].append(self._decode(plane, row))
+            await self.clock("shift")
+        return {plane: np.array(each) for plane, each in rows.items()}
+
+    async def look(self) -> State:
+        """Every updated plane, through the taps if there are any."""
+        if not self._has_taps:
+            return await self.read()
+        for level in (0, 1):
+            self._dut.sample.value = level
+            await Timer(1, "ns")
+        return {
+            plane: self._decode(plane, self._dut[f"{plane}_snapshot"].value).reshape(self._shape)
+            for plane in self._updated
+        }
+
+    async def _shift_in(self, words: dict[str, Codes], *also_high: str) -> None:
+        for row in range(self._shape[0]):
+            for plane, each in self._encodings.items():
+                self._dut[f"{plane}_in"].value = pack(words[plane][row], each.bits)
+            await self.clock(*self.shifts, *also_high)
+
+    def _decode(self, plane: str, vector: Any) -> Codes:
+        encoding = self._encodings[plane]
+        return encoding.decode(unpack(vector, encoding.bits))
