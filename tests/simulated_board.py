@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from cnn_hdl.devboard.catalogue import BOARDS
 from cnn_hdl.devboard.top import board_top
+from cnn_hdl.emit.verilog import verilog_files
 from support import ROOT, run_tool
 
 POLL_BITS = 5000  # less than the host's true 0.1 s, but enough for a board to give a request up
@@ -44,9 +45,9 @@ def simulated_board(
     `alter` takes the Verilog files, the top module's last, and gives those to simulate.
     """
     top = board_top(design, BOARDS[board], divisor)
-    for name, text in top.files.items():
+    for name, text in verilog_files(top).items():
         (folder / name).write_text(text)
-    sources = [folder / name for name in top.files]
+    sources = [folder / name for name in verilog_files(top)]
     if alter:
         sources = alter(sources)
     clock_ns = 10 if divisor else {"icebreaker": 1000 / 12, "ulx3s-85f": 1000 / 25}[board]

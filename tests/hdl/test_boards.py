@@ -7,6 +7,7 @@ import pytest
 from cnn_hdl import Array
 from cnn_hdl.devboard.catalogue import BOARDS
 from cnn_hdl.devboard.top import board_top
+from cnn_hdl.emit.verilog import verilog_files
 from cnn_model import Network, load_template
 from support import life, run_tool
 
@@ -27,7 +28,7 @@ BUILD = "build life --size 6x6 --boundary wrap --fuse -o out"
 )
 def test_clean_under_verilator(name, size, fuse, board, tmp_path):
     design = Array(Network(load_template(name)), width=size[0], height=size[1], fuse=fuse)
-    files = board_top(design, BOARDS[board]).files
+    files = verilog_files(board_top(design, BOARDS[board]))
     for file, text in files.items():
         (tmp_path / file).write_text(text)
     run_tool(
@@ -39,7 +40,7 @@ def test_the_same_bytes_every_time():
     first, second = (
         board_top(Array(life(), width=3, height=2), BOARDS["icebreaker"]) for _ in "12"
     )
-    assert first.files == second.files
+    assert verilog_files(first) == verilog_files(second)
 
 
 @heavy

@@ -1,9 +1,11 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from cnn_hdl import Design
-from cnn_hdl.logic.verilog import Port, module
+from cnn_hdl.emit.text import module_text
+from cnn_hdl.logic.module import Port
 from cnn_hdl.synthesis import synthesise
 from cnn_hdl.synthesis.devices import DEVICES
 from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
@@ -31,10 +33,20 @@ class Memory(Design):
         inputs = {"clk": 1, "to": bits, "from": bits, "d": 4}
         return [*(Port(n, "input", w) for n, w in inputs.items()), Port("q", "output", 4)]
 
-    def _top(self):
+    @property
+    def verilog(self):
+        return {f"{self.top}.v": self._text()}
+
+    @property
+    def _manifest(self):
+        return SimpleNamespace(ports=self._ports())
+
+    _module = None
+
+    def _text(self):
         body = f"(* no_rw_check *) reg [3:0] words [0:{self.width * self.height - 1}];\n"
         body += f"always @(posedge clk) words[to] <= d;\n{self.read}"
-        return module(self.top, "", self._ports(), body, registers={"q"})
+        return module_text(self.top, "", self._ports(), body, registers={"q"})
 
 
 class LutRamAndAdder(Memory):
@@ -47,8 +59,8 @@ class Parity(Memory):
     def _ports(self):
         return [Port("clk", "input", 1), Port("d", "input", 256), Port("q", "output", 1)]
 
-    def _top(self):
-        return module(self.top, "", self._ports(), "assign q = ^d;")
+    def _text(self):
+        return module_text(self.top, "", self._ports(), "assign q = ^d;")
 
 
 def test_the_command_counts_each_kept_module(dtcnn, tmp_path):

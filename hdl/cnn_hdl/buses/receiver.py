@@ -2,145 +2,153 @@
 
 from myhdl import always, always_comb, block
 
-from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked, Counter
-from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.gates import Process, Signal
-from cnn_hdl.logic.verilog import Module
-from cnn_hdl.logic.word import LOW
+from cnn_hdl.interface.buses import video_input
+from cnn_hdl.logic.clocked import Clocked, Counter, clocked_circuit
+from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.word import LOW, Word
 
 _ABOUT = """{name}: takes video frames, and checks their tuser and tlast.
-A frame begins with a pulse on restart, and each of its beats is a pulse on advance. A broken
-frame is filled up with zeros, and then input is dropped until the next start of frame."""
+received_restart is high as a frame begins, and received_advance for each of its beats.
+A broken frame is filled up with zeros, and then input is dropped until the next start of frame."""
 
 
 @block
-def _decide(
-    begins: Signal,
-    takes: Signal,
-    cut_short: Signal,
-    stray: Signal,
-    moves: Signal,
-    ready: Signal,
-    full: Signal,
-    user: Signal,
-    offered_start: Signal,
-    give_up: Signal,
-    active: Signal,
-    fresh: Signal,
-    filling: Signal,
-    may_begin: Signal,
-    room: Signal,
-) -> Process:
+def _input_register(m: Pins) -> Process:
     @always_comb
-    def events() -> None:
-        # A frame begins as its first beat arrives, so that the second need not wait.
-        begins.next = (offered_start or (full and user)) and not active and may_begin
-        stray.next = full and not user and not active
-        takes.next = full and active and room and not filling and (fresh or not user)
-        cut_short.next = (
-            active and not filling and ((full and user and not fresh) or (give_up and not full))
-        )
+    def ready() -> None:
+        m.may_refill.next = not m.held or m.takes or m.drops
+        m.s_axis_tready.next = m.may_refill and not m.rst
 
-    @always_comb
-    def results() -> None:
-        moves.next = takes or (active and room and filling)
-        ready.next = not full or takes or stray
+    @always(m.clk.posedge)
+    def refill() -> None:
+        if m.may_refill:
+            m.held.next = m.s_axis_tvalid
+            m.held_user.next = m.s_axis_tuser
+            m.held_last.next = m.s_axis_tlast
+            m.held_data.next = m.s_axis_tdata
+        if m.rst:
+            m.held.next = 0
 
-    return events, results
+    return ready, refill
 
 
 @block
-def _remember(
-    active: Signal,
-    fresh: Signal,
-    broken: Signal,
-    padding: Signal,
-    flushing: Signal,
-    error: Signal,
-    clk: Signal,
-    rst: Signal,
-    begins: Signal,
-    takes: Signal,
-    cut_short: Signal,
-    stray: Signal,
-    moves: Signal,
-    last: Signal,
-    line_ends: Signal,
-    row_ends: Signal,
-    frame_ends: Signal,
-    all_done: Signal,
-) -> Process:
-    @always(clk.posedge)
+def _events(m: Pins) -> Process:
+    @always_comb
     def logic() -> None:
-        if begins:
-            active.next = 1
-            fresh.next = 1
-        if moves:
-            fresh.next = 0
-            padding.next = (padding or line_ends) and not row_ends
-            if frame_ends and not flushing:
-                flushing.next = 1
-                error.next = broken
-        if cut_short or (takes and last != line_ends):
-            broken.next = 1
-            error.next = 1
-        if stray:
-            error.next = 1
-        if rst or (moves and all_done):
-            active.next = 0
-            broken.next = 0
-            padding.next = 0
-            flushing.next = 0
-        if rst:
-            error.next = 0
+        m.idle.next = m.state == m.IDLE
+        m.draining.next = m.drains and m.state == m.DRAIN
+        "A frame begins as its first beat arrives, so that the second need not wait."
+        m.begins.next = (
+            m.idle
+            and m.may_begin
+            and ((m.s_axis_tvalid and m.s_axis_tuser) or (m.held and m.held_user))
+        )
+        m.drops.next = m.idle and m.held and not m.held_user
+        m.next_frame_waits.next = m.held and m.held_user and not m.at_first_beat
+        m.takes.next = m.state == m.PIXELS and m.room and m.held and not m.next_frame_waits
+        m.advances.next = m.takes or (m.room and not m.idle and m.state != m.PIXELS)
 
     return logic
 
 
-def receiver(name: str, bits: int, beats: int, slots: int, height: int, flush: int) -> Module:
-    """Each row of `beats` is padded to `slots`, and each frame is followed by `flush` more."""
-    circuit = Circuit()
-    clk, rst, valid, user_in, last_in = map(
-        circuit.input, ("clk", "rst", "tvalid", "tuser", "tlast")
-    )
-    data_in, ready = circuit.vector("tdata", bits, port="input"), circuit.net("ready", 1)
-    circuit.output("tready", circuit.both("accepts", ready, circuit.inverse("not_rst", rst)))
-    give_up = circuit.input("give_up", 1, "do not wait for the rest of this frame")
-    may_begin = circuit.input("may_begin", 1, "a new frame may start")
-    room = circuit.input("room", 1, "beats may go on")
-    error = circuit.net("error", 1, "from a fault to the end of the next good frame", "output")
-    clocked = Clocked(circuit, clk)
-    full = (
-        clocked.when(ready)
-        .cleared_by(rst)
-        .register("full", valid, "a beat waits in user, last and data")
-    )
-    user, last, data = (
-        clocked.when(ready).register(*each)
-        for each in (("user", user_in), ("last", last_in), ("data", data_in))
-    )
-    events = [circuit.net(net, 1) for net in ("begins", "takes", "cut_short", "stray", "moves")]
-    state = [circuit.net(net, 1) for net in ("active", "fresh", "broken", "padding", "flushing")]
-    (begins, takes, _, _, moves), (active, fresh, broken, padding, flushing) = events, state
-    filling = circuit.either("filling", broken, circuit.either("extra", padding, flushing))
-    offered_start = circuit.both("offered_start", valid, user_in)
-    beat = full, user, offered_start, give_up
-    circuit.place(_decide, [*events, ready], *beat, active, fresh, filling, may_begin, room)
+@block
+def _state_machine(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.state == m.IDLE:
+            m.at_first_beat.next = 1
+            if m.begins:
+                m.state.next = m.PIXELS
+            if m.drops:
+                m.error.next = 1
+        elif m.state == m.PIXELS:
+            if m.takes:
+                m.at_first_beat.next = 0
+                if m.frame_ends:
+                    m.state.next = m.after_frame
+                    m.error.next = not m.held_last
+                elif m.held_last != m.line_ends:
+                    m.state.next = m.ZEROS
+                    m.error.next = 1
+                elif m.pads and m.line_ends:
+                    m.state.next = m.PADDING
+            elif m.next_frame_waits or (m.give_up and not m.held):
+                m.state.next = m.ZEROS
+                m.error.next = 1
+        elif m.state == m.PADDING:
+            if m.room and m.frame_ends:
+                m.state.next = m.after_frame
+                m.error.next = 0
+            elif m.room and m.row_ends:
+                m.state.next = m.PIXELS
+        elif m.state == m.ZEROS:
+            if m.room and m.frame_ends:
+                m.state.next = m.after_frame
+        else:
+            if m.room and m.drained:
+                m.state.next = m.IDLE
+        if m.rst:
+            m.state.next = m.IDLE
+            m.error.next = 0
 
-    counting = clocked.cleared_by(circuit.inverse("idle", active))
-    slot = Counter(counting.when(moves), "slot", slots)
-    row = Counter(counting.when(circuit.both("row_moves", moves, slot.last)), "row", height)
-    all_done = frame_ends = circuit.both("frame_ends", slot.last, row.last)
-    if flush:
-        flushed = Counter(
-            counting.when(circuit.both("flush_moves", moves, flushing)), "flushed", flush
-        )
-        all_done = circuit.both("all_done", flushing, flushed.last)
-    position = slot.at(beats - 1), slot.last, frame_ends, all_done
-    circuit.place(_remember, [*state, error], clk, rst, *events, last, *position)
+    return logic
 
-    circuit.output("restart", clocked.cleared_by(rst).register("began", begins))
-    circuit.output("advance", clocked.cleared_by(rst).register("moved", moves))
-    circuit.output("beat", clocked.register("taken", circuit.select("or_zero", takes, data, LOW)))
-    return convert(circuit, name, _ABOUT.format(name=name))
+
+def receiver(name: str, bits: int, beats: int, slots: int, height: int, drain: int) -> Module:
+    """Each row of `beats` is padded to `slots`, and each frame is followed by `drain` more."""
+    circuit, clocked = clocked_circuit()
+    circuit.bundle(video_input(bits))
+    circuit.flags(
+        "input",
+        may_begin="a new frame may start",
+        room="beats may go on",
+        give_up="do not wait for the rest of this frame",
+    )
+    circuit.flags("output", error="from a fault to the end of the next good frame")
+
+    circuit.section("One beat is held here while the state machine looks at it.")
+    circuit.flags(held="", held_user="", held_last="", may_refill="")
+    data = circuit.vector("held_data", bits)
+    circuit.flags(takes="the held beat goes on", drops="it is outside any frame")
+    circuit.place(_input_register)
+
+    circuit.section("What happens in this clock.")
+    circuit.states(
+        "state",
+        IDLE="between frames",
+        PIXELS="passing a line on",
+        PADDING="adding beats after a line, to fill a row",
+        ZEROS="filling up a broken frame",
+        DRAIN="adding beats after a frame, to push its last lines through",
+    )
+    circuit.flags(idle="", draining="", begins="", at_first_beat="", next_frame_waits="")
+    circuit.flags(advances="a beat goes on, whether it came in or was added")
+    circuit.place(_events, drains=Word.constant(int(drain > 0)))
+
+    circuit.section("The place in the frame.")
+    counting, advances = clocked.cleared_by(circuit["idle"]), circuit["advances"]
+    slot = Counter(counting.when(advances), "slot", slots)
+    row = Counter(counting.when(circuit.and_("next_row", advances, slot.last)), "row", height)
+    drain_moves = circuit.and_("drain_advances", circuit["room"], circuit["draining"])
+    drained = Counter(counting.when(drain_moves), "drain_count", max(drain, 1))
+    places = {
+        "line_ends": slot.at(beats - 1),
+        "row_ends": slot.last,
+        "frame_ends": circuit.and_("frame_ends", slot.last, row.last),
+        "drained": drained.last,
+    }
+
+    circuit.section("The state machine.")
+    after_frame = circuit.symbols["DRAIN" if drain else "IDLE"]
+    circuit.place(
+        _state_machine, pads=Word.constant(int(slots > beats)), after_frame=after_frame, **places
+    )
+
+    circuit.section("The outputs. A beat that was added is zero.")
+    circuit.output("received_restart", clocked.register("began", circuit["begins"]))
+    circuit.output("received_advance", clocked.register("advanced", advances))
+    beat = circuit.select("beat", circuit["takes"], data, LOW)
+    circuit.output("received", Clocked(circuit).register("taken", beat))
+    return circuit.finish(name, _ABOUT.format(name=name))

@@ -1,104 +1,138 @@
-"""The frame engine's AXI4-Lite registers."""
+"""An AXI4-Lite slave for a register map."""
 
 from myhdl import always, always_comb, block
 
+from cnn_hdl.interface.buses import DATA_BITS, axi_lite
+from cnn_hdl.interface.registers import Register, RegisterMap
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.gates import Process, Signal
-from cnn_hdl.logic.verilog import Module
+from cnn_hdl.logic.clocked import Clocked, clocked_circuit
+from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.module import Module, Symbol
 from cnn_hdl.logic.word import LOW, Word
 
-_NAMES = ("CONTROL", "STATUS", "STEPS", "DONE", "POPULATION", "CLOCKS", "WIDTH", "HEIGHT")
-REGISTERS = {name: 4 * number for number, name in enumerate(_NAMES)}
-RUN, UNTIL_SETTLED, SEND, STOP, RESUME, PRESET = 1, 2, 4, 8, 16, 32  # in CONTROL
-BUSY, SETTLED, ERROR = 1, 2, 4  # in STATUS
+_OKAY = LOW
 
 
 @block
-def _handshakes(
-    writes: Signal,
-    bvalid: Signal,
-    arready: Signal,
-    rvalid: Signal,
-    clk: Signal,
-    rst: Signal,
-    awvalid: Signal,
-    wvalid: Signal,
-    bready: Signal,
-    arvalid: Signal,
-    rready: Signal,
-) -> Process:
+def _handshakes(m: Pins) -> Process:
     @always_comb
-    def accept() -> None:
-        arready.next = not rvalid
+    def ports() -> None:
+        m.s_axil_awready.next = m.writing and not m.rst
+        m.s_axil_wready.next = m.writing and not m.rst
+        m.s_axil_bvalid.next = m.write_answered and not m.rst
+        m.s_axil_arready.next = not m.read_answered and not m.rst
+        m.s_axil_rvalid.next = m.read_answered and not m.rst
 
-    @always(clk.posedge)
-    def respond() -> None:
-        writes.next = awvalid and wvalid and not writes and not bvalid
-        bvalid.next = writes or (bvalid and not bready)
-        rvalid.next = (arvalid and not rvalid) or (rvalid and not rready)
-        if rst:
-            writes.next = 0
-            bvalid.next = 0
-            rvalid.next = 0
+    @always(m.clk.posedge)
+    def writes() -> None:
+        """A write waits for both its address and its data, and for the last response to go."""
+        if m.rst:
+            m.writing.next = 0
+            m.write_answered.next = 0
+        elif m.writing:
+            m.writing.next = 0
+            m.write_answered.next = 1
+        elif m.write_answered:
+            m.write_answered.next = not m.s_axil_bready
+        else:
+            m.writing.next = m.s_axil_awvalid and m.s_axil_wvalid
 
-    return accept, respond
+    @always(m.clk.posedge)
+    def reads() -> None:
+        if m.rst:
+            m.read_answered.next = 0
+        elif m.read_answered:
+            m.read_answered.next = not m.s_axil_rready
+        else:
+            m.read_answered.next = m.s_axil_arvalid
+
+    return ports, writes, reads
 
 
-def registers(name: str, width: int, height: int) -> Module:
-    circuit = Circuit()
-    clk, rst = circuit.input("clk"), circuit.input("rst")
-    widths = {"awaddr": 5, "awvalid": 1, "wdata": 32, "wstrb": 4, "wvalid": 1, "bready": 1}
-    widths |= {"araddr": 5, "arvalid": 1, "rready": 1}
-    bus = {
-        port: circuit.vector(f"s_axil_{port}", bits, port="input") for port, bits in widths.items()
-    }
-    writes = circuit.net("writes", 1, "the address and the data are taken now")
-    replies = [circuit.net(name, 1) for name in ("bvalid", "arready", "rvalid")]
-    requests = (bus[port] for port in ("awvalid", "wvalid", "bready", "arvalid", "rready"))
-    circuit.place(_handshakes, [writes, *replies], clk, rst, *requests)
+@block
+def _setting(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.rst:
+            m.value.next = 0
+        elif m.writing and m.write_address == m.address:
+            if m.s_axil_wstrb[0]:
+                m.value.next[8:0] = m.s_axil_wdata[8:0]
+            if m.s_axil_wstrb[1]:
+                m.value.next[16:8] = m.s_axil_wdata[16:8]
+            if m.s_axil_wstrb[2]:
+                m.value.next[24:16] = m.s_axil_wdata[24:16]
+            if m.s_axil_wstrb[3]:
+                m.value.next[32:24] = m.s_axil_wdata[32:24]
 
-    def written(register: str, byte: int) -> Word:
-        chosen = circuit.equals(
-            f"to_{register.lower()}", bus["awaddr"] >> 2, _NAMES.index(register)
-        )
-        strobe = circuit.both("strobe", writes, bus["wstrb"].bit(byte))
-        return circuit.both(f"writes_{register.lower()}", chosen, strobe)
+    return logic
 
-    clocked = Clocked(circuit, clk, reset=rst)
-    steps = Word.join(
-        *(
-            clocked.when(written("STEPS", n)).register(f"steps_byte{n}", bus["wdata"].part(n, 8))
-            for n in (3, 2, 1, 0)
-        )
+
+@block
+def _command(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.writing and m.write_address == m.address and m.strobe and not m.rst:
+            m.pulse.next = m.bit
+        else:
+            m.pulse.next = 0
+
+    return logic
+
+
+def registers(name: str, register_map: RegisterMap) -> Module:
+    circuit, _ = clocked_circuit()
+    circuit.bundle(axi_lite(register_map.address_bits))
+    circuit.section("The handshakes. Every response is OKAY.")
+    circuit.flags(
+        writing="the address and the data are taken now",
+        write_answered="a write's response waits for bready",
+        read_answered="a read's data wait for rready",
     )
-    circuit.output("steps", steps, "the register STEPS")
-    command = circuit.select("command_now", written("CONTROL", 0), bus["wdata"].resized(6), LOW)
-    circuit.output("command", clocked.register("commanded", command), "CONTROL, for one clock")
+    circuit.place(_handshakes)
+    for response in ("s_axil_bresp", "s_axil_rresp"):
+        circuit.assign(circuit[response], _OKAY)
 
-    status = Word.join(*map(circuit.input, ("error", "settled", "busy")))
-    done, clocks = (circuit.vector(port, 32, port="input") for port in ("done", "clocks"))
-    population = circuit.input("population", width * height)
-    values = [
-        LOW,
-        status,
-        steps,
-        done,
-        population,
-        clocks,
-        Word.constant(width),
-        Word.constant(height),
-    ]
-    for bit in range(3):
-        pairs = zip(values[1::2], values[::2], strict=True)
-        values = [circuit.select("chosen", bus["araddr"].bit(2 + bit), *pair) for pair in pairs]
-    answer = Clocked(circuit, clk, replies[1]).register("answer", values[0].resized(32).whole())
-    okay = LOW.resized(2).whole()
-    outputs = {"bresp": okay, "rdata": answer, "rresp": okay}
-    not_rst = circuit.inverse("not_rst", rst)
-    handshakes = {"awready": writes, "wready": writes} | {str(word): word for word in replies}
-    outputs |= {port: circuit.both(f"{port}_now", on, not_rst) for port, on in handshakes.items()}
-    for port, word in outputs.items():
-        circuit.output(f"s_axil_{port}", word)
-    return convert(circuit, name, f"{name}: the AXI4-Lite registers, which the top module lists.")
+    circuit.section("Writes. An address's low two bits mean nothing.")
+    circuit.named("write_address", circuit["s_axil_awaddr"] >> 2 << 2)
+    values = {}
+    for each in register_map.registers:
+        at, bits = register_map.addresses[each.name], register_map.address_bits
+        address = Symbol(f"{each.name}_ADDRESS", at, bits)
+        if each.access == "write":
+            _commands(circuit, each, address)
+        else:
+            values[address] = _value(circuit, each, address)
+
+    circuit.section("Reads.")
+    read_address = circuit.named("read_address", circuit["s_axil_araddr"] >> 2 << 2)
+    addressed = circuit.case("addressed", read_address, values)
+    may_read = circuit.not_("may_read", circuit["read_answered"])
+    Clocked(circuit, may_read).drive(circuit["s_axil_rdata"], addressed)
+    return circuit.finish(name, f"{name}: the AXI4-Lite registers, which the top module lists.")
+
+
+def _commands(circuit: Circuit, register: Register, address: Symbol) -> None:
+    for bit, (flag, meaning) in enumerate(register.flags):
+        circuit.place(
+            _command,
+            address=address,
+            strobe=circuit["s_axil_wstrb"].bit(bit // 8),
+            bit=circuit["s_axil_wdata"].bit(bit),
+            pulse=circuit.net(flag, 1, f"a pulse: {meaning}", "output"),
+        )
+
+
+def _value(circuit: Circuit, register: Register, address: Symbol) -> Word:
+    """What a read of the register gives."""
+    port = register.name.lower()
+    if register.constant is not None:
+        return Word.constant(register.constant)
+    if register.flags:
+        flags = [circuit.input(flag, 1, meaning) for flag, meaning in register.flags]
+        return Word.join(*reversed(flags))
+    if register.access == "read":
+        return circuit.vector(port, register.bits, register.meaning, "input")
+    value = circuit.vector(port, DATA_BITS, register.meaning, "output")
+    circuit.place(_setting, value=value, address=address)
+    return value

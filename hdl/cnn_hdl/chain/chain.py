@@ -9,7 +9,7 @@ from cnn_hdl.chain.step import Step
 from cnn_hdl.datapath import Datapath
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.word import LOW, Word
+from cnn_hdl.logic.word import HIGH, LOW, Word
 
 
 @dataclass(frozen=True)
@@ -34,29 +34,27 @@ class Chain:
 
     def build(self, clocked: Clocked, link: Link, bypass: Word = LOW) -> list[Link]:
         """The link after each stage. Bit n of `bypass` turns stage n + 1 off."""
-        layout, circuit, links = self._layout, clocked.circuit, []
+        layout, circuit, stage, links = self._layout, clocked.circuit, self._stage.module, []
+        circuit.section("The stages. Each gets its controls a clock after the one before.")
         for number in range(1, layout.stages + 1):
             centre = -link.lag - layout.radius * layout.beats
-            row, beat = divmod(centre % (layout.beats * layout.height), layout.beats)
+            row, beat = divmod(centre % layout.words, layout.beats)
             planes = {
                 plane: circuit.vector(f"{plane}_{number}", layout.lanes * bits)
                 for plane, bits in layout.planes.items()
             }
-            pins = {
-                "clk": clocked.clk,
-                "restart": link.restart,
+            offered: dict[str, Word | int] = {
                 "advance": link.advance,
                 "bypass": bypass.bit(number - 1),
-                "first_row": Word.constant(row),
-                "first_beat": Word.constant(beat),
-                **{f"{plane}_in": link.planes.get(plane, LOW) for plane in planes},
-                **{f"{plane}_out": word for plane, word in planes.items()},
+                "first_row": row,
+                "first_beat": beat,
             }
-            circuit.instance(self._stage.module, f"stage_{number}", pins)
+            pins = {port: pin for port, pin in offered.items() if stage.has_port(port)}
+            for plane, word in planes.items():
+                pins |= {f"{plane}_in": link.planes.get(plane, 0), f"{plane}_out": word}
+            circuit.instance(stage, f"stage_{number}", restart=link.restart, **pins)
             restart = clocked.register(f"restart_{number}", link.restart)
-            advance = (
-                clocked.register(f"advance_{number}", link.advance) if layout.gaps else link.advance
-            )
+            advance = clocked.register(f"advance_{number}", link.advance) if layout.gaps else HIGH
             circuit.tapped.append(restart)
             links.append(link := Link(restart, advance, planes, link.lag + self._stage.latency - 1))
         return links

@@ -9,10 +9,9 @@ from cnn_hdl.datapath import Datapath
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.lookup import lookup
+from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.pipeline import pipeline
-from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import Word
 
 
@@ -24,25 +23,23 @@ class Converter:
     latency: int
 
     def build(
-        self, clocked: Clocked, name: str, lanes: int, inputs: Mapping[str, Word]
+        self, circuit: Circuit, name: str, lanes: int, inputs: Mapping[str, Word]
     ) -> dict[str, Word]:
-        circuit, ports = clocked.circuit, [port for port in self.module.ports if port.name != "clk"]
+        ports = [port for port in self.module.ports if port.name != "clk"]
         outputs = {
             port.name: circuit.vector(f"{name}_{port.name}", lanes * port.width)
             for port in ports
             if port.direction == "output"
         }
-        strides = {port.name: port.width for port in ports}
-        circuit.instances(
-            self.module, name, {"clk": clocked.clk, **inputs, **outputs}, lanes, strides
-        )
+        pitches = {port.name: port.width for port in ports}
+        circuit.row(self.module, name, lanes, pitches, {**inputs, **outputs})
         return outputs
 
 
 def unpacker(datapath: Datapath, format: PixelFormat, name: str) -> Converter:
     """From a pixel of each picture to the stored word of each plane."""
     system, circuit = datapath.system, Circuit()
-    clk = circuit.input("clk")
+    circuit.input("clk")
     pixel = circuit.vector("pixel", format.bits * len(system.inputs), port="input")
     values = np.arange(1 << format.bits_read)
     results = {}
@@ -55,15 +52,15 @@ def unpacker(datapath: Datapath, format: PixelFormat, name: str) -> Converter:
             words = encoding.encode(format.as_read(values, start.binary))
             word = lookup(circuit, f"{plane}_word", field, values, words)
         results[plane] = word.resized(encoding.bits)
-    latency = pipeline(Clocked(circuit, clk), results)
-    return Converter(convert(circuit, name, f"{name}: from {format.describe()}."), latency)
+    latency = pipeline(Clocked(circuit), results)
+    return Converter(circuit.finish(name, f"{name}: from {format.describe()}."), latency)
 
 
 def packer(datapath: Datapath, format: PixelFormat, name: str) -> Converter:
-    plane, circuit = datapath.system.result, Circuit()
-    encoding = datapath.encodings[plane]
-    clk, word = circuit.input("clk"), circuit.input(plane, encoding.top)
-    words = np.arange(encoding.top + 1)
-    pixel = lookup(circuit, "value", word, words, format.to_port(encoding.codes))
-    latency = pipeline(Clocked(circuit, clk), {"pixel": pixel.resized(format.bits)})
-    return Converter(convert(circuit, name, f"{name}: to {format.describe()}."), latency)
+    """From the result's stored word to a pixel."""
+    circuit, encoding = Circuit(), datapath.encodings[datapath.system.result]
+    circuit.input("clk")
+    word = circuit.input("word", encoding.top)
+    pixel = lookup(circuit, "value", word, encoding.words, format.to_port(encoding.codes))
+    latency = pipeline(Clocked(circuit), {"pixel": pixel.resized(format.bits)})
+    return Converter(circuit.finish(name, f"{name}: to {format.describe()}."), latency)

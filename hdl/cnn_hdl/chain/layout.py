@@ -1,10 +1,15 @@
 """The shape of a stream, which every module of a design must agree on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-EARLIER = "earlier"  # the plane with y as it was a generation ago, to tell when it has settled
 BEYOND = "beyond"  # a plane of flags, set outside a constant boundary
+
+
+def earlier(plane: str) -> str:
+    """The plane that holds this one as it was a generation ago, to tell when it has settled."""
+    return f"{plane}_earlier"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,10 +20,27 @@ class Layout:
     stages: int
     radius: int
     boundary: int | str
-    planes: Mapping[str, int]  # bits for each pixel
+    loaded_planes: Mapping[str, int]  # bits for each pixel
+    updated: Sequence[str]
+    result: str
     gaps: bool  # whether beats come with pauses between them
     bypass: bool = False  # whether a stage can be told to do nothing
-    stores_earlier: bool = False  # whether EARLIER must outlast a stage
+    carries_earlier: bool = False  # whether each updated plane has its `earlier` beside it
+    stores_earlier: bool = False  # whether those must outlast a stage
+
+    @cached_property
+    def planes(self) -> dict[str, int]:
+        """The bits for each pixel of all that goes through a stage."""
+        compared = self.updated if self.carries_earlier else ()
+        return {**self.loaded_planes, **{earlier(p): self.loaded_planes[p] for p in compared}}
+
+    @property
+    def stored_planes(self) -> list[str]:
+        return list(self.planes if self.stores_earlier else self.loaded_planes)
+
+    @property
+    def tallied_planes(self) -> list[str]:
+        return [*self.updated, *map(earlier, self.updated)]
 
     def bits(self, plane: str) -> int:
         return 1 if plane == BEYOND else self.planes[plane]
@@ -27,6 +49,11 @@ class Layout:
     def beats(self) -> int:
         """In a row of the picture. The last may be partly empty."""
         return -(-self.width // self.lanes)
+
+    @property
+    def words(self) -> int:
+        """Beats in the picture."""
+        return self.beats * self.height
 
     @property
     def side_beats(self) -> int:
@@ -39,9 +66,13 @@ class Layout:
 
     @property
     def halo(self) -> tuple[int, int]:
-        """The rows and beats of a torus that are sent again on each side, for the stages to eat."""
-        wraps = self.boundary == "wrap"
-        return wraps * self.stages * self.radius, wraps * self.stages * self.side_beats
+        """The rows and beats of a torus that are repeated on each side.
+
+        The stages know nothing of the wrap, so each spoils one more radius of this margin.
+        """
+        if self.boundary != "wrap":
+            return 0, 0
+        return self.stages * self.radius, self.stages * self.side_beats
 
     @property
     def line_beats(self) -> int:

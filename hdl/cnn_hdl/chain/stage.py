@@ -2,10 +2,9 @@
 
 from cnn_hdl.chain.layout import BEYOND, Layout
 from cnn_hdl.chain.step import Step
-from cnn_hdl.datapath.window import compass
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, Counter, memory
-from cnn_hdl.logic.convert import convert
+from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
 _LONGEST_LINE_IN_FLIP_FLOPS = 4
@@ -20,36 +19,46 @@ class Stage:
     def __init__(self, step: Step, layout: Layout, name: str) -> None:
         self._step, self._layout, self._name = step, layout, name
         self._circuit = circuit = Circuit()
-        clk, restart = circuit.input("clk"), circuit.input("restart")
+        circuit.input("clk")
+        restart = circuit.input("restart")
         advance = circuit.input("advance") if layout.gaps else HIGH
-        self._clocked = Clocked(circuit, clk, advance)
+        self._clocked = Clocked(circuit, advance)
         self._counting = self._clocked.cleared_by(restart)
         self._lag = 1 + layout.side_beats if layout.beats > 1 else 0  # of the window's centre
         self.latency = layout.radius * layout.line_beats + self._lag + step.latency
         if layout.has_borders:
-            first_beat = circuit.input("first_beat", layout.beats - 1)
-            self._beat = Counter(self._counting, "beat", layout.beats, first_beat)
-            row_ends = self._counting.when(circuit.both("row_ends", advance, self._beat.last))
-            self._row = Counter(
-                row_ends, "row", layout.height, circuit.input("first_row", layout.height - 1)
-            )
+            self._count_places()
+        circuit.section("The line buffers.")
         lines = self._lines()
-        pins = {"clk": clk, "advance": advance}
-        strides = {}
         if layout.bypass:
-            pins["bypass"] = circuit.input("bypass")
+            circuit.input("bypass")
+        circuit.section(
+            "Each row of the window, with the boundary put in beyond the picture's edges."
+        )
+        pins, pitches = {}, {}
         for (plane, down), port in step.rows.items():
-            row = self._across(plane, down, self._within_picture(lines, plane, down))
-            pins[str(port)], strides[str(port)] = row, step.lanes * layout.bits(plane)
+            pins[str(port)] = self._across(plane, down, self._within_picture(lines, plane, down))
+            pitches[str(port)] = step.lanes * layout.bits(plane)
+        circuit.section("The arithmetic.")
         for plane, bits in layout.planes.items():
-            port_name = f"{plane}_out"
-            pins[port_name] = circuit.vector(port_name, layout.lanes * bits, port="output")
-            strides[port_name] = step.lanes * bits
-        circuit.instances(step.module, "steps", pins, layout.lanes // step.lanes, strides)
+            circuit.vector(f"{plane}_out", layout.lanes * bits, port="output")
+            pitches[f"{plane}_out"] = step.lanes * bits
+        circuit.row(step.module, "steps", layout.lanes // step.lanes, pitches, pins)
         about = (
             f"{name}: one step on a stream of pixels. Its output is {self.latency} beats behind."
         )
-        self.module = convert(circuit, name, about)
+        self.module = circuit.finish(name, about)
+
+    def _count_places(self) -> None:
+        circuit, layout = self._circuit, self._layout
+        circuit.section("The place in the picture of the beat that enters the centre row.")
+        first_beat = circuit.input("first_beat", layout.beats - 1)
+        self._beat = Counter(self._counting, "beat", layout.beats, start=first_beat)
+        next_row = self._counting.when(
+            circuit.and_("next_row", self._clocked.enable, self._beat.last)
+        )
+        first_row = circuit.input("first_row", layout.height - 1)
+        self._row = Counter(next_row, "row", layout.height, start=first_row)
 
     def _lines(self) -> dict[tuple[str, int], Word]:
         """Each plane's beat from each row that the step reads, by its offset down."""
@@ -90,7 +99,7 @@ class Stage:
             "read_at": read_at,
         }
         lines = memory(f"{self._name}_lines", depth, beat.width)
-        self._circuit.instance(lines, "lines", {"clk": self._clocked.clk, **pins, "out": out})
+        self._circuit.instance(lines, "lines", out=out, **pins)
         return out
 
     def _within_picture(self, lines: dict[tuple[str, int], Word], plane: str, down: int) -> Word:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from cnn_hdl.chain.layout import BEYOND, EARLIER, Layout
+from cnn_hdl.chain.layout import BEYOND, Layout, earlier
 from cnn_hdl.datapath import Datapath
-from cnn_hdl.datapath.window import Column, Source, compass
-from cnn_hdl.logic import gates, luts
+from cnn_hdl.datapath.window import Column, Source
+from cnn_hdl.logic import luts
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.convert import convert
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.pipeline import pipeline
-from cnn_hdl.logic.verilog import Module
 from cnn_hdl.logic.word import HIGH, Word
 
 
@@ -26,26 +26,30 @@ class Step:
         self.border = self._border_words()
         self._known: dict[object, Word] = {}
         circuit = self._circuit
-        clk = circuit.input("clk")
+        circuit.input("clk")
         advance = circuit.input("advance") if layout.gaps else HIGH
-        bypass = circuit.input("bypass", 1, "pass y on unchanged") if layout.bypass else None
+        bypass = circuit.input("bypass", 1, "take no step") if layout.bypass else None
         lanes = [self._lane(lane, bypass) for lane in reversed(range(self.lanes))]
         results = {
             f"{plane}_out": Word.join(*(lane[plane].resized(bits) for lane in lanes))
             for plane, bits in layout.planes.items()
         }
-        self.latency = pipeline(Clocked(circuit, clk, advance), results, float(layout.has_borders))
+        self.latency = pipeline(Clocked(circuit, advance), results, float(layout.has_borders))
         about = f"{name}: one step for {self.lanes} pixel(s), in {self.latency} beat(s)."
-        self.module = convert(circuit, name, about)
+        self.module = circuit.finish(name, about)
 
     def _lane(self, lane: int, bypass: Word | None) -> dict[str, Word]:
-        result = self._datapath.build(self._circuit, _Window(self, lane))["y"]
+        layout, results = self._layout, self._datapath.build(self._circuit, _Window(self, lane))
         if bypass is not None:
-            result = self._circuit.select("passed", bypass, self.pixel("y", 0, lane), result)
-        carried = {plane: plane for plane in self._layout.planes if plane != "y"}
-        if EARLIER in carried and not self._layout.stores_earlier:
-            carried[EARLIER] = "y"
-        return {"y": result} | {plane: self.pixel(of, 0, lane) for plane, of in carried.items()}
+            for plane, stepped in results.items():
+                unchanged = self.pixel(plane, 0, lane)
+                results[plane] = self._circuit.select(
+                    f"{plane}_or_bypass", bypass, unchanged, stepped
+                )
+        carried = {plane: plane for plane in layout.planes if plane not in results}
+        if layout.carries_earlier and not layout.stores_earlier:
+            carried |= {earlier(plane): plane for plane in layout.updated}
+        return results | {plane: self.pixel(of, 0, lane) for plane, of in carried.items()}
 
     def _border_words(self) -> dict[str, int]:
         """What stands beyond a constant boundary. A flag does, if some plane has no word for it."""
@@ -65,7 +69,9 @@ class Step:
             if plane in self._datapath.encodings:
                 word = word.at_most(self._datapath.encodings[plane].top)
             name = self._name(plane, down, col)
-            self._known[plane, down, col] = self._circuit.wire(name, word.top, "", gates.copy, word)
+            self._known[plane, down, col] = self._circuit.assign(
+                self._circuit.net(name, word.top), word
+            )
         return self._known[plane, down, col]
 
     def source(self, source: Source, down: int, col: int) -> Word:

@@ -1,48 +1,30 @@
 """One cell of an array: the datapath, its state, and a port for each wire that it shares."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 from myhdl import always, block
 
-from cnn_hdl.datapath import Datapath
-from cnn_hdl.datapath.window import Column, Source, compass
-from cnn_hdl.logic import gates
+from cnn_hdl.datapath.window import Column, Datapath, Source
+from cnn_hdl.interface.manifest import shift_port
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.gates import Process, Signal
-from cnn_hdl.logic.verilog import Module
+from cnn_hdl.logic.clocked import Clocked
+from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.grid import Shared
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import Word
 from cnn_model.arithmetic.system import Position
 
 
-@dataclass
-class Shared:
-    """An output of every cell, and the inputs at which its neighbours take it."""
-
-    port: Word
-    outside: int
-    inputs: dict[Position, Word] = field(default_factory=dict)
-
-
 @block
-def state_register(
-    y: Signal,
-    clk: Signal,
-    rst: Signal,
-    reset_value: Signal,
-    shift: Signal,
-    y_below: Signal,
-    step: Signal,
-    next_y: Signal,
-) -> Process:
-    @always(clk.posedge)
+def _state_register(m: Pins) -> Process:
+    @always(m.clk.posedge)
     def logic() -> None:
-        if rst:
-            y.next = reset_value
-        elif shift:
-            y.next = y_below
-        elif step:
-            y.next = next_y
+        if m.rst:
+            m.stored.next = m.reset_word
+        elif m.shift:
+            m.stored.next = m.below
+        elif m.step:
+            m.stored.next = m.stepped
 
     return logic
 
@@ -50,62 +32,71 @@ def state_register(
 class Cell:
     """It is also the window through which its datapath sees the neighbours."""
 
-    def __init__(self, datapath: Datapath) -> None:
-        self.circuit = circuit = Circuit()
+    def __init__(self, datapath: Datapath, name: str, about: str) -> None:
+        system = datapath.system
+        self._circuit = circuit = Circuit()
+        self._own: dict[Source | Column, Word] = {}
+        self._neighbours: dict[tuple[Source | Column, Position], Word] = {}
         self.shared: dict[Source | Column, Shared] = {}
         self.paired: tuple[Shared, Module] | None = None
-        self.stored: dict[str, Word] = {}
-        self._own: dict[Source | Column, Word] = {}
-        clk, rst, shift, step = map(circuit.input, ("clk", "rst", "shift", "step"))
-        below = {}
+        self.shifts = {p: shift_port(p, p in system.updated) for p in datapath.encodings}
+        self.controls = tuple(dict.fromkeys(["clk", "rst", "shift", "step", *self.shifts.values()]))
+        circuit.flags("input", **dict.fromkeys(self.controls, ""))
+        self._stored, self.reset_words = {}, {}
         for plane, encoding in datapath.encodings.items():
-            below[plane] = circuit.input(f"{plane}_below", encoding.top, "what a shift brings in")
-            self.stored[plane] = circuit.net(
-                plane, encoding.top, f"the stored word of {plane}", "output"
+            circuit.input(f"{plane}_below", encoding.top, "what a shift brings in")
+            note = f"the stored word of {plane}"
+            self._stored[plane] = circuit.net(plane, encoding.top, note, "output")
+            lowest_start = system.codes_of(system.start_of(plane))[0]
+            self.reset_words[plane] = int(encoding.encode(np.array(lowest_start)))
+        stepped = datapath.build(circuit, self)
+        circuit.section("What the cell stores.")
+        for plane, stored in self._stored.items():
+            below, start = (
+                circuit[f"{plane}_below"],
+                Word.constant(self.reset_words[plane], stored.width),
             )
-        if u := self.stored.get("u"):
-            zero, u_shift = Word.constant(0).resized(u.width), circuit.input("u_shift")
-            circuit.place(gates.register, [u], clk, rst, zero, u_shift, below["u"])
-        y, system = self.stored["y"], datapath.system
-        start = system.codes_of(system.start_of("y"))[0]
-        self.reset_word = int(datapath.encodings["y"].encode(np.array(start)))
-        reset_value = Word.constant(self.reset_word).resized(y.width)
-        next_y = datapath.build(circuit, self)["y"].resized(y.width)
-        circuit.place(state_register, [y], clk, rst, reset_value, shift, below["y"], step, next_y)
+            if plane in stepped:
+                words = {"below": below, "stepped": stepped[plane].resized(stored.width)}
+                circuit.place(_state_register, stored=stored, reset_word=start, **words)
+            else:
+                Clocked(circuit, circuit[self.shifts[plane]], circuit["rst"]).drive(
+                    stored, below, start
+                )
+        self.module = circuit.finish(name, f"{about}\n{datapath.stored_words}".strip())
 
     def at(self, source: Source, down: int = 0, right: int = 0) -> Word:
         if source not in self._own:
-            self._own[source] = source.build(self.circuit, self.stored[source.plane], source.name)
+            self._own[source] = source.build(self._circuit, self._stored[source.plane], source.name)
         return self._from(source, (down, right))
 
     def column(self, column: Column, right: int) -> Word:
         if column not in self._own:
             cells = [self.at(column.source, down) for down in column.downs]
-            self._own[column] = column.build(self.circuit, cells, column.name)
+            self._own[column] = column.build(self._circuit, cells, column.name)
         return self._from(column, (0, right))
 
     def pair(self, column: Column, combine: Module) -> tuple[Word, Word]:
         own = self.column(column, 0)
         self.paired = self._share(column), combine
-        both = self.circuit.input(
-            "pair", (1 << combine.ports[-1].width) - 1, f"from {combine.name}"
+        pair = self._circuit.vector(
+            "pair", combine.ports[-1].width, f"from {combine.name}", "input"
         )
-        return both, self.circuit.input(
-            "outer", own.top, "the column away from the pair's other cell"
-        )
+        outer = self._circuit.input("outer", own.top, "the column away from the pair's other cell")
+        return pair, outer
 
     def _from(self, what: Source | Column, position: Position) -> Word:
         if position == (0, 0):
             return self._own[what]
-        shared = self._share(what)
-        if position not in shared.inputs:
-            name = f"{shared.port}_{compass(*position)}"
-            shared.inputs[position] = self.circuit.input(name, self._own[what].top)
-        return shared.inputs[position]
+        if (what, position) not in self._neighbours:
+            shared = self._share(what)
+            port = self._circuit.input(f"{shared.port}_{compass(*position)}", self._own[what].top)
+            self._neighbours[what, position], shared.inputs[position] = port, str(port)
+        return self._neighbours[what, position]
 
     def _share(self, what: Source | Column) -> Shared:
         if what not in self.shared:
             note = what.note if isinstance(what, Source) else ""
-            port = self.circuit.output(what.name, self._own[what], note)
-            self.shared[what] = Shared(port, what.outside)
+            port = self._circuit.output(what.name, self._own[what], note)
+            self.shared[what] = Shared(str(port), port.width, what.outside)
         return self.shared[what]

@@ -6,6 +6,7 @@ rounding or output function is left in the hardware. The count stays in carry-sa
 leaves the adders: word = {kind, four, two, two, one}, and it includes the cell itself.
 """
 
+import textwrap
 from itertools import permutations
 
 import numpy as np
@@ -27,6 +28,14 @@ _RING = {at for at in NINE if at != (0, 0)}
 _COUNTS = (np.arange(16)[:, None] >> np.arange(4) & 1) @ [1, 2, 2, 4]
 _MOST_KINDS = 16
 _MOST_KINDS_TO_ORDER = 5
+
+_STORED_WORDS = """\
+A cell does not store {plane}, but the two things that decided it in the last step:
+  bits 3:0  how many cells of its 3x3 block counted, itself among them. These bits are worth
+            4, 2, 2 and 1, just as they leave the adders. A cell counts if its code is {counted}.
+  bits {top}:4  the kind of its own code before that step:
+{kinds}
+So the word's code is the template's formula for that count and that kind."""
 
 
 class CountingDatapath:
@@ -78,6 +87,13 @@ class CountingDatapath:
         )
         self._band, self._next_kind = band.ravel(), by_band.T
         self._stored = Source.word(system.result, encoding)
+        kinds = (f"{n}: {_listed(values[kind_of_value == kind])}" for n, kind in enumerate(order))
+        self.stored_words = _STORED_WORDS.format(
+            plane=system.result,
+            counted=_listed(values[counted.feature(values) == 1]),
+            top=max(encoding.bits - 1, 4),
+            kinds=textwrap.indent("\n".join(kinds), " " * 14),
+        )
 
     def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
         adder = luts.full_adder(f"{self._prefix}_add3")
@@ -95,15 +111,21 @@ class CountingDatapath:
     def _kind(self, circuit: Circuit, stored: Word) -> Word:
         about = "sorts the stored counts into the bands that the template tells apart."
         sorter = luts.lut(f"{self._prefix}_band", about, self._band.tolist())
-        band = luts.apply(circuit, sorter, "band", [stored.resized(4)], "of the stored count")
+        band = luts.apply(
+            circuit, sorter, "band", [stored.resized(4)], "which band the stored count is in"
+        )
         kinds, bands = np.indices(self._next_kind.shape).reshape(2, -1)
         keys, note = (
             kinds << band.width | bands,
-            "which base value this y gives the cell's next sum",
+            "of the cell's present code",
         )
         return table(
             circuit, "kind", Word.join(stored >> 4, band), keys, self._next_kind.ravel(), note
         )
+
+
+def _listed(codes: Codes) -> str:
+    return textwrap.shorten(", ".join(map(str, codes)), 72, placeholder=" ...")
 
 
 def _simplest_order(next_kind: Codes) -> list[int]:

@@ -28,6 +28,7 @@ def cannot_fuse(system: System, reason: str) -> InputError:
 
 
 class FusedDatapath:
+    stored_words = "The stored bit is 1 for a live cell."
     shares_luts = True
 
     def __init__(self, system: System, prefix: str) -> None:

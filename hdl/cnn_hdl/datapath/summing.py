@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from cnn_hdl.datapath.output import output_stage
-from cnn_hdl.datapath.window import Source, Window, add_up, compass, describe
+from cnn_hdl.datapath.window import Source, Window, add_up, describe
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
+from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.features import Feature, Group, Sum
 from cnn_model.analysis.reach import Reach
@@ -15,6 +16,7 @@ from cnn_model.arithmetic.system import Position, System, Update
 
 
 class SummingDatapath:
+    stored_words = ""
     shares_luts = False
 
     def __init__(self, system: System, reach: Reach, sums: Mapping[str, Sum]) -> None:

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
-from cnn_hdl.logic.verilog import Module, identifier
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.names import compass, identifier
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.features import Feature
 from cnn_model.arithmetic.system import Position, System
@@ -41,8 +40,7 @@ class Source:
     @classmethod
     def word(cls, plane: str, encoding: Encoding) -> "Source":
         """The stored word itself."""
-        words = np.arange(encoding.top + 1)
-        return cls(f"{plane}_word", "", plane, words, words)
+        return cls(f"{plane}_word", "", plane, encoding.words, encoding.words)
 
     @property
     def top(self) -> int:
@@ -89,6 +87,7 @@ class Window(Protocol):
 class Datapath(Protocol):
     system: System
     encodings: dict[str, Encoding]  # for each plane that a cell must store
+    stored_words: str  # what they mean, for a comment, unless they are plain numbers
     shares_luts: bool  # with its neighbours, in modules that synthesis keeps and so cannot merge
 
     def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
@@ -102,12 +101,6 @@ def describe(feature: Feature) -> tuple[str, str]:
     function = identifier(feature.function)
     argument = "difference" if feature.difference_of else feature.plane
     return f"{function}_of_{argument}", f"{function}({argument}), in steps up from its least value"
-
-
-def compass(down: int, right: int) -> str:
-    """ "nw" for (-1, -1), and "s2e" for (2, 1)."""
-    moves = (("s" if down > 0 else "n", abs(down)), ("e" if right > 0 else "w", abs(right)))
-    return "".join(f"{way}{far if far > 1 else ''}" for way, far in moves if far) or "centre"
 
 
 def add_up(

@@ -3,23 +3,23 @@
 from functools import cached_property
 
 from cnn_hdl.datapath.cell import Cell
-from cnn_hdl.designs.design import Design
-from cnn_hdl.designs.grid import grid
+from cnn_hdl.designs.design import Design, bits_text
 from cnn_hdl.interface.manifest import ArrayManifest
-from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.verilog import Module, Port, module
+from cnn_hdl.logic.clocked import clocked_circuit
+from cnn_hdl.logic.grid import Grid
+from cnn_hdl.logic.module import Bundle, Module, Port
 from cnn_model import InputError, Network
 
 MAX_CELLS = 1 << 16
 
 _TIMING = """
     Everything happens at the rising edge of clk. The first control that is high wins:
-      rst     sets each y to the word {reset}{u_reset}.
-      shift   moves each row of y up one. The top row is on y_out, and y_in enters at the bottom.
+      rst     sets {reset}.
+      shift   moves each row of {y} up. The top row is on {y}_out, and {y}_in enters at the bottom.
       step    takes {one_step}.
-    With all three low, y holds. y_out comes straight from registers.
-    To load, shift {height} times, top row first. To read, sample y_out before each shift.
-    Feeding y_out back to y_in while reading leaves the picture as it was.
+    With all three low, {y} holds. {y}_out comes straight from registers.
+    To load, shift {height} times, top row first. To read, sample {y}_out before each shift.
+    Feeding {y}_out back to {y}_in while reading leaves the picture as it was.
     A row holds column 0 in its lowest {bits}.
 """
 
@@ -50,45 +50,56 @@ class Array(Design):
 
     @cached_property
     def _manifest(self) -> ArrayManifest:
-        return ArrayManifest(**self._common_fields(), reset={"y": self._cell.reset_word, "u": 0})
+        return ArrayManifest(**self._common_fields(), reset=self._cell.reset_words)
 
     @cached_property
     def _cell(self) -> Cell:
-        return Cell(self._datapath)
-
-    def _top(self) -> Module:
         name = f"{self._prefix}_cell"
         about = f"{name}: one cell of {self.top}, whose header gives the number formats."
-        inside = [convert(self._cell.circuit, name, about)]
-        inside += [self._cell.paired[1]] if self._cell.paired else []
-        body = grid(self._cell, name, self.width, self.height, self._system.boundary)
-        return module(self.top, self._header(), self._ports(), body, inside=inside)
+        return Cell(self._datapath, name, about)
 
-    def _ports(self) -> list[Port]:
-        row = {plane: self.width * each.bits for plane, each in self._encodings.items()}
-        ports = [
-            Port("clk", "input", 1),
-            Port("rst", "input", 1, "synchronous reset, active high"),
-            Port("shift", "input", 1, "move the rows of y up one"),
-            Port("step", "input", 1, "take one step"),
-            Port("y_in", "input", row["y"], "the row of y that enters at the bottom", True),
-            Port("y_out", "output", row["y"], "the top row of y", True),
-        ]
-        if "u" in row:
-            ports += [
-                Port("u_shift", "input", 1, "move the rows of u up one, whatever y does"),
-                Port("u_in", "input", row["u"], "the row of u that enters at the bottom", True),
-            ]
-        return ports
+    @cached_property
+    def _module(self) -> Module:
+        (circuit, _), cell, boundary = clocked_circuit(), self._cell, self._system.boundary
+        moved = " and ".join(self._system.updated)
+        circuit.flags("input", shift=f"move the rows of {moved} up one", step="take one step")
+        for plane in self._encodings:
+            circuit.bundle(self._rows_of(plane))
+        circuit.add_part(
+            Grid(
+                pins={port: circuit[port] for port in circuit.nets},
+                outputs=tuple(f"{plane}_out" for plane in self._system.updated),
+                cell=cell.module,
+                width=self.width,
+                height=self.height,
+                boundary=boundary if isinstance(boundary, str) else "constant",
+                controls=cell.controls,
+                stored={plane: each.bits for plane, each in self._encodings.items()},
+                shared=tuple(cell.shared.values()),
+                paired=cell.paired,
+            )
+        )
+        return circuit.finish(self.top, self._header())
+
+    def _rows_of(self, plane: str) -> Bundle:
+        bits, moved = self.width * self._encodings[plane].bits, " and ".join(self._system.updated)
+        entering = Port(
+            f"{plane}_in", "input", bits, f"the row of {plane} that enters at the bottom", True
+        )
+        if plane in self._system.updated:
+            leaving = Port(f"{plane}_out", "output", bits, f"the top row of {plane}", True)
+            return Bundle(plane, (entering, leaving))
+        meaning = f"move the rows of {plane} up one, whatever {moved} does"
+        return Bundle(plane, (Port(self._cell.shifts[plane], "input", 1, meaning), entering))
 
     def _header(self) -> str:
-        steps, bits = self._passes_per_generation, self._encodings["y"].bits
+        steps, words = self._passes_per_generation, self._cell.reset_words
         timing = _TIMING.format(
-            reset=self._cell.reset_word,
-            u_reset=" and each u to the word 0" * ("u" in self._encodings),
+            reset=" and ".join(f"each {plane} to the word {word}" for plane, word in words.items()),
+            y=self._system.result,
             one_step="a whole generation" if steps == 1 else f"one of a generation's {steps} steps",
             height=self.height,
-            bits=f"{bits} bits" if bits > 1 else "bit",
+            bits=bits_text(self._encodings[self._system.result].bits).removeprefix("1 "),
         )
         size = f"{self.width} columns by {self.height} rows"
         return self._datasheet(f"a cellular neural network of {size}, one step a clock.", timing)

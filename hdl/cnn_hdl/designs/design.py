@@ -3,7 +3,7 @@
 import json
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
@@ -12,6 +12,9 @@ from typing import Any, ClassVar
 
 from cnn_hdl.datapath import datapath_for
 from cnn_hdl.designs.weights_text import weights_text
+from cnn_hdl.emit.block import block_for, signals_for
+from cnn_hdl.emit.text import quoted, table_text
+from cnn_hdl.emit.verilog import verilog_files
 from cnn_hdl.export.fusesoc import core_files
 from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.export.plain_bench.text import bench_files
@@ -20,7 +23,8 @@ from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 from cnn_hdl.interface.runs import loadable_start
-from cnn_hdl.logic.verilog import Module, Port, identifier, quoted, table_text
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.names import identifier
 from cnn_model import InputError, Network
 from cnn_model.arguments import check_instance
 from cnn_model.board import check_size
@@ -72,7 +76,16 @@ class Design(ABC):
     @cached_property
     def verilog(self) -> dict[str, str]:
         """Each Verilog file's text by its name."""
-        return dict(self._top().files)
+        return verilog_files(self._module)
+
+    def signals(self) -> dict[str, Any]:
+        """A new MyHDL signal for each port, by the port's name."""
+        return signals_for(self._module)
+
+    @cached_property
+    def block(self) -> Callable[..., Any]:
+        """The design as a MyHDL block, which takes a signal for each port: `block(**signals())`."""
+        return block_for(self._module)
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -163,17 +176,15 @@ class Design(ABC):
             "signal_frac": format.signal_frac,
             "weight_frac": format.weight_frac,
             "rounding": format.rounding,
-            "ports": list(self._ports()),
+            "ports": self._module.ports,
             "encodings": self._encodings,
             "updated": tuple(self._system.updated),
             "result": self._system.result,
         }
 
+    @property
     @abstractmethod
-    def _top(self) -> Module: ...
-
-    @abstractmethod
-    def _ports(self) -> Sequence[Port]: ...
+    def _module(self) -> Module: ...
 
     @property
     def _template_file(self) -> str:
@@ -220,18 +231,21 @@ class Design(ABC):
         """The command's flags for this design. The template's file holds all its other settings."""
         format = vars(self.network.format)
         changed = (key for key, default in vars(Format()).items() if format[key] != default)
-        size = f"--size {self.width}x{self.height}"
-        return [
-            size,
-            *["--fuse"] * self.fuse,
-            *[f"--name {self.name}"] * (self.name is not None),
-            *(f"--{key.replace('_', '-')} {format[key]}" for key in changed),
-        ]
+        flags = [f"--size {self.width}x{self.height}"]
+        if self.fuse:
+            flags.append("--fuse")
+        if self.name is not None:
+            flags.append(f"--name {self.name}")
+        return flags + [f"--{key.replace('_', '-')} {format[key]}" for key in changed]
 
 
 def manifest_of(design: Design) -> Manifest:
     """`Design.manifest` is this, as plain data."""
     return design._manifest
+
+
+def module_of(design: Design) -> Module:
+    return design._module
 
 
 def _checked_name(name: str) -> str:
@@ -242,9 +256,9 @@ def _checked_name(name: str) -> str:
 
 
 def _describe(plane: str, encoding: Encoding) -> str:
-    start = f"{plane} is stored as a word of {encoding.bits} bit{'s' * (encoding.bits > 1)}"
+    start = f"{plane} is stored as a word of {bits_text(encoding.bits)}"
     if encoding.spacing:
-        times = f"{encoding.spacing} * " * (encoding.spacing > 1)
+        times = f"{encoding.spacing} * " if encoding.spacing > 1 else ""
         return f"{start}, from 0 to {encoding.top}: code = {times}word - {-encoding.codes[0]}."
     codes = ["-" if code == NO_CODE else str(code) for code in encoding.codes.tolist()]
     rows = [
@@ -254,6 +268,10 @@ def _describe(plane: str, encoding: Encoding) -> str:
     return f"{start}, with these codes (- is never stored):\n" + textwrap.indent(
         table_text(rows), "  "
     )
+
+
+def bits_text(bits: int) -> str:
+    return "1 bit" if bits == 1 else f"{bits} bits"
 
 
 def _fill(text: str) -> str:

@@ -6,10 +6,9 @@ from cnn_hdl.chain.chain import Link
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.video import Streaming
 from cnn_hdl.interface.manifest import StreamManifest, Tap
-from cnn_hdl.logic.clocked import Clocked, Counter
-from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.verilog import Module
-from cnn_hdl.logic.word import HIGH, Word
+from cnn_hdl.logic.clocked import Clocked, Counter, clocked_circuit
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.word import Word
 from cnn_model import InputError
 
 _TIMING = """\
@@ -48,9 +47,7 @@ class Stream(Streaming):
 
     @cached_property
     def _layout(self) -> Layout:
-        return self._layout_with(
-            planes={plane: each.bits for plane, each in self._encodings.items()}, gaps=True
-        )
+        return self._layout_with(gaps=True)
 
     @property
     def _port_lanes(self) -> int:
@@ -66,25 +63,21 @@ class Stream(Streaming):
         return ports + self.stages + self._chain.lag
 
     def _build(self) -> tuple[Module, list[Tap]]:
-        clocked = self._new_circuit()
-        circuit = clocked.circuit
-        room = circuit.net("room", 1, "the output's FIFO can take all that is under way")
-        received = self._receive(clocked, HIGH, room, self._layout.beats, self._chain.lag)
-        links = self._chain.build(
-            clocked, Link(received.restart, received.advance, received.planes)
+        circuit, clocked = clocked_circuit()
+        circuit.flags("output", error="a frame was malformed")
+        received = self._receive(
+            clocked, self._layout.beats, self._chain.lag, may_begin=1, give_up=0
         )
-        under_way = 1 + self._unpack.latency + self.stages
-        self._send(clocked, links[-1].planes["y"], _in_picture(clocked, links[-1]), room, under_way)
-        circuit.output("error", received.error, "a frame was malformed")
+        links = self._chain.build(clocked, received)
+        result, valid = links[-1].planes[self._system.result], _in_picture(clocked, links[-1])
+        self._send(clocked, result, valid, under_way=1 + self._unpack.latency + self.stages)
         steps = self.stages * self._steps_per_clock
         summary = (
             f"{steps} step(s) of a cellular neural network on {self.width}x{self.height} video."
         )
         timing = _TIMING.format(video=self._video_text(), pause=self._pause, latency=self._latency)
         header = self._datasheet(summary, timing)
-        return convert(circuit, self.top, header), [
-            link.tap(self._system.updated) for link in links
-        ]
+        return circuit.finish(self.top, header), [link.tap(self._system.updated) for link in links]
 
 
 def _in_picture(clocked: Clocked, link: Link) -> Word:
@@ -92,9 +85,8 @@ def _in_picture(clocked: Clocked, link: Link) -> Word:
     if link.lag == 0:
         return link.advance
     circuit = clocked.circuit
+    circuit.section("The first beats after a restart only fill the stages.")
     counting = clocked.cleared_by(link.restart).when(link.advance)
-    filled = circuit.net("filled", 1, "the picture has reached the last stage's output")
-    counting.drive(
-        filled, circuit.either("fills", filled, Counter(counting, "filling", link.lag).last)
-    )
-    return circuit.both("result_valid", link.advance, filled)
+    fills = circuit.and_("fills", link.advance, Counter(counting, "filling", link.lag).last)
+    filled = counting.sticky("filled", fills, "the picture has reached the last stage's output")
+    return circuit.and_("result_valid", link.advance, filled)

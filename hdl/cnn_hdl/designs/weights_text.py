@@ -4,7 +4,7 @@ import textwrap
 from collections import defaultdict
 from itertools import product
 
-from cnn_hdl.logic.verilog import quoted
+from cnn_hdl.emit.text import quoted
 from cnn_model.fixed import Format, quantise
 from cnn_model.language.template import OUTPUTS, Template
 

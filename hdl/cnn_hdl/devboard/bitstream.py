@@ -8,6 +8,7 @@ from cnn_hdl.designs.design import Design
 from cnn_hdl.devboard.catalogue import DevelopmentBoard, board_named
 from cnn_hdl.devboard.protocol import Protocol, identity_text
 from cnn_hdl.devboard.top import board_top
+from cnn_hdl.emit.verilog import verilog_files
 from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.synthesis.devices import ICE40
 from cnn_hdl.synthesis.fit import Fit
@@ -55,12 +56,13 @@ def build_bitstream(
     if whole(seed, "the seed", 0) >= 1 << 31:
         raise InputError(f"the seed must be below 2^31, not {seed}")
     top = board_top(design, target)
+    verilog = verilog_files(top)
     identity = identity_text(Protocol.of(design).identity)
     build = Build(board=board, top=top.name, identity=identity, clock_mhz=target.clock_mhz)
     device, (extension, pins) = target.device, target.constraints
     pins_file = f"{top.name}.{extension}"
     bitstream = f"{top.name}.bin" if device.family is ICE40 else f"{top.name}.bit"
-    sources = {file: text.encode() for file, text in (*top.files.items(), (pins_file, pins))}
+    sources = {file: text.encode() for file, text in (*verilog.items(), (pins_file, pins))}
     kept = OutputFolder(output, f"build --board {board}", design.top, design.verilog, overwrite)
     kept.check({**sources, **dict.fromkeys((bitstream, *_LOGS))})
     with scratch_folder() as folder:
@@ -68,7 +70,7 @@ def build_bitstream(
             return replace(
                 build, reason=_too_large(f"about {round(need.logic_cells, -2):,.0f}", target)
             )
-        map_verilog(top.files.values(), top.name, device.family, folder)
+        map_verilog(verilog.values(), top.name, device.family, folder)
         cells = pack(device, folder)
         build = replace(build, logic_cells=cells)
         if cells > device.logic_cells:

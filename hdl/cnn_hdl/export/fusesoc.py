@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from cnn_hdl.emit.text import bit_range, comment, instance, quoted, table_text
 from cnn_hdl.interface.manifest import Manifest
-from cnn_hdl.logic.verilog import Port, bit_range, comment, instance, quoted, table_text
+from cnn_hdl.logic.module import Port
 
 _BENCH_FOLDER = "bench"  # apart from the design, so that *.v is the design alone
 

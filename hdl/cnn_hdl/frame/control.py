@@ -3,247 +3,229 @@
 import numpy as np
 from myhdl import always, always_comb, block
 
-from cnn_hdl.logic import gates
+from cnn_hdl.interface.buses import DATA_BITS
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.gates import Process, Signal
+from cnn_hdl.logic.clocked import Clocked, clocked_circuit
+from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.lookup import lookup
-from cnn_hdl.logic.verilog import Module
-from cnn_hdl.logic.word import LOW, Word
+from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.word import HIGH, LOW, Word
 
 PLANNING_CLOCKS = 3  # before each pass, and once more to find that the run is over
 
+_STATES = {
+    "IDLE": "",
+    "LOAD": "",
+    "SEND": "",
+    "SUBTRACT": "a run: find how many steps are left",
+    "COMPARE": "a run: find whether it is over, and how many stages the next pass needs",
+    "DECIDE": "a run: end it, or start the pass",
+    "PASS": "a run: the picture goes through the stages once",
+}
+
 
 @block
-def _commands(
-    run_wanted: Signal,
-    send_wanted: Signal,
-    stop_wanted: Signal,
-    until_settled: Signal,
-    resumes: Signal,
-    give_up: Signal,
-    asked: Signal,
-    clk: Signal,
-    rst: Signal,
-    run: Signal,
-    early: Signal,
-    send: Signal,
-    stop: Signal,
-    resume: Signal,
-    steps: Signal,
-    in_run: Signal,
-    idle: Signal,
-    loading: Signal,
-) -> Process:
-    # A command waits its turn, so one that is given during a load follows the load.
-    @always(clk.posedge)
+def _state_machine(m: Pins) -> Process:
+    @always_comb
+    def decode() -> None:
+        m.idle.next = m.state == m.IDLE and not m.load_begins
+        m.loading.next = m.state == m.LOAD
+        m.sending.next = m.state == m.SEND
+        m.running.next = m.state == m.PASS
+        m.in_run.next = (
+            m.state == m.SUBTRACT or m.state == m.COMPARE or m.state == m.DECIDE or m.running
+        )
+        m.run_starts.next = m.idle and m.run_waits
+        m.may_load.next = m.idle and not m.run_waits and not m.send_waits
+        m.busy.next = not m.may_load or not m.sender_empty
+
+    @always(m.clk.posedge)
+    def step() -> None:
+        if m.state == m.IDLE:
+            if m.load_begins:
+                m.state.next = m.LOAD
+            elif m.run_waits:
+                m.state.next = m.SUBTRACT
+            elif m.send_waits:
+                m.state.next = m.SEND
+        elif m.state == m.LOAD:
+            if m.counted:
+                m.state.next = m.IDLE
+        elif m.state == m.SEND:
+            if m.all_sent:
+                m.state.next = m.IDLE
+        elif m.state == m.SUBTRACT:
+            m.state.next = m.COMPARE
+        elif m.state == m.COMPARE:
+            m.state.next = m.DECIDE
+        elif m.state == m.DECIDE:
+            if m.finished:
+                m.state.next = m.IDLE
+            else:
+                m.state.next = m.PASS
+        else:
+            if m.counted:
+                m.state.next = m.SUBTRACT
+        if m.rst:
+            m.state.next = m.IDLE
+
+    return decode, step
+
+
+@block
+def _commands(m: Pins) -> Process:
+    @always(m.clk.posedge)
     def logic() -> None:
-        if run and not in_run and not run_wanted:
-            run_wanted.next = 1
-            until_settled.next = early
-            resumes.next = resume
-            asked.next = steps
-        send_wanted.next = send or (send_wanted and (run_wanted or not idle))
-        give_up.next = (give_up or stop) and loading
-        stop_wanted.next = (stop_wanted or stop) and (in_run or run_wanted)
-        if rst or in_run:
-            run_wanted.next = 0
-        if rst:
-            send_wanted.next = 0
-            stop_wanted.next = 0
+        if m.run and not m.in_run and not m.run_waits:
+            m.run_waits.next = 1
+            m.ends_if_settled.next = m.until_settled
+            m.resumes.next = m.resume
+            m.steps_asked.next = m.steps
+        m.send_waits.next = m.send or (m.send_waits and (m.run_waits or not m.idle))
+        "A stop lasts as long as the load or the run that it is for."
+        m.give_up.next = (m.give_up or m.stop) and m.loading
+        m.stopping.next = (m.stopping or m.stop) and (m.in_run or m.run_waits)
+        if m.rst or m.in_run:
+            m.run_waits.next = 0
+        if m.rst:
+            m.send_waits.next = 0
+            m.stopping.next = 0
 
     return logic
 
 
 @block
-def _sequence(
-    loading: Signal,
-    in_run: Signal,
-    reckoning: Signal,
-    planning: Signal,
-    running: Signal,
-    sending: Signal,
-    idle: Signal,
-    may_load: Signal,
-    busy: Signal,
-    clk: Signal,
-    rst: Signal,
-    load_begins: Signal,
-    run_wanted: Signal,
-    send_wanted: Signal,
-    finished: Signal,
-    counted: Signal,
-    all_sent: Signal,
-    sender_empty: Signal,
-) -> Process:
+def _progress(m: Pins) -> Process:
     @always_comb
-    def at_rest() -> None:
-        idle.next = not (loading or in_run or sending or load_begins)
+    def events() -> None:
+        m.pass_ends.next = m.running and m.counted
 
-    @always_comb
-    def status() -> None:
-        may_load.next = idle and not run_wanted and not send_wanted
-        busy.next = not idle or run_wanted or send_wanted or not sender_empty
+    @always(m.clk.posedge)
+    def plan() -> None:
+        m.steps_left.next = m.steps_asked - m.done
+        m.finished.next = m.steps_left == 0 or m.settled or m.stopping
+        if not m.running:
+            m.active.next = m.planned
 
-    @always(clk.posedge)
-    def logic() -> None:
-        loading.next = load_begins or (loading and not counted)
-        sending.next = (idle and send_wanted and not run_wanted) or (sending and not all_sent)
-        in_run.next = (idle and run_wanted) or (in_run and not (planning and finished))
-        reckoning.next = in_run and not running and not reckoning and not planning
-        planning.next = reckoning
-        running.next = (planning and not finished) or (running and not counted)
-        if rst:
-            loading.next = 0
-            sending.next = 0
-            in_run.next = 0
-            reckoning.next = 0
-            planning.next = 0
-            running.next = 0
+    @always(m.clk.posedge)
+    def counters() -> None:
+        if m.rst or (m.run_starts and not m.resumes):
+            m.done.next = 0
+            m.clocks.next = 0
+        elif m.in_run:
+            m.clocks.next = m.clocks + 1
+            if m.pass_ends:
+                m.done.next = m.done + m.steps_in_pass
+        elif m.preset:
+            m.done.next = m.steps
+            m.clocks.next = m.steps
 
-    return at_rest, status, logic
+    @always(m.clk.posedge)
+    def settling() -> None:
+        if m.rst or m.run_starts or m.loading:
+            m.settled.next = 0
+        elif m.pass_ends:
+            m.settled.next = m.ends_if_settled and m.whole_generation and not m.changed
+
+    return events, plan, counters, settling
 
 
 @block
-def _account(
-    done: Signal,
-    clocks: Signal,
-    settled: Signal,
-    finished: Signal,
-    active: Signal,
-    phase: Signal,
-    from_start: Signal,
-    clk: Signal,
-    rst: Signal,
-    steps: Signal,
-    left: Signal,
-    preset: Signal,
-    starts: Signal,
-    resumes: Signal,
-    in_run: Signal,
-    running: Signal,
-    loading: Signal,
-    counted: Signal,
-    changed: Signal,
-    until_settled: Signal,
-    stop_wanted: Signal,
-    planned: Signal,
-    active_wide: Signal,
-    next_phase: Signal,
-) -> Process:
-    @always(clk.posedge)
-    def logic() -> None:
-        if in_run:
-            clocks.next = clocks + 1
-        elif preset:
-            done.next = steps
-            clocks.next = steps
-        if not running:
-            active.next = planned
-        finished.next = left == 0 or settled or stop_wanted
-        if running and counted:
-            done.next = done + active_wide
-            phase.next = next_phase
-            from_start.next = from_start or phase == 0
-            settled.next = (
-                until_settled and (from_start or phase == 0) and next_phase == 0 and not changed
-            )
-        if starts:
-            from_start.next = 0
-        if rst or (starts and not resumes):
-            done.next = 0
-            clocks.next = 0
-        if rst or starts or loading:
-            settled.next = 0
-        if rst or loading:
-            phase.next = 0
+def _phase(m: Pins) -> Process:
+    @always_comb
+    def decode() -> None:
+        m.generation_starts.next = m.phase == 0
+        m.whole_generation.next = (m.saw_start or m.generation_starts) and m.next_phase == 0
 
-    return logic
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.pass_ends:
+            m.phase.next = m.next_phase
+            m.saw_start.next = m.saw_start or m.generation_starts
+        if m.run_starts:
+            m.saw_start.next = 0
+        if m.rst or m.loading:
+            m.phase.next = 0
+
+    return decode, logic
 
 
 def control(name: str, stages: int, per_generation: int) -> Module:
     """`per_generation` is how many stages' work makes a generation."""
-    circuit = Circuit()
-    clk, rst, load_begins, counted, changed, all_sent = map(
-        circuit.input, ("clk", "rst", "load_begins", "counted", "changed", "all_sent")
+    circuit, _ = clocked_circuit()
+    circuit.flags("input", run="", until_settled="", send="", stop="", resume="", preset="")
+    circuit.vector("steps", DATA_BITS, port="input")
+    circuit.flags(
+        "input",
+        load_begins="",
+        counted="a load or a pass has been stored and tallied",
+        changed="that pass changed a cell",
+        all_sent="the picture has reached the sender",
+        sender_empty="",
     )
-    steps, command = (
-        circuit.vector("steps", 32, port="input"),
-        circuit.vector("command", 6, port="input"),
+    circuit.flags("output", loading="", running="a pass is under way", sending="", may_load="")
+    circuit.flags("output", busy="", settled="", give_up="end the load as soon as it has to wait")
+    for counter in ("done", "clocks"):
+        circuit.vector(counter, DATA_BITS, port="output")
+
+    circuit.section("The state machine.")
+    circuit.states("state", **_STATES)
+    circuit.flags(idle="", in_run="", run_starts="", run_waits="", send_waits="", finished="")
+    circuit.place(_state_machine)
+
+    circuit.section(
+        "A command waits its turn, so one that is given during a load follows the load."
     )
+    circuit.flags(ends_if_settled="", resumes="", stopping="")
+    circuit.vector("steps_asked", DATA_BITS, "STEPS, as it was at the run command")
+    circuit.place(_commands)
 
-    def nets(*names: str, port: str | None = None) -> list[Word]:
-        return [circuit.net(each, 1, port=port) for each in names]
-
-    wishes = nets("run_wanted", "send_wanted", "stop_wanted", "until_settled")
-    run_wanted, send_wanted, stop_wanted, until_settled = wishes
-    in_run, planning, idle, finished = nets("in_run", "planning", "idle", "finished")
-    reckoning, resumes = nets("reckoning", "resumes")
-    give_up = circuit.net("give_up", 1, "end the load as soon as it has to wait", "output")
-    asked = circuit.vector("asked", 32, "STEPS, as it was at the run command")
-    loading, running, sending, may_load, busy, settled = nets(
-        "loading", "running", "sending", "may_load", "busy", "settled", port="output"
-    )
-    commands = *map(command.bit, range(5)), steps, in_run, idle, loading
-    circuit.place(_commands, [*wishes, resumes, give_up, asked], clk, rst, *commands)
-    states = [loading, in_run, reckoning, planning, running, sending, idle, may_load, busy]
-    events = load_begins, run_wanted, send_wanted, finished, counted, all_sent
-    circuit.place(_sequence, states, clk, rst, *events, circuit.input("sender_empty"))
-
-    done, clocks = (circuit.vector(port, 32, port="output") for port in ("done", "clocks"))
-    difference = circuit.wire("difference", asked.top, "", gates.subtract, asked, done)
-    left = Clocked(circuit, clk).register("left", difference, "steps still to take")
+    circuit.section("A pass uses every stage, unless fewer steps are left.")
+    left = circuit.vector("steps_left", DATA_BITS)
     active = circuit.net("active", max(stages, 2), "the stages that work in this pass")
-    phase = circuit.net("phase", max(per_generation - 1, 2), "steps into the generation")
-    from_start = circuit.net("from_start", 1, "this run saw the generation begin")
-    enough = circuit.at_least("enough", left, stages)
+    circuit.flags(pass_ends="")
+    enough = circuit.at_least("enough_left", left, stages)
     planned = circuit.select("planned", enough, Word.constant(stages), left.resized(active.width))
-    next_phase = LOW
+    whole_generation = HIGH
     if per_generation > 1:
-        planned, next_phase = _by_generations(
-            circuit, planned, active, phase, until_settled, per_generation
-        )
-    starts = circuit.both("starts", idle, run_wanted)
-    start = steps, left, command.bit(5), starts, resumes
-    inputs = *start, in_run, running, loading, counted, changed, until_settled, stop_wanted
-    sums = planned.resized(active.width), active.resized(32), next_phase.resized(phase.width)
+        planned, whole_generation = _by_generations(circuit, planned, active, per_generation)
+
+    circuit.section("The run's progress.")
     circuit.place(
-        _account,
-        [done, clocks, settled, finished, active, phase, from_start],
-        clk,
-        rst,
-        *inputs,
-        *sums,
+        _progress,
+        planned=planned.resized(active.width),
+        steps_in_pass=active.resized(DATA_BITS),
+        whole_generation=whole_generation,
     )
 
-    # The first stages are the ones to rest, so that the last always shows what its step changed.
-    resting = [
-        circuit.inverse("rests", circuit.at_least("works", active, stages - n))
-        for n in range(stages - 1)
-    ]
-    bypass = Word.join(LOW, *reversed(resting)).whole()
-    circuit.output(
-        "bypass", Clocked(circuit, clk).register("resting", bypass), "bit n: stage n + 1 rests"
-    )
-    circuit.output("generation_starts", circuit.equals("at_start", phase, 0))
-    return convert(circuit, name, f"{name}: loads, runs passes over the store, and sends.")
+    if stages > 1:
+        circuit.section("A short pass skips the first stages, so that the last shows what changed.")
+        needed = (circuit.at_least(f"needs_{n}", active, stages - n + 1) for n in range(1, stages))
+        skips = [circuit.not_(f"skips_{n}", each) for n, each in enumerate(needed, 1)]
+        bypass = Clocked(circuit).register("skipped", Word.join(LOW, *reversed(skips)).whole())
+        circuit.output("bypass", bypass, "bit n: stage n + 1 passes its input on")
+    return circuit.finish(name, f"{name}: loads, runs passes over the store, and sends.")
 
 
 def _by_generations(
-    circuit: Circuit, planned: Word, active: Word, phase: Word, until_settled: Word, length: int
+    circuit: Circuit, planned: Word, active: Word, length: int
 ) -> tuple[Word, Word]:
-    """To see a generation settle, a pass must end where the generation does."""
+    """The stages for the next pass, and whether this pass ends a generation that the run began."""
+    circuit.section("To see a generation settle, a pass must end where the generation does.")
+    phase = circuit.net("phase", max(length - 1, 2), "steps into the generation")
+    circuit.flags(saw_start="this run saw the generation begin", whole_generation="")
+    circuit.flags("output", generation_starts="")
     rest = weighted_sum(
         circuit, "rest", [(phase, -1)], length, top=length, note="of this generation"
     )
-    room = weighted_sum(
-        circuit, "overshoot", [(planned, 1), (rest, -1)], 1 << 16, top=(1 << 17) - 1
+    sign = max(planned.width, rest.width)
+    overshoot = weighted_sum(
+        circuit, "overshoot", [(planned, 1), (rest, -1)], 1 << sign, top=(2 << sign) - 1
     )
-    cut = circuit.both("cut", until_settled, room.bit(16))
-    total = weighted_sum(circuit, "reached", [(phase, 1), (active, 1)])
-    sums = np.arange(total.top + 1)
-    return circuit.select("planned", cut, rest, planned), lookup(
-        circuit, "next_phase", total, sums, sums % length
-    )
+    cut = circuit.and_("cut", circuit["ends_if_settled"], overshoot.bit(sign))
+    reached = weighted_sum(circuit, "reached", [(phase, 1), (active, 1)])
+    sums = np.arange(reached.top + 1)
+    next_phase = lookup(circuit, "next_phase", reached, sums, sums % length)
+    circuit.place(_phase, next_phase=next_phase.resized(phase.width))
+    return circuit.select("within_generation", cut, rest, planned), circuit["whole_generation"]

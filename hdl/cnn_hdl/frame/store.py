@@ -1,4 +1,4 @@
-"""The frame store, with a register on each side that also gears it to the narrower ports.
+"""The frame store: a RAM, with a register on each side that also fits it to the narrower ports.
 
 A pass writes each row back where it was read. On a torus the first rows are read again at the end
 of the pass, so they alone have two banks, which take turns.
@@ -6,22 +6,37 @@ of the pass, so they alone have two banks, which take turns.
 
 from myhdl import always, block
 
-from cnn_hdl.chain.layout import EARLIER, Layout
+from cnn_hdl.chain.layout import Layout, earlier
+from cnn_hdl.frame.sweeps import pass_sweep, send_sweep, write_sweep
 from cnn_hdl.logic.arithmetic import weighted_sum
-from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked, Counter, memory
-from cnn_hdl.logic.convert import convert
-from cnn_hdl.logic.gates import Process, Signal
-from cnn_hdl.logic.word import HIGH, Word
+from cnn_hdl.logic.clocked import Clocked, clocked_circuit, memory
+from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.word import HIGH, LOW, Word
 
 READ_CLOCKS = 4  # from the counters to the read register
 
 
 @block
-def _switch(out: Signal, clk: Signal, off: Signal, on: Signal) -> Process:
-    @always(clk.posedge)
+def _write_register(m: Pins) -> Process:
+    @always(m.clk.posedge)
     def logic() -> None:
-        out.next = (out or on) and not off
+        if m.running:
+            m.word.next = m.result
+        elif m.load_valid:
+            m.word.next = m.with_next_part
+
+    return logic
+
+
+@block
+def _read_register(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.read_moves:
+            if m.takes_word:
+                m.word.next = m.fresh
+            else:
+                m.word.next = m.otherwise
 
     return logic
 
@@ -34,197 +49,119 @@ class Store:
 
         One that is sent reaches the sender after `pack_clocks`.
         """
-        self._layout, self._port_lanes, self._pack_clocks = layout, port_lanes, pack_clocks
-        self._gears = layout.lanes // port_lanes
-        self.slots = layout.beats * self._gears  # port beats that fill a stored row
-        self.planes = [
-            plane for plane in layout.planes if plane != EARLIER or layout.stores_earlier
-        ]
-        self._words = layout.beats * layout.height
-        self._banked = layout.beats * min(layout.halo[0], layout.height)
-        self._circuit = circuit = Circuit()
-        self._clocked = Clocked(circuit, circuit.input("clk"))
-        self._rst, self._loading, self._running, self._sending = map(
-            circuit.input, ("rst", "loading", "running", "sending")
+        self._layout, self._port_lanes = layout, port_lanes
+        self._parts = layout.lanes // port_lanes  # beats of the port in a word
+        self.slots = layout.beats * self._parts  # beats of the port that fill a stored row
+        self.planes = layout.stored_planes
+        self._banked = layout.beats * min(layout.halo[0], layout.height)  # words
+        self._circuit, self._clocked = circuit, _ = clocked_circuit()
+        circuit.flags(
+            "input", loading="", running="", sending="", load_valid="", counted="", room=""
         )
-        self._in_pass = self._clocked.cleared_by(circuit.inverse("no_pass", self._running))
-        self._bank = circuit.net("bank", 1, "which holds the first rows now")
-        write, write_at, beat = self._write_side(READ_CLOCKS + chain_clocks)
-        stored = circuit.vector("stored", beat.width)
-        pins = {"write": write, "write_at": write_at, "data": beat, "read": HIGH, "out": stored}
-        ram = memory(f"{name}_ram", self._words + self._banked, beat.width)
+        circuit.not_("not_running", circuit["running"])
+
+        written = self._write_registers()
+        write_word = write_sweep(circuit, layout, self._parts, READ_CLOCKS + chain_clocks)
+        read_word = self._read_sweeps(pack_clocks)
+        write_at, read_at = self._addresses(write_word, read_word)
+        circuit.section("The RAM.")
+        stored = circuit.vector("stored", written.width)
         circuit.instance(
-            ram, "ram", {"clk": self._clocked.clk, "read_at": self._read_side(stored), **pins}
+            memory(f"{name}_ram", layout.words + self._banked, written.width),
+            "ram",
+            write=circuit["write_valid"],
+            write_at=write_at,
+            data=written,
+            read=HIGH,
+            read_at=read_at,
+            out=stored,
         )
-        self.module = convert(
-            circuit, name, f"{name}: the picture, {layout.lanes} pixel(s) to a word."
+        self._read_registers(stored)
+        self.module = circuit.finish(
+            name, f"{name}: the picture, {layout.lanes} pixel(s) to a word."
         )
 
-    def _write_side(self, round_trip: int) -> tuple[Word, Word, Word]:
-        circuit, clocked, layout = self._circuit, self._clocked, self._layout
-        load_valid = circuit.input("load_valid")
-        moves = circuit.either("write_moves", load_valid, self._running)
-        beat = {}
+    def _write_registers(self) -> Word:
+        """The word to write. The tally looks at it too."""
+        circuit, layout, words = self._circuit, self._layout, {}
+        circuit.section("The write register takes a pass's result, or a load a part at a time.")
         for plane, bits in layout.planes.items():
-            held = circuit.vector(
-                f"write_{plane}", layout.lanes * bits, port="output" if plane != "u" else None
-            )
-            value = circuit.vector(f"result_{plane}", held.width, port="input")
-            if plane != EARLIER:
-                loaded = circuit.vector(f"load_{plane}", self._port_lanes * bits, port="input")
-                shifted = Word.join(loaded, held) >> loaded.width
-                value = circuit.select(f"next_{plane}", self._running, value, shifted)
-            beat[plane] = clocked.when(moves).drive(held, value)
+            port = "output" if plane in layout.tallied_planes else None
+            words[plane] = word = circuit.vector(f"write_{plane}", layout.lanes * bits, port=port)
+            result = circuit.vector(f"result_{plane}", word.width, port="input")
+            if plane in layout.loaded_planes:
+                part = circuit.vector(f"load_{plane}", self._port_lanes * bits, port="input")
+                shifted = Word.join(part, word) >> part.width
+                circuit.place(_write_register, word=word, result=result, with_next_part=shifted)
+            else:
+                Clocked(circuit).drive(word, result)
+        return Word.join(*(words[plane] for plane in reversed(self.planes)))
 
-        gear = Counter(clocked.cleared_by(self._rst).when(load_valid), "load_gear", self._gears)
-        loaded_all = circuit.both("beat_loaded", load_valid, gear.last)
-        is_beat = circuit.either("is_beat", loaded_all, self._results(round_trip))
-        sweep = circuit.either("in_sweep", self._loading, self._running)
-        counting = clocked.cleared_by(circuit.inverse("no_sweep", sweep))
-        full = circuit.net("full", 1, "the sweep has written every word")
-        accepted = circuit.both("accepted", is_beat, circuit.inverse("not_full", full))
-        address = Counter(counting.when(accepted), "write_count", self._words)
-        column = Counter(counting.when(accepted), "write_column", layout.beats)
-        ends = circuit.both("sweep_ends", accepted, address.last)
-        circuit.place(_switch, [full], clocked.clk, counting.reset, ends)
-        flips = circuit.both("bank_flips", circuit.input("counted"), self._running)
-        other_bank = circuit.inverse("other_bank", self._bank)
-        clocked.cleared_by(self._rst).when(flips).drive(self._bank, other_bank)
-
-        flags = {"write_valid": accepted, "write_last": ends, "write_row_ends": column.last}
-        ports = {
-            port: circuit.output(
-                port, clocked.cleared_by(self._rst).drive(circuit.net(f"{port}_now", 1), flag)
-            )
-            for port, flag in flags.items()
-        }
-        bank = circuit.select("write_bank", self._running, other_bank, self._bank)
-        write_at = self._in_bank("write_at", address.value, bank)
-        return (
-            ports["write_valid"],
-            write_at,
-            Word.join(*(beat[plane] for plane in reversed(self.planes))),
-        )
-
-    def _results(self, round_trip: int) -> Word:
-        """High from the first beat of the picture to come back, but for a torus's halo."""
-        circuit, layout, (rows, beats) = self._circuit, self._layout, self._layout.halo
-        wait = Counter(self._in_pass, "wait_count", round_trip + rows * layout.line_beats + beats)
-        arrived, off = circuit.net("arrived", 1), self._in_pass.reset
-        circuit.place(_switch, [arrived], self._clocked.clk, off, wait.last)
-        inside = arrived
-        if beats:
-            column = Counter(self._in_pass.when(arrived), "result_column", layout.line_beats)
-            in_halo, halo_ends = (
-                circuit.net("in_halo", 1),
-                circuit.either("halo_ends", off, column.last),
-            )
-            circuit.place(
-                _switch, [in_halo], self._clocked.clk, halo_ends, column.at(layout.beats - 1)
-            )
-            inside = circuit.both("is_inside", arrived, circuit.inverse("not_halo", in_halo))
-        return circuit.both("is_result", inside, self._running)
-
-    def _read_side(self, stored: Word) -> Word:
-        """Drive the read register from the RAM's output, and give the address to read."""
+    def _read_sweeps(self, pack_clocks: int) -> Word:
+        """The word to read. It also delays each control, to meet that word at the read register."""
         circuit, clocked, layout = self._circuit, self._clocked, self._layout
-        safe = clocked.cleared_by(self._rst)
-        address, ticks, first_gear = self._send_sweep()
-        linear = circuit.select("to_read", self._running, self._pass_address(), address)
-        read_at = self._in_bank("read_at", clocked.register("read_count", linear), self._bank)
-        moves = safe.delay(
-            "read_moves", circuit.either("reads", ticks, self._running), READ_CLOCKS - 1
-        )
-        fetches = circuit.either("fetches", first_gear, self._running)
-        fetched = clocked.delay("fetched", fetches, READ_CLOCKS - 1)
-        held = {}
-        for plane in self.planes:
-            bits = layout.planes[plane]
-            value, stored = stored.resized(layout.lanes * bits), stored >> layout.lanes * bits
-            held[plane] = circuit.vector(f"read_{plane}", value.width, port="output")
-            if plane == "y":
-                fresh_y = value
-                if self._gears > 1:
-                    value = circuit.select(
-                        "y_or_shifted", fetched, value, held[plane] >> self._port_lanes * bits
-                    )
-            elif plane == EARLIER:
-                value = circuit.select(
-                    "y_or_earlier", circuit.input("generation_starts"), fresh_y, value
-                )
-            clocked.when(moves).drive(held[plane], value)
-        circuit.output("sent_y", held["y"].resized(self._port_lanes * layout.planes["y"]))
-        starts = circuit.both(
-            "pass_starts", self._running, clocked.register("was_no_pass", self._in_pass.reset)
-        )
-        circuit.output("read_restart", safe.delay("restarts", starts, READ_CLOCKS - 1))
-        return read_at
+        running, plain = circuit["running"], Clocked(circuit)
+        pass_word = pass_sweep(circuit, layout)
+        port_beats = -(-layout.width // self._port_lanes)
+        send_word, first_part, send_ends = send_sweep(circuit, layout, self._parts, port_beats)
 
-    def _pass_address(self) -> Word:
-        """From the halo's top left on. It goes round and round, so the stages never run dry."""
-        circuit, layout, (rows, beats) = self._circuit, self._layout, self._layout.halo
-        line = Counter(self._in_pass, "line_count", layout.line_beats)
-        new_line = self._clocked.cleared_by(
-            circuit.either("new_line", self._in_pass.reset, line.last)
+        circuit.section("The controls follow each address through the RAM.")
+        reads = circuit.or_("reads", circuit["part_due"], running)
+        clocked.delay("read_moves", reads, READ_CLOCKS - 1)
+        fetches = circuit.or_("fetches", first_part, running)
+        self._fetched = plain.delay("fetched", fetches, READ_CLOCKS - 1)
+        starts = circuit.and_(
+            "pass_starts", running, plain.register("was_idle", circuit["not_running"])
         )
-        column = Counter(
-            new_line, "read_column", layout.beats, Word.constant(-beats % layout.beats)
-        )
-        first = Word.constant(-rows % layout.height * layout.beats)
-        row = Counter(
-            self._in_pass.when(line.last), "row_start", layout.height, first, layout.beats
-        )
-        return weighted_sum(circuit, "pass_count", [(row.value, 1), (column.value, 1)])
+        circuit.output("read_restart", clocked.delay("restarts", starts, READ_CLOCKS - 1))
+        circuit.output("sent_valid", clocked.delay("sent", circuit["pixels_due"], READ_CLOCKS))
+        circuit.output("all_sent", clocked.delay("ended", send_ends, READ_CLOCKS + pack_clocks))
+        return plain.register("read_word", circuit.select("to_read", running, pass_word, send_word))
 
-    def _send_sweep(self) -> tuple[Word, Word, Word]:
-        """(address, a port beat is due, it is the first of its word)"""
-        circuit, clocked, layout = self._circuit, self._clocked, self._layout
-        safe, off = clocked.cleared_by(self._rst), circuit.inverse("no_send", self._sending)
-        swept = circuit.net("swept", 1)
-        going = circuit.both("going", self._sending, circuit.inverse("not_swept", swept))
-        ticks = circuit.both("ticks", going, circuit.input("room"))
-        counting = clocked.cleared_by(off).when(ticks)
-        gear, slot = (
-            Counter(counting, "send_gear", self._gears),
-            Counter(counting, "slot", self.slots),
-        )
-        word_ends = circuit.both("word_ends", ticks, gear.last)
-        address = Counter(counting.when(word_ends), "send_count", self._words)
-        ends = circuit.both("send_ends", word_ends, address.last)
-        circuit.place(_switch, [swept], clocked.clk, off, ends)
-        real, valid = -(-layout.width // self._port_lanes), ticks
-        if real < self.slots:
-            padding = circuit.net("padding", 1)
-            row_ends = circuit.either(
-                "padding_ends", off, circuit.both("row_ends", ticks, slot.last)
-            )
-            circuit.place(
-                _switch,
-                [padding],
-                clocked.clk,
-                row_ends,
-                circuit.both("line_ends", ticks, slot.at(real - 1)),
-            )
-            valid = circuit.both("is_pixels", ticks, circuit.inverse("not_padding", padding))
-        circuit.output("sent_valid", safe.delay("sent", valid, READ_CLOCKS))
-        circuit.output("all_sent", safe.delay("ended", ends, READ_CLOCKS + self._pack_clocks))
-        return address.value, ticks, gear.at(0)
-
-    def _in_bank(self, name: str, address: Word, bank: Word) -> Word:
-        """A clock later, the address in the RAM."""
-        circuit = self._circuit
+    def _addresses(self, write_word: Word, read_word: Word) -> tuple[Word, Word]:
+        circuit, read_bank, write_bank = self._circuit, LOW, LOW
+        circuit.section("The addresses in the RAM.")
         if self._banked:
-            low = circuit.inverse(
-                f"{name}_low", circuit.at_least(f"{name}_high", address, self._banked)
+            circuit.section("The first rows have two banks. A pass reads one and writes the other.")
+            read_bank = circuit.net("bank", 1, "the one that holds the picture now")
+            pass_ends = circuit.and_("pass_ends", circuit["running"], circuit["counted"])
+            write_bank = circuit.xor("write_bank", read_bank, circuit["running"])
+            self._clocked.when(pass_ends).drive(read_bank, write_bank)
+        return self._in_bank("write", write_word, write_bank), self._in_bank(
+            "read", read_word, read_bank
+        )
+
+    def _in_bank(self, side: str, word: Word, bank: Word) -> Word:
+        """A clock later, the word's address. The second bank lies after the picture."""
+        circuit, words = self._circuit, self._layout.words
+        last = words + self._banked - 1
+        if self._banked:
+            single = circuit.at_least(f"{side}_has_one_bank", word, self._banked)
+            moves = circuit.and_(f"{side}_in_second", circuit.not_(f"{side}_has_two", single), bank)
+            second = weighted_sum(circuit, f"{side}_second", [(word, 1)], words, top=last)
+            word = circuit.select(f"{side}_address", moves, second, word)
+        return Clocked(circuit).register(f"{side}_at", word.at_most(last))
+
+    def _read_registers(self, stored: Word) -> None:
+        circuit, layout, fresh = self._circuit, self._layout, {}
+        circuit.section("The read register feeds the stages, and shifts the result out in parts.")
+        for plane in self.planes:
+            width = layout.lanes * layout.planes[plane]
+            fresh[plane], stored = stored.resized(width), stored >> width
+            circuit.vector(f"read_{plane}", width, port="output")
+        part_bits = self._port_lanes * layout.planes[layout.result]
+        for plane in layout.loaded_planes:
+            word = circuit[f"read_{plane}"]
+            takes_word = self._fetched if plane == layout.result and self._parts > 1 else HIGH
+            rest = (word >> part_bits).resized(word.width)
+            circuit.place(
+                _read_register, word=word, takes_word=takes_word, fresh=fresh[plane], otherwise=rest
             )
-            moved = weighted_sum(
-                circuit,
-                f"{name}_moved",
-                [(address, 1)],
-                self._words,
-                top=self._words + self._banked - 1,
-            )
-            address = circuit.select(
-                f"{name}_next", circuit.both(f"{name}_moves", low, bank), moved, address
-            )
-        return self._clocked.register(name, address)
+        if layout.stores_earlier:
+            starts = circuit.input("generation_starts", 1, "so the earlier planes are the present")
+            for plane in layout.updated:
+                word, kept = circuit[f"read_{earlier(plane)}"], fresh[earlier(plane)]
+                circuit.place(
+                    _read_register, word=word, takes_word=starts, fresh=fresh[plane], otherwise=kept
+                )
+        circuit.output("sent_pixels", circuit[f"read_{layout.result}"].resized(part_bits))

@@ -49,6 +49,10 @@ class Encoding:
         return len(self.codes) - 1
 
     @property
+    def words(self) -> Codes:
+        return np.arange(len(self.codes))
+
+    @property
     def bits(self) -> int:
         return width_of(self.top)
 

@@ -10,7 +10,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
-from cnn_hdl.logic.verilog import Port, is_identifier
+from cnn_hdl.logic.module import Port
+from cnn_hdl.logic.names import is_identifier
 from cnn_model.arguments import check_choice
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole

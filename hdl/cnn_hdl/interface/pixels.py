@@ -62,7 +62,7 @@ class PixelFormat:
         if self.kind == "code":
             read = f"Only the low {self.bits_read} bits of an input pixel are read"
             if binary:
-                return f"{read}: the code is {one} if they are above 0, or else {-one}."
+                return f"{read}.\nThe code is {one} if they are above 0, or else {-one}."
             return f"{read}, and they are clipped to {-one}..{one}."
         inward = f"round({one} * (255 - 2 * pixel) / 255)"
         if binary:

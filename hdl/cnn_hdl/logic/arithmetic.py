@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.word import ZERO_BIT, Word, width_of
 
@@ -39,11 +38,9 @@ def weighted_sum(
     if not taken:
         return _add_all(circuit, name, added, top, note).at_most(top)
     mask = (1 << width) - 1
-    operands = (
-        _add_all(circuit, f"{name}_plus", added, mask),
-        _add_all(circuit, f"{name}_minus", taken, mask),
-    )
-    return circuit.wire(name, top, note, gates.subtract, *(w.resized(width) for w in operands))
+    plus = _add_all(circuit, f"{name}_plus", added, mask)
+    minus = _add_all(circuit, f"{name}_minus", taken, mask)
+    return circuit.subtract(name, top, plus, minus, note)
 
 
 def signed_digits(weight: int) -> Iterator[tuple[int, int]]:
@@ -71,11 +68,9 @@ def _add_all(circuit: Circuit, name: str, words: list[Word], most: int, note: st
 def _add(circuit: Circuit, name: str, words: list[Word], most: int, note: str) -> Word:
     zeros = min(word.low_zeros for word in words)
     top = min(sum(word.top for word in words), most) >> zeros
-    operands = [(word >> zeros).resized(width_of(top)) for word in words]
-    block = gates.add if len(words) == 2 else gates.add_three
     if note and zeros:
-        note = f"{note}, less its {zeros} low zero bit{'s' * (zeros > 1)}"
-    return circuit.wire(name, top, note, block, *operands) << zeros
+        note = f"{note}, less its {zeros} low zero bit(s)"
+    return circuit.add(name, top, *(word >> zeros for word in words), note=note) << zeros
 
 
 def _overlay(words: list[Word]) -> list[Word]:

@@ -1,186 +1,198 @@
-"""The MyHDL blocks that every datapath is made of."""
+"""The MyHDL blocks that every datapath is made of.
 
+A block takes one object, `m`, and its pins are the attributes of `m` that it names. Those to whose
+`next` it assigns are its outputs.
+"""
+
+import ast
+import inspect
+from functools import cache
 from typing import Any
 
-import myhdl
-from myhdl import always, always_comb, block, concat
+from myhdl import Signal, always, always_comb, block, concat, modbv
 
-Signal = Any  # MyHDL has no type annotations
+Pins = Any  # MyHDL has no type annotations
 Process = Any
 
 
+@cache
+def pins_of(gate: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names of all a block's pins, and of its outputs."""
+
+    def is_pin(node: ast.AST) -> bool:
+        return isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "m"
+
+    nodes: list[Any] = list(ast.walk(ast.parse(inspect.getsource(gate.func))))
+    every = [node.attr for node in nodes if is_pin(node)]
+    assigned = [node.value for node in nodes if getattr(node, "attr", None) == "next"]
+    outputs = [node.attr for node in assigned if is_pin(node)]
+    return tuple(dict.fromkeys(every)), tuple(dict.fromkeys(outputs))
+
+
+def new_signal(width: int, value: int = 0) -> Any:
+    """MyHDL's `and`, `or` and `not` take only booleans, and sums must wrap round."""
+    return Signal(bool(value) if width == 1 else modbv(value)[width:])
+
+
 @block
-def copy(out: Signal, a: Signal) -> Process:
+def copy(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a
+        m.out.next = m.a
 
     return logic
 
 
 @block
-def add(out: Signal, a: Signal, b: Signal) -> Process:
+def add(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a + b
+        m.out.next = m.a + m.b
 
     return logic
 
 
 @block
-def add_three(out: Signal, a: Signal, b: Signal, c: Signal) -> Process:
+def add_three(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a + b + c
+        m.out.next = m.a + m.b + m.c
 
     return logic
 
 
 @block
-def full_adder(out: Signal, a: Signal, b: Signal, c: Signal) -> Process:
+def subtract(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = concat(c if a ^ b else a, a ^ b ^ c)
+        m.out.next = m.a - m.b
 
     return logic
 
 
 @block
-def subtract(out: Signal, a: Signal, b: Signal) -> Process:
+def at_least(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a - b
+        m.out.next = m.a >= m.b
 
     return logic
 
 
 @block
-def at_least(out: Signal, a: Signal, b: Signal) -> Process:
+def equal(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a >= b
+        m.out.next = m.a == m.b
 
     return logic
 
 
 @block
-def equal(out: Signal, a: Signal, b: Signal) -> Process:
+def and_(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a == b
+        m.out.next = m.a and m.b
 
     return logic
 
 
 @block
-def both(out: Signal, a: Signal, b: Signal) -> Process:
+def or_(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a and b
+        m.out.next = m.a or m.b
 
     return logic
 
 
 @block
-def either(out: Signal, a: Signal, b: Signal) -> Process:
+def xor(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = a or b
+        m.out.next = m.a ^ m.b
 
     return logic
 
 
 @block
-def inverse(out: Signal, a: Signal) -> Process:
+def not_(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = not a
+        m.out.next = not m.a
 
     return logic
 
 
 @block
-def select(out: Signal, condition: Signal, if_high: Signal, if_low: Signal) -> Process:
+def select(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = if_high if condition else if_low
+        m.out.next = m.if_high if m.condition else m.if_low
 
     return logic
 
 
 @block
-def table(out: Signal, index: Signal, entries: tuple[int, ...]) -> Process:
+def register(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.reset:
+            m.out.next = m.start
+        elif m.enable:
+            m.out.next = m.value
+
+    return logic
+
+
+# Verilog writes the rest as wiring, or from a part's data. They serve a module's MyHDL block.
+
+
+@block
+def take_bit(m: Pins) -> Process:
     @always_comb
     def logic() -> None:
-        out.next = entries[int(index)]
+        m.out.next = m.a[m.low]
 
     return logic
 
 
 @block
-def register(
-    out: Signal, clk: Signal, rst: Signal, reset_value: Signal, enable: Signal, value: Signal
-) -> Process:
-    @always(clk.posedge)
+def take_bits(m: Pins) -> Process:
+    @always_comb
     def logic() -> None:
-        if rst:
-            out.next = reset_value
-        elif enable:
-            out.next = value
+        m.out.next = m.a[m.high : m.low]
 
     return logic
 
 
 @block
-def reset_flip_flop(
-    out: Signal, clk: Signal, rst: Signal, reset_value: Signal, value: Signal
-) -> Process:
-    @always(clk.posedge)
+def join(m: Pins) -> Process:
+    @always_comb
     def logic() -> None:
-        if rst:
-            out.next = reset_value
-        else:
-            out.next = value
+        m.out.next = concat(m.upper, m.lower)
 
     return logic
 
 
 @block
-def hold(out: Signal, clk: Signal, enable: Signal, value: Signal) -> Process:
-    @always(clk.posedge)
+def table(m: Pins) -> Process:
+    @always_comb
     def logic() -> None:
-        if enable:
-            out.next = value
+        m.out.next = m.entries[int(m.index)]
 
     return logic
 
 
 @block
-def flip_flop(out: Signal, clk: Signal, value: Signal) -> Process:
-    @always(clk.posedge)
+def memory(m: Pins) -> Process:
+    words = [new_signal(len(m.data)) for _ in range(m.depth)]
+
+    @always(m.clk.posedge)
     def logic() -> None:
-        out.next = value
-
-    return logic
-
-
-@block
-def memory(
-    out: Signal,
-    clk: Signal,
-    write: Signal,
-    write_at: Signal,
-    data: Signal,
-    read: Signal,
-    read_at: Signal,
-) -> Process:
-    words = [myhdl.Signal(myhdl.modbv(0)[len(data) :]) for _ in range(2)]
-
-    @always(clk.posedge)
-    def logic() -> None:
-        if write:
-            words[write_at].next = data
-        if read:
-            out.next = words[read_at]
+        if m.write:
+            words[m.write_at].next = m.data
+        if m.read:
+            m.out.next = words[m.read_at]
 
     return logic

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnn_hdl.logic import gates
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.module import Table
 from cnn_hdl.logic.word import ONE_BIT, ZERO_BIT, Field, Word
 from cnn_model.fixed import Codes
 
@@ -45,12 +45,12 @@ def lookup(
         return table(circuit, name, index, keys, values, note)
     result = _line(circuit, f"{name}_line", index, segments[0])
     for segment in segments[1:]:
-        last = segment is segments[-1]
         reached = circuit.at_least(f"{name}_from_{segment.start}", index, segment.start)
         line = _line(circuit, f"{name}_line", index, segment)
-        result = circuit.select(
-            name if last else f"{name}_so_far", reached, line, result, note * last
-        )
+        if segment is segments[-1]:
+            result = circuit.select(name, reached, line, result, note)
+        else:
+            result = circuit.select(f"{name}_so_far", reached, line, result)
     return result.at_most(top)
 
 
@@ -61,7 +61,9 @@ def table(
     index = circuit.named(f"{name}_index", index)
     below = np.searchsorted(keys, np.arange(1 << index.width), side="right") - 1
     entries = tuple(values[np.maximum(below, 0)].tolist())
-    return circuit.wire(name, max(entries), note, gates.table, index, entries)
+    out = circuit.net(name, max(entries), note)
+    circuit.add_part(Table(pins={"out": out, "index": index}, outputs=("out",), entries=entries))
+    return out
 
 
 def _wiring(index: Word, keys: Codes, values: Codes) -> Word | None:

@@ -1,21 +1,17 @@
 """Modules that each map to a known number of 4-input LUTs.
 
-Synthesis would dissolve a hand-picked network and find a worse one. `keep_hierarchy` stops that,
-with no vendor primitive.
+Synthesis would dissolve a hand-picked network and find a worse one. Keeping each module stops
+that, with no vendor primitive.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.convert import convert
 from cnn_hdl.logic.lookup import table
-from cnn_hdl.logic.verilog import Module
+from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import Word
-
-_KEEP = 'keep_hierarchy = "yes"'  # Vivado needs the value, and Yosys takes any
 
 
 def lut(name: str, about: str, entries: Sequence[int]) -> Module:
@@ -23,15 +19,18 @@ def lut(name: str, about: str, entries: Sequence[int]) -> Module:
     circuit = Circuit()
     bits = circuit.input("bits", len(entries) - 1)
     circuit.output("out", table(circuit, "entry", bits, np.arange(len(entries)), np.array(entries)))
-    return convert(circuit, name, f"{name}: {about}", _KEEP)
+    return circuit.finish(name, f"{name}: {about}", kept=True)
 
 
 def full_adder(name: str) -> Module:
     """A port for each bit, since Icarus is slow to join a vector and part it again."""
     circuit = Circuit()
-    bits = [circuit.input(bit) for bit in "abc"]
-    circuit.output("out", circuit.wire("sum", 3, "", gates.full_adder, *bits))
-    return convert(circuit, name, f"{name}: counts three bits, in two LUTs.", _KEEP)
+    a, b, c = map(circuit.input, "abc")
+    differ = circuit.xor("differ", a, b)
+    circuit.output(
+        "out", Word.join(circuit.select("carry", differ, c, a), circuit.xor("sum", differ, c))
+    )
+    return circuit.finish(name, f"{name}: counts three bits, in two LUTs.", kept=True)
 
 
 def apply(
@@ -40,7 +39,7 @@ def apply(
     """An instance of one of these modules, on words that are given low first."""
     *inputs, output = module.ports
     words = bits if len(inputs) > 1 else [Word.join(*reversed(bits))]
-    out = circuit.net(name, (1 << output.width) - 1, note)
+    out = circuit.vector(name, output.width, note)
     pins = {port.name: word for port, word in zip(module.ports, [*words, out], strict=True)}
-    circuit.instance(module, f"{out}_lut", pins)
+    circuit.instance(module, f"{out}_lut", **pins)
     return out

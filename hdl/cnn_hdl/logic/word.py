@@ -11,6 +11,9 @@ class Net:
     width: int
     note: str = ""
     port: str | None = None  # "input" or "output"
+    bundle: str = ""
+    is_vector: bool = False  # even when one bit wide, so that it can be indexed
+    initial: int | None = None  # a register's value once the FPGA is configured
 
 
 class Field(NamedTuple):
@@ -53,8 +56,8 @@ class Word:
         return cls((Field(net, 0, net.width),), _ones(net.width) if top is None else top)
 
     @classmethod
-    def constant(cls, value: int) -> "Word":
-        return cls((Field(None, value, width_of(value)),), value)
+    def constant(cls, value: int, width: int | None = None) -> "Word":
+        return cls((Field(None, value, width or width_of(value)),), value)
 
     @classmethod
     def from_fields(cls, fields: Iterable[Field], top: int) -> "Word":

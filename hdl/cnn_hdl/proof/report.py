@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from cnn_hdl.emit.text import table_text
 from cnn_hdl.interface.encoding import NO_CODE
-from cnn_hdl.logic.verilog import table_text
 from cnn_hdl.proof.miter import Miter
 from cnn_hdl.proof.solver import Values
 from cnn_hdl.proof.specification import Specification

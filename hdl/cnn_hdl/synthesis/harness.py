@@ -9,7 +9,8 @@ import shutil
 from pathlib import Path
 
 from cnn_hdl.designs.design import Design, manifest_of
-from cnn_hdl.logic.verilog import Module, Port, instance, module
+from cnn_hdl.emit.text import instance, module_text
+from cnn_hdl.logic.module import Port
 from cnn_hdl.synthesis.devices import Family
 from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands
 from cnn_hdl.tools import run_yosys
@@ -27,8 +28,8 @@ def write_harnessed(design: Design, netlist: Path, family: Family, folder: Path)
     """Write NETLIST_JSON in `folder`: the design's mapped `netlist`, inside the harness."""
     folder.mkdir()
     shutil.copyfile(netlist, folder / NETLIST)
-    for name, text in _harness(design).files.items():
-        (folder / name).write_text(text)
+    (folder / f"{_REGISTER}.v").write_text(_register(harness_cells(design)))
+    (folder / f"{_TOP}.v").write_text(_harness(design))
     script = [
         f"read_verilog {_REGISTER}.v",
         *mapping_commands(_REGISTER, family),
@@ -40,7 +41,7 @@ def write_harnessed(design: Design, netlist: Path, family: Family, folder: Path)
     run_yosys("\n".join(script), folder)
 
 
-def _register(length: int) -> Module:
+def _register(length: int) -> str:
     ports = [
         *_PINS,
         Port("outputs", "input", length, is_vector=True),
@@ -50,10 +51,10 @@ def _register(length: int) -> Module:
         "always @(posedge clk) inputs <= (inputs << 1 | serial_in) ^ outputs;\n"
         f"assign serial_out = inputs[{length - 1}];"
     )
-    return module(_REGISTER, "Feeds and drains a design.", ports, body, registers={"inputs"})
+    return module_text(_REGISTER, "Feeds and drains a design.", ports, body, registers={"inputs"})
 
 
-def _harness(design: Design) -> Module:
+def _harness(design: Design) -> str:
     length, pins = harness_cells(design), {"clk": "clk"}
     lines = [f"wire [{length - 1}:0] inputs, outputs;"]
     for direction in ("input", "output"):
@@ -66,7 +67,7 @@ def _harness(design: Design) -> Module:
     lines.append(instance(_REGISTER, "register", [*(p.name for p in _PINS), "inputs", "outputs"]))
     lines.append(instance(design.top, "dut", pins))
     about = f"{design.top} on three pins."
-    return module(_TOP, about, _PINS, "\n".join(lines), inside=[_register(length)])
+    return module_text(_TOP, about, _PINS, "\n".join(lines))
 
 
 def _widths(design: Design, direction: str) -> dict[str, int]:

@@ -4,8 +4,8 @@ from typing import Any
 
 import cocotb
 
-from cnn_hdl.buses.registers import RUN, SEND
 from cnn_hdl.interface.manifest import FrameManifest
+from cnn_hdl.interface.registers import RUN, SEND
 from cnn_sim.benches.frame_commands import CommandChecks
 from cnn_sim.benches.frame_registers import RegisterChecks
 from cnn_sim.benches.frame_stress import Stress

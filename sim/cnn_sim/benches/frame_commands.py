@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from cnn_hdl.buses.registers import BUSY, ERROR, RESUME, RUN, SETTLED, STOP, UNTIL_SETTLED
 from cnn_hdl.interface.manifest import FrameManifest
+from cnn_hdl.interface.registers import BUSY, ERROR, RESUME, RUN, SETTLED, STOP, UNTIL_SETTLED
 from cnn_model.arithmetic.system import State, are_equal
 from cnn_sim.benches.session import Session
 from cnn_sim.drivers.frame import FrameDriver

@@ -4,8 +4,8 @@ import random
 
 from cocotb import start_soon
 
-from cnn_hdl.buses.registers import PRESET, RESUME, RUN, STOP
 from cnn_hdl.interface.manifest import FrameManifest
+from cnn_hdl.interface.registers import PRESET, RESUME, RUN, STOP
 from cnn_sim.benches.session import Session
 from cnn_sim.drivers.axi_lite import Write
 from cnn_sim.drivers.frame import FrameDriver

@@ -5,8 +5,8 @@ import random
 import numpy as np
 from cocotbext.axi import AxiStreamFrame
 
-from cnn_hdl.buses.registers import BUSY, ERROR, PRESET, RUN, SEND, SETTLED, STOP, UNTIL_SETTLED
 from cnn_hdl.interface.manifest import FrameManifest
+from cnn_hdl.interface.registers import BUSY, ERROR, PRESET, RUN, SEND, SETTLED, STOP, UNTIL_SETTLED
 from cnn_model.arithmetic.system import are_equal
 from cnn_model.fixed import Codes
 from cnn_sim.benches.frame_commands import CommandChecks

@@ -33,12 +33,13 @@ class Lockstep:
         return self.state[self.system.result]
 
     def advance(self, times: int = 1) -> None:
-        for _ in range(times):
+        if times:
             self._before = self.step, self.state
-            self.state = reference.run(self.system, self.state, self._steps_at_a_time)
-            self.step += self._steps_at_a_time
+        for _ in range(times):
+            after = reference.run(self.system, self.state, self._steps_at_a_time)
             if self._tally is not None:
-                self._tally.count_step(*self._before, self.state)
+                self._tally.count_step(self.step, self.state, after)
+            self.state, self.step = after, self.step + self._steps_at_a_time
 
     def fault(self, what: str, row: int = 0) -> Differs:
         """For a fault of the ports or the control, which is not about one cell's value."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from cnn_hdl.emit.text import table_text
 from cnn_hdl.interface.encoding import NO_CODE
-from cnn_hdl.logic.verilog import table_text
 from cnn_model import Board, DtcnnError
 from cnn_model.fixed import Codes
 from cnn_sim.checking.coverage import Coverage

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from cocotbext.axi import AxiStreamFrame
 
-from cnn_hdl.buses.registers import BUSY, RUN, SEND
 from cnn_hdl.frame.control import PLANNING_CLOCKS
 from cnn_hdl.interface.manifest import FrameManifest
+from cnn_hdl.interface.registers import BUSY, RUN, SEND
 from cnn_model.arithmetic.system import State
 from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.axi_lite import LONGEST_DELAY, AxiLiteMaster, Write

@@ -3,8 +3,9 @@
 from functools import singledispatch
 from typing import NamedTuple
 
+from cnn_hdl.emit.text import instance, module_text
 from cnn_hdl.interface.manifest import ArrayManifest, Manifest, VideoManifest
-from cnn_hdl.logic.verilog import Port, instance, module
+from cnn_hdl.logic.module import Port
 from cnn_sim.runner.monitor import Monitor
 
 TOP = "dtcnn_harness"
@@ -46,11 +47,10 @@ def harnesses(manifest: Manifest) -> list[str]:
     """The harness with taps, and then one without, for RTL that has not kept the tapped nets."""
     ports, body, snapshots, taps = _parts(manifest)
     tapped = [*ports, Port("sample", "input", 1), *snapshots]
-    both = [
-        module(TOP, "", tapped, body + taps, registers={port.name for port in snapshots}),
-        module(TOP, "", ports, body),
+    return [
+        module_text(TOP, "", tapped, body + taps, registers={port.name for port in snapshots}),
+        module_text(TOP, "", ports, body),
     ]
-    return [each.files[f"{TOP}.v"] for each in both]
 
 
 @singledispatch

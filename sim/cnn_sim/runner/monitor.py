@@ -5,8 +5,9 @@ It watches every clock at the ports alone, and costs the bench's Python nothing.
 
 from dataclasses import dataclass
 
+from cnn_hdl.emit.text import instance
 from cnn_hdl.interface.manifest import VideoManifest
-from cnn_hdl.logic.verilog import Port, instance
+from cnn_hdl.logic.module import Port
 
 # What follows `PREFIXvalid` and `PREFIXready` on each channel.
 _CHANNELS = {

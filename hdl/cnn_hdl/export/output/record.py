@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from cnn_hdl.logic.verilog import is_identifier
+from cnn_hdl.logic.names import is_identifier
 
 NAME = ".dtcnn.json"
 _FORMAT = 1

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from cnn_hdl.emit.text import indent
 from cnn_hdl.export.plain_bench.plan import DataFile, Plan, tasks_in
 from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import ArrayManifest
-from cnn_hdl.logic.verilog import indent
 
 _FIELD_BITS = 16
 

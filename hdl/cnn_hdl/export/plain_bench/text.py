@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from cnn_hdl.emit.text import ANY_TIMESCALE, comment, indent, instance
 from cnn_hdl.export.plain_bench.array import array_plan
 from cnn_hdl.export.plain_bench.plan import DataFile, Plan, tasks_in
 from cnn_hdl.export.plain_bench.vectors import PERIOD, Vectors
 from cnn_hdl.export.plain_bench.video import frame_plan, stream_plan
 from cnn_hdl.interface.manifest import Manifest
-from cnn_hdl.logic.verilog import ANY_TIMESCALE, comment, indent, instance
 
 _PLANS: dict[str, Callable[[Any, Vectors], Plan]] = {
     "array": array_plan,

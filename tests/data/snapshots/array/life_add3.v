@@ -12,7 +12,14 @@ module life_add3 (
     output wire [1:0] out
 );
 
-    assign out = {(a ^ b) ? c : a, ((a ^ b) ^ c)};
+    wire differ;
+    wire carry;
+    wire sum;
+
+    assign differ = a ^ b;
+    assign carry = differ ? c : a;
+    assign sum = differ ^ c;
+    assign out = {carry, sum};
 
 endmodule
 

@@ -6,7 +6,7 @@
 // Timing
 //   Everything happens at the rising edge of clk. The first control that is high wins:
 //     rst     sets each y to the word 0.
-//     shift   moves each row of y up one. The top row is on y_out, and y_in enters at the bottom.
+//     shift   moves each row of y up. The top row is on y_out, and y_in enters at the bottom.
 //     step    takes one of a generation's 2 steps.
 //   With all three low, y holds. y_out comes straight from registers.
 //   To load, shift 4 times, top row first. To read, sample y_out before each shift.

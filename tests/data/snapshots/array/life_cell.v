@@ -1,4 +1,13 @@
 // life_cell: one cell of life_array, whose header gives the number formats.
+// A cell does not store y, but the two things that decided it in the last step:
+//   bits 3:0  how many cells of its 3x3 block counted, itself among them. These bits are worth
+//             4, 2, 2 and 1, just as they leave the adders. A cell counts if its code is 128.
+//   bits 5:4  the kind of its own code before that step:
+//               0: -64, -58, -51, -44, -38, -12, -6, 1, 8, 14, 20, 27, 34, 40, 46
+//               1: -128
+//               2: -32, -25, -18
+//               3: 128
+// So the word's code is the template's formula for that count and that kind.
 
 // Any timescale suits this file, and so does none.
 // verilator lint_off TIMESCALEMOD
@@ -21,9 +30,11 @@ module life_cell (
 
     wire [1:0] ones;       // the columns' ones, added
     wire [1:0] twos;       // the columns' twos, added
-    wire [1:0] band;       // of the stored count
+    wire [1:0] band;       // which band the stored count is in
     wire [3:0] kind_index;
-    reg  [1:0] kind;       // which base value this y gives the cell's next sum
+    reg  [1:0] kind;       // of the cell's present code
+
+    assign a_of_y = y[5:4] == 2'd2;
 
     life_add3 column_lut (
         .a(a_of_y_n),
@@ -31,21 +42,22 @@ module life_cell (
         .c(a_of_y_s),
         .out(column)
     );
+
     life_add3 ones_lut (
         .a(column_w[0]),
         .b(column[0]),
         .c(column_e[0]),
         .out(ones)
     );
+
     life_add3 twos_lut (
         .a(column_w[1]),
         .b(column[1]),
         .c(column_e[1]),
         .out(twos)
     );
-    life_band band_lut (.bits(y[3:0]), .out(band));
 
-    assign a_of_y = y[5:4] == 2'd2;
+    life_band band_lut (.bits(y[3:0]), .out(band));
     assign kind_index = {y[5:4], band};
 
     always @* begin
@@ -57,6 +69,7 @@ module life_cell (
         endcase
     end
 
+    // What the cell stores.
     always @(posedge clk) begin
         if (rst) begin
             y <= 6'd0;

@@ -9,22 +9,27 @@
 //   rst is synchronous and active high. While it is high, every ready and valid is low.
 //   A beat is 2 pixel(s), leftmost lowest. Each line starts a beat.
 //   A pixel is the signed code in 16 bits.
-//   Only the low 9 bits of an input pixel are read: the code is 128 if they are above 0, or else -128.
+//   Only the low 9 bits of an input pixel are read.
+//   The code is 128 if they are above 0, or else -128.
 //   tuser marks a frame's first beat, and tlast the last beat of each line.
 //   Latency: a run takes 95 clocks for each pass of up to 2 generation(s), and 3 more.
-//   s_axil is AXI4-Lite, with these registers:
-//     address          access  reset
-//     0x00 CONTROL     write   0      bit 0 run, bit 1 end the run early if settled, bit 2 send,
-//                                     bit 3 stop the run or give up the load,
-//                                     bit 4 let the run count on from DONE and CLOCKS,
-//                                     bit 5 set DONE and CLOCKS to STEPS
-//     0x04 STATUS      read    0      bit 0 busy, bit 1 settled, bit 2 the last frame was malformed
-//     0x08 STEPS       both    0      a run ends when DONE reaches this; taken with the run command
-//     0x0c DONE        read    0      how many generations the last run took
-//     0x10 POPULATION  read    0      the cells with y > 0, when not busy
-//     0x14 CLOCKS      read    0      how long the last run took
-//     0x18 WIDTH       read    8
-//     0x1c HEIGHT      read    6
+//   s_axil is AXI4-Lite, with these registers. A run command takes STEPS as it is then.
+//     address              access  reset
+//     0x00     CONTROL     write   0      bit 0 run: start a run
+//                                         bit 1 until_settled: end the run if it settles
+//                                         bit 2 send: send the picture
+//                                         bit 3 stop: stop the run, or give up the load
+//                                         bit 4 resume: count on from DONE and CLOCKS
+//                                         bit 5 preset: set DONE and CLOCKS to STEPS
+//     0x04     STATUS      read    0      bit 0 busy: a load, run or send is not over
+//                                         bit 1 settled: the last run ended on no change
+//                                         bit 2 error: the last frame was malformed
+//     0x08     STEPS       both    0      a run ends when DONE reaches this
+//     0x0c     DONE        read    0      how many generations the last run took
+//     0x10     POPULATION  read    0      the cells above 0, when not busy
+//     0x14     CLOCKS      read    0      how long the last run took
+//     0x18     WIDTH       read    8
+//     0x1c     HEIGHT      read    6
 //
 // Weights
 //   y' = f(y + h * (A * y + B * u + z - y)), with h = 1 and f = saturate.
@@ -80,123 +85,50 @@ module life_frame (
     output wire        m_axis_tlast
 );
 
-    wire        room;
-    wire [31:0] steps;             // the register STEPS
-    wire [5:0]  command;           // CONTROL, for one clock
-    wire        give_up;           // end the load as soon as it has to wait
-    wire        loading;
-    wire        running;
-    wire        sending;
-    wire        may_load;
-    wire        busy;
-    wire        settled;
-    wire [31:0] done;
-    wire [31:0] clocks;
-    wire [1:0]  bypass;            // bit n: stage n + 1 rests
-    wire        generation_starts;
-    wire [1:0]  write_y;
-    wire [1:0]  write_earlier;
-    wire        write_valid;
-    wire        write_last;
-    wire        write_row_ends;
-    wire        sent_valid;
-    wire        all_sent;
-    wire [1:0]  read_y;
-    wire [1:0]  sent_y;
-    wire        read_restart;
-    wire [5:0]  population;
-    wire        changed;
-    wire        counted;
-    wire        received_restart;
-    wire        received_advance;
-    wire        received_error;
-    wire [31:0] received;
-    wire [1:0]  incoming_y;
-    reg         incoming_advance;
-    wire [1:0]  y_1;
-    wire [1:0]  earlier_1;
-    reg         restart_1;
-    wire [1:0]  y_2;
-    wire [1:0]  earlier_2;
-    reg         restart_2;
-    wire [31:0] outgoing_pixel;
-    reg         outgoing_valid;
-    wire        sender_empty;
-
     genvar n;
 
-    life_receiver receiver (
-        .clk(clk),
-        .rst(rst),
-        .tvalid(s_axis_tvalid),
-        .tuser(s_axis_tuser),
-        .tlast(s_axis_tlast),
-        .tdata(s_axis_tdata),
-        .give_up(give_up),
-        .may_begin(may_load),
-        .room(1'd1),
-        .tready(s_axis_tready),
-        .error(received_error),
-        .restart(received_restart),
-        .advance(received_advance),
-        .beat(received)
-    );
-    generate for (n = 0; n < 2; n = n + 1) begin : incoming
-        life_unpack unit (
-            .clk(clk),
-            .pixel(received[n * 16 +: 16]),
-            .y(incoming_y[n * 1 +: 1])
-        );
-    end endgenerate
-    life_stage stage_1 (
-        .clk(clk),
-        .restart(read_restart),
-        .y_in(read_y),
-        .earlier_in(2'd0),
-        .bypass(bypass[0]),
-        .y_out(y_1),
-        .earlier_out(earlier_1)
-    );
-    life_stage stage_2 (
-        .clk(clk),
-        .restart(restart_1),
-        .y_in(y_1),
-        .earlier_in(earlier_1),
-        .bypass(bypass[1]),
-        .y_out(y_2),
-        .earlier_out(earlier_2)
-    );
-    generate for (n = 0; n < 2; n = n + 1) begin : outgoing
-        life_pack unit (
-            .clk(clk),
-            .y(sent_y[n * 1 +: 1]),
-            .pixel(outgoing_pixel[n * 16 +: 16])
-        );
-    end endgenerate
-    life_sender sender (
-        .clk(clk),
-        .rst(rst),
-        .push(outgoing_valid),
-        .tready(m_axis_tready),
-        .beat(outgoing_pixel),
-        .tvalid(m_axis_tvalid),
-        .empty(sender_empty),
-        .room(room),
-        .tdata(m_axis_tdata),
-        .tlast(m_axis_tlast),
-        .tuser(m_axis_tuser)
-    );
+    // The registers, and the sequencer that they command.
+    wire        busy;
+    wire        settled;
+    wire        error;            // from a fault to the end of the next good frame
+    wire [31:0] done;
+    wire [5:0]  population;
+    wire [31:0] clocks;
+    wire        run;              // a pulse: start a run
+    wire        until_settled;    // a pulse: end the run if it settles
+    wire        send;             // a pulse: send the picture
+    wire        stop;             // a pulse: stop the run, or give up the load
+    wire        resume;           // a pulse: count on from DONE and CLOCKS
+    wire        preset;           // a pulse: set DONE and CLOCKS to STEPS
+    wire [31:0] steps;            // a run ends when DONE reaches this
+    wire        received_restart;
+    wire        counted;          // a pulse once the last word is in the totals
+    wire        changed;
+    wire        all_sent;
+    wire        sender_empty;     // every beat that was pushed has left
+    wire        loading;
+    wire        running;          // a pass is under way
+    wire        sending;
+    wire        may_load;
+    wire        give_up;          // end the load as soon as it has to wait
+    wire [1:0]  bypass;           // bit n: stage n + 1 passes its input on
+
     life_registers registers (
         .clk(clk),
         .rst(rst),
-        .error(received_error),
-        .settled(settled),
         .busy(busy),
+        .settled(settled),
+        .error(error),
         .done(done),
-        .clocks(clocks),
         .population(population),
+        .clocks(clocks),
+        .run(run),
+        .until_settled(until_settled),
+        .send(send),
+        .stop(stop),
+        .resume(resume),
+        .preset(preset),
         .steps(steps),
-        .command(command),
         .s_axil_awaddr(s_axil_awaddr),
         .s_axil_awvalid(s_axil_awvalid),
         .s_axil_wdata(s_axil_wdata),
@@ -215,28 +147,123 @@ module life_frame (
         .s_axil_arready(s_axil_arready),
         .s_axil_rvalid(s_axil_rvalid)
     );
+
     life_control control (
         .clk(clk),
         .rst(rst),
+        .run(run),
+        .until_settled(until_settled),
+        .send(send),
+        .stop(stop),
+        .resume(resume),
+        .preset(preset),
+        .steps(steps),
         .load_begins(received_restart),
         .counted(counted),
         .changed(changed),
         .all_sent(all_sent),
-        .steps(steps),
-        .command(command),
         .sender_empty(sender_empty),
-        .give_up(give_up),
         .loading(loading),
         .running(running),
         .sending(sending),
         .may_load(may_load),
         .busy(busy),
         .settled(settled),
+        .give_up(give_up),
         .done(done),
         .clocks(clocks),
-        .bypass(bypass),
-        .generation_starts(generation_starts)
+        .bypass(bypass)
     );
+
+    // From video to stored words.
+    wire        received_advance;
+    wire [31:0] received;
+    wire [1:0]  incoming_y;
+    reg         incoming_advance;
+
+    life_receiver receiver (
+        .clk(clk),
+        .rst(rst),
+        .may_begin(may_load),
+        .room(1'd1),
+        .give_up(give_up),
+        .error(error),
+        .received_restart(received_restart),
+        .received_advance(received_advance),
+        .received(received),
+        .s_axis_tdata(s_axis_tdata),
+        .s_axis_tvalid(s_axis_tvalid),
+        .s_axis_tready(s_axis_tready),
+        .s_axis_tuser(s_axis_tuser),
+        .s_axis_tlast(s_axis_tlast)
+    );
+
+    generate for (n = 0; n < 2; n = n + 1) begin : incoming
+        life_unpack unit (
+            .clk(clk),
+            .pixel(received[n * 16 +: 16]),
+            .y(incoming_y[n * 1 +: 1])
+        );
+    end endgenerate
+
+    always @(posedge clk) begin
+        if (rst) begin
+            incoming_advance <= 1'b0;
+        end else begin
+            incoming_advance <= received_advance;
+        end
+    end
+
+    // The stages. Each gets its controls a clock after the one before.
+    wire [1:0] read_y;
+    wire       read_restart;
+    wire [1:0] y_1;
+    wire [1:0] y_earlier_1;
+    reg        restart_1;
+    wire [1:0] y_2;
+    wire [1:0] y_earlier_2;
+    reg        restart_2;
+
+    life_stage stage_1 (
+        .clk(clk),
+        .restart(read_restart),
+        .y_in(read_y),
+        .y_earlier_in(2'd0),
+        .bypass(bypass[0]),
+        .y_out(y_1),
+        .y_earlier_out(y_earlier_1)
+    );
+
+    life_stage stage_2 (
+        .clk(clk),
+        .restart(restart_1),
+        .y_in(y_1),
+        .y_earlier_in(y_earlier_1),
+        .bypass(bypass[1]),
+        .y_out(y_2),
+        .y_earlier_out(y_earlier_2)
+    );
+
+    always @(posedge clk) begin
+        if (rst) begin
+            restart_1 <= 1'b0;
+            restart_2 <= 1'b0;
+        end else begin
+            restart_1 <= read_restart;
+            restart_2 <= restart_1;
+        end
+    end
+
+    // The store, and the tally of what is written to it.
+    wire       room;            // the FIFO can take all that is under way, and more
+    wire [1:0] write_y;
+    wire [1:0] write_y_earlier;
+    wire       write_valid;     // a word is being written
+    wire       write_last;      // it is the picture's last
+    wire       write_row_ends;  // it is the last of its row
+    wire       sent_valid;
+    wire [1:0] sent_pixels;
+
     life_store store (
         .clk(clk),
         .rst(rst),
@@ -244,22 +271,23 @@ module life_frame (
         .running(running),
         .sending(sending),
         .load_valid(incoming_advance),
-        .result_y(y_2),
-        .load_y(incoming_y),
-        .result_earlier(earlier_2),
         .counted(counted),
         .room(room),
+        .result_y(y_2),
+        .load_y(incoming_y),
+        .result_y_earlier(y_earlier_2),
         .write_y(write_y),
-        .write_earlier(write_earlier),
+        .write_y_earlier(write_y_earlier),
         .write_valid(write_valid),
         .write_last(write_last),
         .write_row_ends(write_row_ends),
+        .read_restart(read_restart),
         .sent_valid(sent_valid),
         .all_sent(all_sent),
         .read_y(read_y),
-        .sent_y(sent_y),
-        .read_restart(read_restart)
+        .sent_pixels(sent_pixels)
     );
+
     life_tally tally (
         .clk(clk),
         .rst(rst),
@@ -267,46 +295,48 @@ module life_frame (
         .write_last(write_last),
         .write_row_ends(write_row_ends),
         .write_y(write_y),
-        .write_earlier(write_earlier),
+        .write_y_earlier(write_y_earlier),
         .population(population),
         .changed(changed),
         .counted(counted)
     );
 
-    always @(posedge clk) begin
-        if (rst) begin
-            incoming_advance <= 1'd0;
-        end else begin
-            incoming_advance <= received_advance;
-        end
-    end
+    // From stored words to video.
+    wire [31:0] outgoing_pixel;
+    reg         outgoing_valid;
+
+    generate for (n = 0; n < 2; n = n + 1) begin : outgoing
+        life_pack unit (
+            .clk(clk),
+            .word(sent_pixels[n * 1 +: 1]),
+            .pixel(outgoing_pixel[n * 16 +: 16])
+        );
+    end endgenerate
+
+    life_sender sender (
+        .clk(clk),
+        .rst(rst),
+        .push(outgoing_valid),
+        .beat(outgoing_pixel),
+        .room(room),
+        .sender_empty(sender_empty),
+        .m_axis_tdata(m_axis_tdata),
+        .m_axis_tvalid(m_axis_tvalid),
+        .m_axis_tready(m_axis_tready),
+        .m_axis_tuser(m_axis_tuser),
+        .m_axis_tlast(m_axis_tlast)
+    );
 
     always @(posedge clk) begin
         if (rst) begin
-            restart_1 <= 1'd0;
-        end else begin
-            restart_1 <= read_restart;
-        end
-    end
-
-    always @(posedge clk) begin
-        if (rst) begin
-            restart_2 <= 1'd0;
-        end else begin
-            restart_2 <= restart_1;
-        end
-    end
-
-    always @(posedge clk) begin
-        if (rst) begin
-            outgoing_valid <= 1'd0;
+            outgoing_valid <= 1'b0;
         end else begin
             outgoing_valid <= sent_valid;
         end
     end
 
     // Bits that cannot affect the outputs. Lint tools know this name.
-    wire unused = &{generation_starts, restart_2};
+    wire unused = &restart_2;
 
 endmodule
 

@@ -6,13 +6,14 @@
 
 module life_pack (
     input  wire        clk,
-    input  wire        y,
+    input  wire        word,
     output reg  [15:0] pixel
 );
 
+    // Pipeline stage 1.
     wire [8:0] value_line;
 
-    assign value_line = {7'd0, y, 1'd0} + 9'd511;
+    assign value_line = {7'd0, word, 1'd0} + 9'd511;
 
     always @(posedge clk) begin
         pixel <= {value_line, 7'd0};

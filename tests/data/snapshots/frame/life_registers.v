@@ -6,15 +6,20 @@
 
 module life_registers (
     input  wire        clk,
-    input  wire        rst,
-    input  wire        error,
-    input  wire        settled,
-    input  wire        busy,
-    input  wire [31:0] done,
-    input  wire [31:0] clocks,
-    input  wire [5:0]  population,
-    output wire [31:0] steps,          // the register STEPS
-    output reg  [5:0]  command,        // CONTROL, for one clock
+    input  wire        rst,            // synchronous reset, active high
+    input  wire        busy,           // a load, run or send is not over
+    input  wire        settled,        // the last run ended on no change
+    input  wire        error,          // the last frame was malformed
+    input  wire [31:0] done,           // how many generations the last run took
+    input  wire [5:0]  population,     // the cells above 0, when not busy
+    input  wire [31:0] clocks,         // how long the last run took
+    output reg         run,            // a pulse: start a run
+    output reg         until_settled,  // a pulse: end the run if it settles
+    output reg         send,           // a pulse: send the picture
+    output reg         stop,           // a pulse: stop the run, or give up the load
+    output reg         resume,         // a pulse: count on from DONE and CLOCKS
+    output reg         preset,         // a pulse: set DONE and CLOCKS to STEPS
+    output reg  [31:0] steps,          // a run ends when DONE reaches this
     input  wire [4:0]  s_axil_awaddr,
     input  wire        s_axil_awvalid,
     input  wire [31:0] s_axil_wdata,
@@ -34,136 +39,123 @@ module life_registers (
     output wire        s_axil_rvalid
 );
 
-    reg         writes;         // the address and the data are taken now
-    reg         bvalid;
-    wire        arready;
-    reg         rvalid;
-    wire        to_steps;
-    wire        strobe;
-    wire        writes_steps;
-    reg  [7:0]  steps_byte3;
-    wire        to_steps_2;
-    wire        strobe_2;
-    wire        writes_steps_2;
-    reg  [7:0]  steps_byte2;
-    wire        to_steps_3;
-    wire        strobe_3;
-    wire        writes_steps_3;
-    reg  [7:0]  steps_byte1;
-    wire        to_steps_4;
-    wire        strobe_4;
-    wire        writes_steps_4;
-    reg  [7:0]  steps_byte0;
-    wire        to_control;
-    wire        strobe_5;
-    wire        writes_control;
-    wire [5:0]  command_now;
-    wire [2:0]  chosen;
-    wire [31:0] chosen_2;
-    wire [31:0] chosen_3;
-    wire [3:0]  chosen_4;
-    wire [31:0] chosen_5;
-    wire [31:0] chosen_6;
-    wire [31:0] chosen_7;
-    wire        not_rst;
+    localparam [4:0] CONTROL_ADDRESS    = 5'd0;
+    localparam [4:0] STATUS_ADDRESS     = 5'd4;
+    localparam [4:0] STEPS_ADDRESS      = 5'd8;
+    localparam [4:0] DONE_ADDRESS       = 5'd12;
+    localparam [4:0] POPULATION_ADDRESS = 5'd16;
+    localparam [4:0] CLOCKS_ADDRESS     = 5'd20;
+    localparam [4:0] WIDTH_ADDRESS      = 5'd24;
+    localparam [4:0] HEIGHT_ADDRESS     = 5'd28;
 
-    assign arready = !rvalid;
+    // The handshakes. Every response is OKAY.
+    reg writing;        // the address and the data are taken now
+    reg write_answered; // a write's response waits for bready
+    reg read_answered;  // a read's data wait for rready
 
-    always @(posedge clk) begin
-        writes <= (s_axil_awvalid && s_axil_wvalid && (!writes) && (!bvalid));
-        bvalid <= (writes || (bvalid && (!s_axil_bready)));
-        rvalid <= ((s_axil_arvalid && (!rvalid)) || (rvalid && (!s_axil_rready)));
-        if (rst) begin
-            writes <= 0;
-            bvalid <= 0;
-            rvalid <= 0;
-        end
-    end
+    assign s_axil_awready = writing && !rst;
+    assign s_axil_wready = writing && !rst;
+    assign s_axil_bvalid = write_answered && !rst;
+    assign s_axil_arready = !read_answered && !rst;
+    assign s_axil_rvalid = read_answered && !rst;
 
-    assign to_steps = s_axil_awaddr[4:2] == 3'd2;
-    assign strobe = writes && s_axil_wstrb[3];
-    assign writes_steps = to_steps && strobe;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            steps_byte3 <= 8'd0;
-        end else if (writes_steps) begin
-            steps_byte3 <= s_axil_wdata[31:24];
-        end
-    end
-
-    assign to_steps_2 = s_axil_awaddr[4:2] == 3'd2;
-    assign strobe_2 = writes && s_axil_wstrb[2];
-    assign writes_steps_2 = to_steps_2 && strobe_2;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            steps_byte2 <= 8'd0;
-        end else if (writes_steps_2) begin
-            steps_byte2 <= s_axil_wdata[23:16];
-        end
-    end
-
-    assign to_steps_3 = s_axil_awaddr[4:2] == 3'd2;
-    assign strobe_3 = writes && s_axil_wstrb[1];
-    assign writes_steps_3 = to_steps_3 && strobe_3;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            steps_byte1 <= 8'd0;
-        end else if (writes_steps_3) begin
-            steps_byte1 <= s_axil_wdata[15:8];
-        end
-    end
-
-    assign to_steps_4 = s_axil_awaddr[4:2] == 3'd2;
-    assign strobe_4 = writes && s_axil_wstrb[0];
-    assign writes_steps_4 = to_steps_4 && strobe_4;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            steps_byte0 <= 8'd0;
-        end else if (writes_steps_4) begin
-            steps_byte0 <= s_axil_wdata[7:0];
-        end
-    end
-
-    assign steps = {steps_byte3, steps_byte2, steps_byte1, steps_byte0};
-    assign to_control = s_axil_awaddr[4:2] == 3'd0;
-    assign strobe_5 = writes && s_axil_wstrb[0];
-    assign writes_control = to_control && strobe_5;
-    assign command_now = writes_control ? s_axil_wdata[5:0] : 6'd0;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            command <= 6'd0;
-        end else begin
-            command <= command_now;
-        end
-    end
-
-    assign chosen = s_axil_araddr[2] ? {error, settled, busy} : 3'd0;
-    assign chosen_2 = s_axil_araddr[2] ? done : {steps_byte3, steps_byte2, steps_byte1, steps_byte0};
-    assign chosen_3 = s_axil_araddr[2] ? clocks : {26'd0, population};
-    assign chosen_4 = s_axil_araddr[2] ? 4'd6 : 4'd8;
-    assign chosen_5 = s_axil_araddr[3] ? chosen_2 : {29'd0, chosen};
-    assign chosen_6 = s_axil_araddr[3] ? {28'd0, chosen_4} : chosen_3;
-    assign chosen_7 = s_axil_araddr[4] ? chosen_6 : chosen_5;
-
-    always @(posedge clk) begin
-        if (arready) begin
-            s_axil_rdata <= chosen_7;
-        end
-    end
-
-    assign not_rst = !rst;
-    assign s_axil_awready = writes && not_rst;
-    assign s_axil_wready = writes && not_rst;
-    assign s_axil_bvalid = bvalid && not_rst;
-    assign s_axil_arready = arready && not_rst;
-    assign s_axil_rvalid = rvalid && not_rst;
     assign s_axil_bresp = 2'd0;
     assign s_axil_rresp = 2'd0;
+
+    // A write waits for both its address and its data, and for the last response to go.
+    always @(posedge clk) begin
+        if (rst) begin
+            writing <= 0;
+            write_answered <= 0;
+        end else if (writing) begin
+            writing <= 0;
+            write_answered <= 1;
+        end else if (write_answered) begin
+            write_answered <= !s_axil_bready;
+        end else begin
+            writing <= s_axil_awvalid && s_axil_wvalid;
+        end
+    end
+
+    always @(posedge clk) begin
+        if (rst) begin
+            read_answered <= 0;
+        end else if (read_answered) begin
+            read_answered <= !s_axil_rready;
+        end else begin
+            read_answered <= s_axil_arvalid;
+        end
+    end
+
+    // Writes. An address's low two bits mean nothing.
+    wire [4:0] write_address;
+
+    assign write_address = {s_axil_awaddr[4:2], 2'd0};
+
+    always @(posedge clk) begin
+        if (writing && write_address == CONTROL_ADDRESS && s_axil_wstrb[0] && !rst) begin
+            run <= s_axil_wdata[0];
+            until_settled <= s_axil_wdata[1];
+            send <= s_axil_wdata[2];
+            stop <= s_axil_wdata[3];
+            resume <= s_axil_wdata[4];
+            preset <= s_axil_wdata[5];
+        end else begin
+            run <= 0;
+            until_settled <= 0;
+            send <= 0;
+            stop <= 0;
+            resume <= 0;
+            preset <= 0;
+        end
+    end
+
+    always @(posedge clk) begin
+        if (rst) begin
+            steps <= 0;
+        end else if (writing && write_address == STEPS_ADDRESS) begin
+            if (s_axil_wstrb[0]) begin
+                steps[7:0] <= s_axil_wdata[7:0];
+            end
+            if (s_axil_wstrb[1]) begin
+                steps[15:8] <= s_axil_wdata[15:8];
+            end
+            if (s_axil_wstrb[2]) begin
+                steps[23:16] <= s_axil_wdata[23:16];
+            end
+            if (s_axil_wstrb[3]) begin
+                steps[31:24] <= s_axil_wdata[31:24];
+            end
+        end
+    end
+
+    // Reads.
+    wire [4:0]  read_address;
+    reg  [31:0] addressed;
+    wire        may_read;
+
+    assign read_address = {s_axil_araddr[4:2], 2'd0};
+
+    always @* begin
+        case (read_address)
+            STATUS_ADDRESS: addressed = {29'd0, error, settled, busy};
+            STEPS_ADDRESS: addressed = steps;
+            DONE_ADDRESS: addressed = done;
+            POPULATION_ADDRESS: addressed = {26'd0, population};
+            CLOCKS_ADDRESS: addressed = clocks;
+            WIDTH_ADDRESS: addressed = 32'd8;
+            HEIGHT_ADDRESS: addressed = 32'd6;
+            default: addressed = 0;
+        endcase
+    end
+
+    assign may_read = !read_answered;
+
+    always @(posedge clk) begin
+        if (may_read) begin
+            s_axil_rdata <= addressed;
+        end
+    end
 
     // Bits that cannot affect the outputs. Lint tools know this name.
     wire unused = &{s_axil_awaddr[1:0], s_axil_araddr[1:0]};

@@ -6,151 +6,119 @@
 
 module life_sender (
     input  wire        clk,
-    input  wire        rst,
+    input  wire        rst,           // synchronous reset, active high
     input  wire        push,
-    input  wire        tready,
     input  wire [31:0] beat,
-    output wire        tvalid,
-    output wire        empty,  // every beat that was pushed has left
-    output reg         room,
-    output wire [31:0] tdata,
-    output wire        tlast,
-    output wire        tuser
+    output reg         room,          // the FIFO can take all that is under way, and more
+    output wire        sender_empty,  // every beat that was pushed has left
+    output wire [31:0] m_axis_tdata,
+    output wire        m_axis_tvalid,
+    input  wire        m_axis_tready,
+    output wire        m_axis_tuser,
+    output wire        m_axis_tlast
 );
 
-    reg         valid;
-    wire        not_rst;
-    reg  [1:0]  column;
-    wire [1:0]  column_plus;
-    wire        column_is_3_next;
-    reg         column_is_3;
-    wire [1:0]  column_next;
-    wire        row_ends;
-    reg  [2:0]  row;
-    wire [2:0]  row_plus;
-    wire        row_is_5_next;
-    reg         row_is_5;
-    wire [2:0]  row_next;
-    wire        column_is_0_next;
-    reg         column_is_0;
-    wire        row_is_0_next;
-    reg         row_is_0;
-    wire        first;
-    reg  [4:0]  written;
-    reg  [4:0]  read;
+    // Each beat's place in the frame gives its tuser and tlast.
+    reg  [1:0] column;
+    reg        column_is_last;
+    wire       next_row;
+    reg  [2:0] row;
+    reg        row_is_last;
+    reg        column_is_0;
+    reg        row_is_0;
+    wire       first;
+
+    assign next_row = push && column_is_last;
+    assign first = column_is_0 && row_is_0;
+
+    always @(posedge clk) begin
+        if (rst) begin
+            column <= 2'd0;
+            column_is_last <= 1'b0;
+        end else if (push) begin
+            column_is_last <= column == 2'd2;
+            if (column_is_last) begin
+                column <= 0;
+            end else begin
+                column <= column + 2'd1;
+            end
+        end
+    end
+
+    always @(posedge clk) begin
+        if (rst) begin
+            row <= 3'd0;
+            row_is_last <= 1'b0;
+        end else if (next_row) begin
+            row_is_last <= row == 3'd4;
+            if (row_is_last) begin
+                row <= 0;
+            end else begin
+                row <= row + 3'd1;
+            end
+        end
+    end
+
+    always @(posedge clk) begin
+        if (rst) begin
+            column_is_0 <= 1'b1;
+        end else if (push) begin
+            column_is_0 <= column == 2'd3;
+        end
+    end
+
+    always @(posedge clk) begin
+        if (rst) begin
+            row_is_0 <= 1'b1;
+        end else if (next_row) begin
+            row_is_0 <= row == 3'd5;
+        end
+    end
+
+    // The FIFO. Its memory's output register is its head.
+    reg  [4:0]  write_at;
+    reg  [4:0]  read_at;
     wire        pop;
-    wire [33:0] head;
+    reg         head_valid;
+    wire [33:0] head;       // {tuser, tlast, tdata}
     wire [4:0]  level;
-    wire        below_half;
+
+    assign level = write_at - read_at;
+
+    assign pop = write_at != read_at && (m_axis_tready || !head_valid);
+    assign sender_empty = write_at == read_at && !head_valid;
+    assign m_axis_tvalid = head_valid && !rst;
 
     life_sender_fifo fifo (
         .clk(clk),
         .write(push),
         .read(pop),
-        .write_at(written),
-        .read_at(read),
-        .data({first, column_is_3, beat}),
+        .write_at(write_at),
+        .read_at(read_at),
+        .data({first, column_is_last, beat}),
         .out(head)
     );
 
-    assign not_rst = !rst;
-    assign tvalid = valid && not_rst;
-    assign column_plus = column + 2'd1;
-    assign column_is_3_next = column == 2'd2;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            column_is_3 <= 1'd0;
-        end else if (push) begin
-            column_is_3 <= column_is_3_next;
-        end
-    end
-
-    assign column_next = column_is_3 ? 2'd0 : column_plus;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            column <= 2'd0;
-        end else if (push) begin
-            column <= column_next;
-        end
-    end
-
-    assign row_ends = push && column_is_3;
-    assign row_plus = row + 3'd1;
-    assign row_is_5_next = row == 3'd4;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            row_is_5 <= 1'd0;
-        end else if (row_ends) begin
-            row_is_5 <= row_is_5_next;
-        end
-    end
-
-    assign row_next = row_is_5 ? 3'd0 : row_plus;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            row <= 3'd0;
-        end else if (row_ends) begin
-            row <= row_next;
-        end
-    end
-
-    assign column_is_0_next = column == 2'd3;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            column_is_0 <= 1'd1;
-        end else if (push) begin
-            column_is_0 <= column_is_0_next;
-        end
-    end
-
-    assign row_is_0_next = row == 3'd5;
-
-    always @(posedge clk) begin
-        if (rst) begin
-            row_is_0 <= 1'd1;
-        end else if (row_ends) begin
-            row_is_0 <= row_is_0_next;
-        end
-    end
-
-    assign first = column_is_0 && row_is_0;
-    assign pop = ((written != read) && (tready || (!valid)));
-    assign empty = ((written == read) && (!valid));
+    assign m_axis_tdata = head[31:0];
+    assign m_axis_tlast = head[32];
+    assign m_axis_tuser = head[33];
 
     always @(posedge clk) begin
         if (push) begin
-            written <= (written + 1);
+            write_at <= write_at + 1;
         end
         if (pop) begin
-            read <= (read + 1);
+            read_at <= read_at + 1;
         end
-        valid <= (pop || (valid && (!tready)));
+        head_valid <= pop || (head_valid && !m_axis_tready);
+        room <= !level[4];
         if (rst) begin
-            written <= 0;
-            read <= 0;
-            valid <= 0;
+            write_at <= 0;
+            read_at <= 0;
+            head_valid <= 0;
+            room <= 0;
         end
     end
-
-    assign level = written - read;
-    assign below_half = !level[4];
-
-    always @(posedge clk) begin
-        if (rst) begin
-            room <= 1'd0;
-        end else begin
-            room <= below_half;
-        end
-    end
-
-    assign tdata = head[31:0];
-    assign tlast = head[32];
-    assign tuser = head[33];
 
     // Bits that cannot affect the outputs. Lint tools know this name.
     wire unused = &level[3:0];

@@ -8,21 +8,58 @@ module life_stage (
     input  wire       clk,
     input  wire       restart,
     input  wire [1:0] y_in,
-    input  wire [1:0] earlier_in,
+    input  wire [1:0] y_earlier_in,
     input  wire       bypass,
     output wire [1:0] y_out,
-    output wire [1:0] earlier_out
+    output wire [1:0] y_earlier_out
 );
 
+    // The line buffers.
     reg  [1:0] y_line_centre;
     reg  [1:0] y_line_n;
     reg  [2:0] read_at;
-    wire [2:0] read_at_plus;
-    wire       read_at_is_6_next;
-    reg        read_at_is_6;
-    wire [2:0] read_at_next;
+    reg        read_at_is_last;
     reg  [2:0] write_at;
     wire [3:0] buffered;
+
+    life_stage_lines lines (
+        .clk(clk),
+        .write(1'd1),
+        .read(1'd1),
+        .write_at(write_at),
+        .read_at(read_at),
+        .data({y_in, y_line_centre}),
+        .out(buffered)
+    );
+
+    always @(posedge clk) begin
+        if (restart) begin
+            read_at <= 3'd0;
+            read_at_is_last <= 1'b0;
+        end else begin
+            read_at_is_last <= read_at == 3'd5;
+            if (read_at_is_last) begin
+                read_at <= 0;
+            end else begin
+                read_at <= read_at + 3'd1;
+            end
+        end
+    end
+
+    always @(posedge clk) begin
+        if (restart) begin
+            write_at <= 3'd6;
+        end else begin
+            write_at <= read_at;
+        end
+    end
+
+    always @(posedge clk) begin
+        y_line_n <= buffered[1:0];
+        y_line_centre <= buffered[3:2];
+    end
+
+    // Each row of the window, with the boundary put in beyond the picture's edges.
     reg  [1:0] y_n_age0;
     reg  [1:0] y_n_age1;
     reg  [1:0] y_n_age2;
@@ -36,61 +73,11 @@ module life_stage (
     reg  [1:0] y_s_age2;
     wire [3:0] y_s_window;
 
-    life_stage_lines lines (
-        .clk(clk),
-        .write(1'd1),
-        .read(1'd1),
-        .write_at(write_at),
-        .read_at(read_at),
-        .data({y_in, y_line_centre}),
-        .out(buffered)
-    );
-    life_step steps (
-        .clk(clk),
-        .bypass(bypass),
-        .y_row_n(y_n_window),
-        .y_row_centre(y_centre_window),
-        .y_row_s(y_s_window),
-        .y_out(y_out),
-        .earlier_out(earlier_out)
-    );
-
-    assign read_at_plus = read_at + 3'd1;
-    assign read_at_is_6_next = read_at == 3'd5;
-
-    always @(posedge clk) begin
-        if (restart) begin
-            read_at_is_6 <= 1'd0;
-        end else begin
-            read_at_is_6 <= read_at_is_6_next;
-        end
-    end
-
-    assign read_at_next = read_at_is_6 ? 3'd0 : read_at_plus;
-
-    always @(posedge clk) begin
-        if (restart) begin
-            read_at <= 3'd0;
-        end else begin
-            read_at <= read_at_next;
-        end
-    end
-
-    always @(posedge clk) begin
-        if (restart) begin
-            write_at <= 3'd6;
-        end else begin
-            write_at <= read_at;
-        end
-    end
-
     assign y_n_window = {y_n_age0[0], y_n_age1, y_n_age2[1]};
     assign y_centre_window = {y_centre_age0[0], y_centre_age1, y_centre_age2[1]};
     assign y_s_window = {y_s_age0[0], y_s_age1, y_s_age2[1]};
 
     always @(posedge clk) begin
-        y_line_n <= buffered[1:0];
-        y_line_centre <= buffered[3:2];
         y_n_age0 <= y_line_n;
         y_n_age1 <= y_n_age0;
         y_n_age2 <= y_n_age1;
@@ -102,8 +89,19 @@ module life_stage (
         y_s_age2 <= y_s_age1;
     end
 
+    // The arithmetic.
+    life_step steps (
+        .clk(clk),
+        .bypass(bypass),
+        .y_row_n(y_n_window),
+        .y_row_centre(y_centre_window),
+        .y_row_s(y_s_window),
+        .y_out(y_out),
+        .y_earlier_out(y_earlier_out)
+    );
+
     // Bits that cannot affect the outputs. Lint tools know this name.
-    wire unused = &{earlier_in, y_n_age2[0], y_centre_age2[0], y_s_age2[0]};
+    wire unused = &{y_earlier_in, y_n_age2[0], y_centre_age2[0], y_s_age2[0]};
 
 endmodule
 

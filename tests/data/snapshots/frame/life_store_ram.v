@@ -14,15 +14,12 @@ module life_store_ram (
     output reg  [1:0] out
 );
 
-    (* no_rw_check, ramstyle = "no_rw_check" *) reg [1:0] words [0:31];
+    (* no_rw_check, ramstyle = "no_rw_check" *)
+    reg [1:0] words [0:31];
 
     always @(posedge clk) begin
-        if (write) begin
-            words[write_at] <= data;
-        end
-        if (read) begin
-            out <= words[read_at];
-        end
+        if (write) words[write_at] <= data;
+        if (read) out <= words[read_at];
     end
 
 endmodule

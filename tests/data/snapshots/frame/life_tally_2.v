@@ -6,37 +6,37 @@
 
 module life_tally_2 (
     input  wire       clk,
-    input  wire [1:0] real_lanes,
+    input  wire [1:0] real_lanes, // those that are not past a line's end
     input  wire [1:0] y,
-    input  wire [1:0] earlier,
+    input  wire [1:0] y_earlier,
     output reg  [1:0] alive,
     output reg        differs
 );
 
-    wire       is_alive;
-    wire       same;
-    wire       not_same;
-    wire       is_new;
-    wire       is_alive_2;
-    wire       same_2;
-    wire       not_same_2;
-    wire       is_new_2;
+    // Pipeline stage 1.
+    wire       alive0;
+    wire       same_y0;
+    wire       changed0;
+    wire       differs0;
+    wire       alive1;
+    wire       same_y1;
+    wire       changed1;
+    wire       differs1;
     wire [1:0] count_index;
     reg  [1:0] count;
-    wire       none;
-    wire       some;
-    reg        none_t1;
+    wire       none_differ;
+    reg        none_differ_t1;
     reg  [1:0] count_t1;
 
-    assign is_alive = real_lanes[0] && y[0];
-    assign same = y[0] == earlier[0];
-    assign not_same = !same;
-    assign is_new = real_lanes[0] && not_same;
-    assign is_alive_2 = real_lanes[1] && y[1];
-    assign same_2 = y[1] == earlier[1];
-    assign not_same_2 = !same_2;
-    assign is_new_2 = real_lanes[1] && not_same_2;
-    assign count_index = {is_alive, is_alive_2};
+    assign alive0 = real_lanes[0] && y[0];
+    assign same_y0 = y[0] == y_earlier[0];
+    assign changed0 = !same_y0;
+    assign differs0 = real_lanes[0] && changed0;
+    assign alive1 = real_lanes[1] && y[1];
+    assign same_y1 = y[1] == y_earlier[1];
+    assign changed1 = !same_y1;
+    assign differs1 = real_lanes[1] && changed1;
+    assign count_index = {alive0, alive1};
 
     always @* begin
         casez (count_index)
@@ -46,14 +46,21 @@ module life_tally_2 (
         endcase
     end
 
-    assign none = {is_new, is_new_2} == 2'd0;
-    assign some = !none_t1;
+    assign none_differ = {differs0, differs1} == 2'd0;
 
     always @(posedge clk) begin
-        none_t1 <= none;
+        none_differ_t1 <= none_differ;
         count_t1 <= count;
+    end
+
+    // Pipeline stage 2.
+    wire some_differ;
+
+    assign some_differ = !none_differ_t1;
+
+    always @(posedge clk) begin
         alive <= count_t1;
-        differs <= some;
+        differs <= some_differ;
     end
 
 endmodule

@@ -10,6 +10,7 @@ module life_unpack (
     output reg         y
 );
 
+    // Pipeline stage 1.
     wire y_word_from_1;
     wire y_word;
 

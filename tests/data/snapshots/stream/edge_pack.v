@@ -6,14 +6,15 @@
 
 module edge_pack (
     input  wire       clk,
-    input  wire [1:0] y,
+    input  wire [1:0] word,
     output reg  [7:0] pixel
 );
 
+    // Pipeline stage 1.
     reg [7:0] value;
 
     always @* begin
-        casez (y)
+        casez (word)
             2'b00: value = 255;
             2'b01: value = 128;
             default: value = 0;

@@ -14,15 +14,12 @@ module edge_sender_fifo (
     output reg  [9:0] out
 );
 
-    (* no_rw_check, ramstyle = "no_rw_check" *) reg [9:0] words [0:15];
+    (* no_rw_check, ramstyle = "no_rw_check" *)
+    reg [9:0] words [0:15];
 
     always @(posedge clk) begin
-        if (write) begin
-            words[write_at] <= data;
-        end
-        if (read) begin
-            out <= words[read_at];
-        end
+        if (write) words[write_at] <= data;
+        if (read) out <= words[read_at];
     end
 
 endmodule

@@ -15,6 +15,7 @@ module edge_step (
     output reg        u_out
 );
 
+    // Pipeline stage 1.
     wire [1:0] y_centre;
     wire       u_nw;
     wire       u_w;
@@ -27,21 +28,13 @@ module edge_step (
     wire       u_se;
     wire [1:0] u_sum_column_e;    // u_level added over n, centre, s
     wire [1:0] u_sum_part;
-    wire [3:0] u_sum;             // u_level added over nw, n, ne, w, e, sw, s, se
     wire       u_centre;
     wire [5:0] total_plus;
-    wire [5:0] total;             // (x + 18) / 1 = 16 + 1 * y_centre - 2 * u_sum + 16 * u_centre
-    reg  [1:0] next_y;            // f(x)
+    reg  [1:0] u_sum_part_t1;
     reg  [1:0] u_sum_column_w_t1;
     reg  [1:0] u_sum_column_e_t1;
-    reg  [1:0] u_sum_part_t1;
     reg  [5:0] total_plus_t1;
-    reg  [5:0] total_plus_t2;
-    reg  [3:0] u_sum_t2;
-    reg  [5:0] total_t3;
     reg        u_centre_t1;
-    reg        u_centre_t2;
-    reg        u_centre_t3;
 
     assign y_centre = y_row_centre[3:2];
     assign u_nw = u_row_n[0];
@@ -55,10 +48,51 @@ module edge_step (
     assign u_se = u_row_s[2];
     assign u_sum_column_e = {1'd0, u_ne} + {1'd0, u_e} + {1'd0, u_se};
     assign u_sum_part = {1'd0, u_n} + {1'd0, u_s};
-    assign u_sum = {2'd0, u_sum_column_w_t1} + {2'd0, u_sum_column_e_t1} + {2'd0, u_sum_part_t1};
     assign u_centre = u_row_centre[1];
     assign total_plus = 6'd16 + {1'd0, u_centre, 2'd0, y_centre};
+
+    always @(posedge clk) begin
+        if (advance) begin
+            u_sum_part_t1 <= u_sum_part;
+            u_sum_column_w_t1 <= u_sum_column_w;
+            u_sum_column_e_t1 <= u_sum_column_e;
+            total_plus_t1 <= total_plus;
+            u_centre_t1 <= u_centre;
+        end
+    end
+
+    // Pipeline stage 2.
+    wire [3:0] u_sum;         // u_level added over nw, n, ne, w, e, sw, s, se
+    reg  [5:0] total_plus_t2;
+    reg  [3:0] u_sum_t2;
+    reg        u_centre_t2;
+
+    assign u_sum = {2'd0, u_sum_column_w_t1} + {2'd0, u_sum_column_e_t1} + {2'd0, u_sum_part_t1};
+
+    always @(posedge clk) begin
+        if (advance) begin
+            total_plus_t2 <= total_plus_t1;
+            u_sum_t2 <= u_sum;
+            u_centre_t2 <= u_centre_t1;
+        end
+    end
+
+    // Pipeline stage 3.
+    wire [5:0] total;       // (x + 18) / 1 = 16 + 1 * y_centre - 2 * u_sum + 16 * u_centre
+    reg  [5:0] total_t3;
+    reg        u_centre_t3;
+
     assign total = total_plus_t2 - {1'd0, u_sum_t2, 1'd0};
+
+    always @(posedge clk) begin
+        if (advance) begin
+            total_t3 <= total;
+            u_centre_t3 <= u_centre_t2;
+        end
+    end
+
+    // Pipeline stage 4.
+    reg [1:0] next_y; // f(x)
 
     always @* begin
         casez (total_t3)
@@ -70,17 +104,7 @@ module edge_step (
 
     always @(posedge clk) begin
         if (advance) begin
-            u_sum_column_w_t1 <= u_sum_column_w;
-            u_sum_column_e_t1 <= u_sum_column_e;
-            u_sum_part_t1 <= u_sum_part;
-            total_plus_t1 <= total_plus;
-            total_plus_t2 <= total_plus_t1;
-            u_sum_t2 <= u_sum;
-            total_t3 <= total;
             y_out <= next_y;
-            u_centre_t1 <= u_centre;
-            u_centre_t2 <= u_centre_t1;
-            u_centre_t3 <= u_centre_t2;
             u_out <= u_centre_t3;
         end
     end

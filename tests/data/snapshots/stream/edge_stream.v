@@ -59,7 +59,8 @@ module edge_stream (
     output wire       m_axis_tlast
 );
 
-    wire       room;               // the output's FIFO can take all that is under way
+    // From video to stored words.
+    wire       room;             // the FIFO can take all that is under way, and more
     wire       received_restart;
     wire       received_advance;
     wire [7:0] received;
@@ -67,44 +68,47 @@ module edge_stream (
     wire       incoming_u;
     reg        incoming_restart;
     reg        incoming_advance;
-    wire [1:0] y_1;
-    wire       u_1;
-    reg        restart_1;
-    reg        advance_1;
-    reg        filled;             // the picture has reached the last stage's output
-    reg  [3:0] filling;
-    wire [3:0] filling_plus;
-    wire       filling_is_12_next;
-    reg        filling_is_12;
-    wire [3:0] filling_next;
-    wire       fills;
-    wire       result_valid;
-    wire [7:0] outgoing_pixel;
-    reg        outgoing_valid;
-    wire       sender_empty;
 
     edge_receiver receiver (
         .clk(clk),
         .rst(rst),
-        .tvalid(s_axis_tvalid),
-        .tuser(s_axis_tuser),
-        .tlast(s_axis_tlast),
-        .tdata(s_axis_tdata),
-        .give_up(1'd0),
         .may_begin(1'd1),
         .room(room),
-        .tready(s_axis_tready),
+        .give_up(1'd0),
         .error(error),
-        .restart(received_restart),
-        .advance(received_advance),
-        .beat(received)
+        .received_restart(received_restart),
+        .received_advance(received_advance),
+        .received(received),
+        .s_axis_tdata(s_axis_tdata),
+        .s_axis_tvalid(s_axis_tvalid),
+        .s_axis_tready(s_axis_tready),
+        .s_axis_tuser(s_axis_tuser),
+        .s_axis_tlast(s_axis_tlast)
     );
+
     edge_unpack incoming (
         .clk(clk),
         .pixel(received),
         .y(incoming_y),
         .u(incoming_u)
     );
+
+    always @(posedge clk) begin
+        if (rst) begin
+            incoming_restart <= 1'b0;
+            incoming_advance <= 1'b0;
+        end else begin
+            incoming_restart <= received_restart;
+            incoming_advance <= received_advance;
+        end
+    end
+
+    // The stages. Each gets its controls a clock after the one before.
+    wire [1:0] y_1;
+    wire       u_1;
+    reg        restart_1;
+    reg        advance_1;
+
     edge_stage stage_1 (
         .clk(clk),
         .restart(incoming_restart),
@@ -116,93 +120,77 @@ module edge_stream (
         .y_out(y_1),
         .u_out(u_1)
     );
-    edge_pack outgoing (
-        .clk(clk),
-        .y(y_1),
-        .pixel(outgoing_pixel)
-    );
-    edge_sender sender (
-        .clk(clk),
-        .rst(rst),
-        .push(outgoing_valid),
-        .tready(m_axis_tready),
-        .beat(outgoing_pixel),
-        .tvalid(m_axis_tvalid),
-        .empty(sender_empty),
-        .room(room),
-        .tdata(m_axis_tdata),
-        .tlast(m_axis_tlast),
-        .tuser(m_axis_tuser)
-    );
 
     always @(posedge clk) begin
         if (rst) begin
-            incoming_restart <= 1'd0;
-        end else begin
-            incoming_restart <= received_restart;
-        end
-    end
-
-    always @(posedge clk) begin
-        if (rst) begin
-            incoming_advance <= 1'd0;
-        end else begin
-            incoming_advance <= received_advance;
-        end
-    end
-
-    always @(posedge clk) begin
-        if (rst) begin
-            restart_1 <= 1'd0;
+            restart_1 <= 1'b0;
+            advance_1 <= 1'b0;
         end else begin
             restart_1 <= incoming_restart;
-        end
-    end
-
-    always @(posedge clk) begin
-        if (rst) begin
-            advance_1 <= 1'd0;
-        end else begin
             advance_1 <= incoming_advance;
         end
     end
 
-    assign filling_plus = filling + 4'd1;
-    assign filling_is_12_next = filling == 4'd11;
+    // The first beats after a restart only fill the stages.
+    reg  [3:0] filling;
+    reg        filling_is_last;
+    wire       fills;
+    reg        filled;          // the picture has reached the last stage's output
+    wire       result_valid;
 
-    always @(posedge clk) begin
-        if (restart_1) begin
-            filling_is_12 <= 1'd0;
-        end else if (advance_1) begin
-            filling_is_12 <= filling_is_12_next;
-        end
-    end
-
-    assign filling_next = filling_is_12 ? 4'd0 : filling_plus;
+    assign fills = advance_1 && filling_is_last;
+    assign result_valid = advance_1 && filled;
 
     always @(posedge clk) begin
         if (restart_1) begin
             filling <= 4'd0;
+            filling_is_last <= 1'b0;
         end else if (advance_1) begin
-            filling <= filling_next;
+            filling_is_last <= filling == 4'd11;
+            if (filling_is_last) begin
+                filling <= 0;
+            end else begin
+                filling <= filling + 4'd1;
+            end
         end
     end
-
-    assign fills = filled || filling_is_12;
 
     always @(posedge clk) begin
         if (restart_1) begin
-            filled <= 1'd0;
-        end else if (advance_1) begin
-            filled <= fills;
+            filled <= 1'b0;
+        end else if (fills) begin
+            filled <= 1'b1;
         end
     end
 
-    assign result_valid = advance_1 && filled;
+    // From stored words to video.
+    wire [7:0] outgoing_pixel;
+    reg        outgoing_valid;
+    wire       sender_empty;   // every beat that was pushed has left
+
+    edge_pack outgoing (
+        .clk(clk),
+        .word(y_1),
+        .pixel(outgoing_pixel)
+    );
+
+    edge_sender sender (
+        .clk(clk),
+        .rst(rst),
+        .push(outgoing_valid),
+        .beat(outgoing_pixel),
+        .room(room),
+        .sender_empty(sender_empty),
+        .m_axis_tdata(m_axis_tdata),
+        .m_axis_tvalid(m_axis_tvalid),
+        .m_axis_tready(m_axis_tready),
+        .m_axis_tuser(m_axis_tuser),
+        .m_axis_tlast(m_axis_tlast)
+    );
 
     always @(posedge clk) begin
         if (rst) begin
-            outgoing_valid <= 1'd0;
+            outgoing_valid <= 1'b0;
         end else begin
             outgoing_valid <= result_valid;
         end

@@ -11,6 +11,7 @@ module edge_unpack (
     output reg        u
 );
 
+    // Pipeline stage 1.
     wire u_word;
 
     assign u_word = pixel[7] == 1'd0;

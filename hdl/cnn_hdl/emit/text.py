@@ -2,47 +2,14 @@
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
-# Tools take a comment that starts with one of these as an order.
-_DIRECTIVES = ("verilator", "synthesis", "synopsys", "pragma", "cadence", "ambit")
+from cnn_hdl.logic.module import Port
 
 # A `timescale here would only move the warning to those of the user's modules that have none.
 ANY_TIMESCALE = """\
 // Any timescale suits this file, and so does none.
 // verilator lint_off TIMESCALEMOD"""
-
-
-@dataclass(frozen=True)
-class Port:
-    name: str
-    direction: str
-    width: int
-    meaning: str = ""
-    is_vector: bool = False  # even when one bit wide, so that it can be indexed
-
-
-@dataclass(frozen=True, eq=False)
-class Module:
-    """A finished module. `files` has its own text last, after that of the modules inside it."""
-
-    name: str
-    ports: Sequence[Port]
-    files: Mapping[str, str]
-
-
-def identifier(text: str) -> str:
-    """Users' text as the start of a name. Callers add a suffix, which rules out keywords."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    name = "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:48].rstrip("_")
-    usable = name[:1].isalpha() and not name.lower().startswith(_DIRECTIVES)
-    return name if usable else f"cnn_{name}".rstrip("_")
-
-
-def is_identifier(text: str) -> bool:
-    return re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text) is not None
 
 
 def quoted(text: str) -> str:
@@ -76,23 +43,21 @@ def indent(text: str, levels: int = 1) -> str:
     return textwrap.indent(text, "    " * levels)
 
 
-def module(
+def module_text(
     name: str,
     header: str,
     ports: Sequence[Port],
     body: str,
-    *,
     registers: Collection[str] = (),
     attribute: str = "",
-    inside: Iterable[Module] = (),
-) -> Module:
+) -> str:
     rows = [
         (
             port.direction,
             "reg" if port.name in registers else "wire",
-            bit_range(port.width) or "[0:0]" * port.is_vector,
-            port.name + "," * (port is not ports[-1]),
-            port.meaning and f"// {port.meaning}",
+            f"[{port.width - 1}:0]" if port.is_vector else bit_range(port.width),
+            port.name if port is ports[-1] else f"{port.name},",
+            f"// {port.meaning}" if port.meaning else "",
         )
         for port in ports
     ]
@@ -113,8 +78,7 @@ def module(
         "",
         "`default_nettype wire",
     ]
-    files = {file: text for each in inside for file, text in each.files.items()}
-    return Module(name, ports, {**files, f"{name}.v": "\n".join(lines) + "\n"})
+    return "\n".join(lines) + "\n"
 
 
 def instance(module_name: str, name: str, connections: Mapping[str, str] | Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""What is made from a finished module: Verilog text, or a MyHDL block."""

@@ -1,0 +1,143 @@
+"""The three orders in which the store's words are visited: to write, for a pass, and to send."""
+
+from myhdl import always, always_comb, block
+
+from cnn_hdl.chain.layout import Layout
+from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.clocked import Clocked, Counter
+from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.word import LOW, Word
+
+
+@block
+def _writes(m: Pins) -> Process:
+    @always_comb
+    def events() -> None:
+        m.not_writing.next = not m.loading and not m.running
+        m.result_valid.next = m.running and m.results_came and not m.in_halo
+        m.word_ready.next = ((m.load_valid and m.last_part) or m.result_valid) and not m.all_written
+
+    @always(m.clk.posedge)
+    def logic() -> None:
+        m.write_valid.next = m.word_ready and not m.rst
+        m.write_last.next = m.word_ready and m.last_word and not m.rst
+        m.write_row_ends.next = m.last_column
+        if m.not_writing:
+            m.all_written.next = 0
+        elif m.word_ready and m.last_word:
+            m.all_written.next = 1
+
+    return events, logic
+
+
+@block
+def _sends(m: Pins) -> Process:
+    @always_comb
+    def events() -> None:
+        m.not_sending.next = not m.sending
+        m.part_due.next = m.sending and m.room and not m.all_read
+        m.word_sent.next = m.part_due and m.last_part
+        m.pixels_due.next = m.part_due and not m.past_line
+
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.not_sending:
+            m.all_read.next = 0
+        elif m.word_sent and m.last_word:
+            m.all_read.next = 1
+
+    return events, logic
+
+
+@block
+def _past_the_end(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.reset or (m.enable and m.row_ends):
+            m.flag.next = 0
+        elif m.enable and m.line_ends:
+            m.flag.next = 1
+
+    return logic
+
+
+def write_sweep(circuit: Circuit, layout: Layout, parts: int, round_trip: int) -> Word:
+    """The address for each word that is loaded in `parts`, or that comes back from the stages."""
+    circuit.section("A pass's results come back after the stages' delay, with a torus's halo.")
+    rows, beats = layout.halo
+    in_pass = Clocked(circuit, reset=circuit["not_running"])
+    wait = Counter(in_pass, "wait_count", round_trip + rows * layout.line_beats + beats)
+    came = in_pass.sticky("results_came", wait.last)
+    in_halo = LOW
+    if beats:
+        column = Counter(in_pass.when(came), "result_column", layout.line_beats)
+        in_halo = _past(in_pass, "in_halo", column, layout.beats)
+
+    circuit.section("A load or a pass writes every word once, in order.")
+    circuit.flags(not_writing="", result_valid="", word_ready="", all_written="")
+    circuit.flags(
+        "output",
+        write_valid="a word is being written",
+        write_last="it is the picture's last",
+        write_row_ends="it is the last of its row",
+    )
+    loaded = Clocked(circuit, circuit["load_valid"], circuit["rst"])
+    part = Counter(loaded, "load_part", parts, "beats of the port that are in this word")
+    counting = Clocked(circuit, circuit["word_ready"], circuit["not_writing"])
+    word = Counter(counting, "write_word", layout.words)
+    column = Counter(counting, "write_column", layout.beats)
+    places = {"last_part": part.last, "last_word": word.last, "last_column": column.last}
+    circuit.place(_writes, in_halo=in_halo, **places)
+    return word.value
+
+
+def pass_sweep(circuit: Circuit, layout: Layout) -> Word:
+    """The address to read in each clock of a pass."""
+    circuit.section("A pass reads from the halo's top left on, and goes round until it is over.")
+    rows, beats = layout.halo
+    in_pass = Clocked(circuit, reset=circuit["not_running"])
+    line = Counter(in_pass, "line_beat", layout.line_beats)
+    in_line = in_pass.cleared_by(circuit.or_("new_line", in_pass.reset, line.last))
+    first_column = Word.constant(-beats % layout.beats)
+    column = Counter(in_line, "read_column", layout.beats, start=first_column)
+    first_row = Word.constant(-rows % layout.height * layout.beats)
+    row = Counter(
+        in_pass.when(line.last), "row_start", layout.height, start=first_row, increment=layout.beats
+    )
+    return weighted_sum(circuit, "pass_word", [(row.value, 1), (column.value, 1)])
+
+
+def send_sweep(
+    circuit: Circuit, layout: Layout, parts: int, port_beats: int
+) -> tuple[Word, Word, Word]:
+    """The address, whether this part is its word's first, and a pulse with the last of all."""
+    circuit.section("A send reads each word once, and passes it on a part at a time.")
+    circuit.flags(
+        not_sending="",
+        part_due="",
+        word_sent="",
+        pixels_due="the part holds pixels, and is not past its line's end",
+        all_read="",
+    )
+    counting = Clocked(circuit, circuit["part_due"], circuit["not_sending"])
+    part = Counter(counting, "send_part", parts)
+    word = Counter(counting.when(circuit["word_sent"]), "send_word", layout.words)
+    past_line = LOW
+    if port_beats < layout.beats * parts:
+        slot = Counter(counting, "send_slot", layout.beats * parts)
+        past_line = _past(counting, "past_line", slot, port_beats)
+    circuit.place(_sends, last_part=part.last, last_word=word.last, past_line=past_line)
+    return word.value, part.at(0), circuit.and_("send_ends", circuit["word_sent"], word.last)
+
+
+def _past(clocked: Clocked, name: str, counter: Counter, length: int) -> Word:
+    """High while the counter is at `length` or beyond."""
+    flag, ends = (
+        clocked.circuit.net(name, 1),
+        {"line_ends": counter.at(length - 1), "row_ends": counter.last},
+    )
+    clocked.circuit.place(
+        _past_the_end, flag=flag, reset=clocked.reset, enable=clocked.enable, **ends
+    )
+    return flag

@@ -1,0 +1,75 @@
+"""The register map. The hardware, the header, the manifest and the drivers are all made from it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cnn_hdl.emit.text import table_text
+from cnn_hdl.interface.buses import DATA_BITS
+from cnn_hdl.logic.word import width_of
+
+_COMMANDS = {
+    "run": "start a run",
+    "until_settled": "end the run if it settles",
+    "send": "send the picture",
+    "stop": "stop the run, or give up the load",
+    "resume": "count on from DONE and CLOCKS",
+    "preset": "set DONE and CLOCKS to STEPS",
+}
+_CONDITIONS = {
+    "busy": "a load, run or send is not over",
+    "settled": "the last run ended on no change",
+    "error": "the last frame was malformed",
+}
+RUN, UNTIL_SETTLED, SEND, STOP, RESUME, PRESET = (1 << bit for bit in range(len(_COMMANDS)))
+BUSY, SETTLED, ERROR = (1 << bit for bit in range(len(_CONDITIONS)))
+
+
+class Register(NamedTuple):
+    """Each of its flags, or else the register itself, is a port of the hardware by that name."""
+
+    name: str
+    access: str  # "read", "write" or "both"; a flag that is written is high for one clock
+    meaning: str = ""
+    flags: tuple[tuple[str, str], ...] = ()  # each one's name and meaning, from bit 0 up
+    bits: int = DATA_BITS
+    constant: int | None = None
+
+
+class RegisterMap:
+    def __init__(self, registers: Sequence[Register]) -> None:
+        self.registers = registers
+        self.addresses = {each.name: 4 * number for number, each in enumerate(registers)}
+        self.address_bits = width_of(4 * len(registers) - 1)
+
+    def text(self) -> str:
+        rows = [("address", "", "access", "reset", "")]
+        for each in self.registers:
+            bits = [
+                f"bit {bit} {flag}: {meaning}" for bit, (flag, meaning) in enumerate(each.flags)
+            ]
+            first, *others = bits or [each.meaning]
+            address = f"0x{self.addresses[each.name]:02x}"
+            rows.append((address, each.name, each.access, str(each.constant or 0), first))
+            rows += [("", "", "", "", line) for line in others]
+        return table_text(rows, gap="  ")
+
+
+def frame_registers(width: int, height: int, unit: str) -> RegisterMap:
+    """`unit` is what STEPS and DONE count."""
+    return RegisterMap(
+        [
+            Register("CONTROL", "write", flags=tuple(_COMMANDS.items())),
+            Register("STATUS", "read", flags=tuple(_CONDITIONS.items())),
+            Register("STEPS", "both", "a run ends when DONE reaches this"),
+            Register("DONE", "read", f"how many {unit}s the last run took"),
+            Register(
+                "POPULATION",
+                "read",
+                "the cells above 0, when not busy",
+                bits=width_of(width * height),
+            ),
+            Register("CLOCKS", "read", "how long the last run took"),
+            Register("WIDTH", "read", constant=width),
+            Register("HEIGHT", "read", constant=height),
+        ]
+    )
