@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cnn_model.support.columns import aligned
+
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
@@ -23,5 +25,4 @@ class Verdict:
 
 
 def grid_text(rows: Sequence[Sequence[str]]) -> str:
-    width = max(len(cell) for row in rows for cell in row)
-    return "\n".join("  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
+    return "\n".join(f"  {line}" for line in aligned(rows, flush_right=True))

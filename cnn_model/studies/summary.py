@@ -9,7 +9,7 @@ from cnn_model.studies import statistics
 from cnn_model.studies.results import Study
 from cnn_model.studies.statistics import CONFIDENCE, PERIOD, Estimate, settling_times
 from cnn_model.studies.trial import Size, size_text
-from cnn_model.templates.toml_writer import aligned
+from cnn_model.support.columns import aligned
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def summary_text(study: Study) -> str:
     if runs > 1:
         notes.append(f"Margins are {CONFIDENCE:.0%} confidence intervals.")
     notes.append(f"A run has settled once its population repeats every {PERIOD} generations.")
-    return "\n".join([*aligned(rows, "   "), "", *notes])
+    return "\n".join([*aligned(rows, "   ", flush_right=True), "", *notes])
 
 
 def _summary(study: Study, size: Size, boundary: str) -> Summary:

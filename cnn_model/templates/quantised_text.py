@@ -7,8 +7,9 @@ from typing import Any
 from cnn_model.fixed import Format, decimal_text, quantise
 from cnn_model.language.functions import Points
 from cnn_model.language.template import Matrix, Template
+from cnn_model.support.columns import aligned
 from cnn_model.templates.quantised_functions import QuantisedFunction, quantised_functions
-from cnn_model.templates.toml_writer import aligned, quoted
+from cnn_model.templates.toml_writer import quoted
 
 CodeMatrix = list[list[list[int | str]]]  # an entry's parts: codes and functions' names
 
@@ -65,7 +66,7 @@ def _matrix(key: str, matrix: CodeMatrix, frac: int) -> list[str]:
         return quoted(code) if isinstance(code, str) else _with_value(code, frac)
 
     cells = [[" + ".join(map(part, entry)) or "0" for entry in row] for row in matrix]
-    return [f"{key}:", *(f"  {row}" for row in aligned(cells, "   "))]
+    return [f"{key}:", *(f"  {row}" for row in aligned(cells, "   ", flush_right=True))]
 
 
 def _function(use: QuantisedFunction) -> Iterator[str]:
@@ -76,4 +77,4 @@ def _function(use: QuantisedFunction) -> Iterator[str]:
     where = ", at the codes nearest to its points" if isinstance(use.function, Points) else ""
     yield f"{quoted(use.name)} of {use.argument}{where}:"
     rows = [[span(first, last), _with_value(y, use.result_frac)] for first, last, y in use.table()]
-    yield from (f"  {row}" for row in aligned(rows, "  ->  "))
+    yield from (f"  {row}" for row in aligned(rows, "  ->  ", flush_right=True))

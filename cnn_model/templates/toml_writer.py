@@ -1,12 +1,13 @@
 """Write a template as TOML that `read_template` loads back to an equal template."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 
 from cnn_model.fixed import decimal_text
 from cnn_model.language.functions import Function, Piece, Points
 from cnn_model.language.template import Entry, Matrix, Template, boundary_text
+from cnn_model.support.columns import aligned
 from cnn_model.templates.toml_reader import FORMAT
 
 _ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t"}
@@ -41,12 +42,6 @@ def quoted(text: str) -> str:
     return f'"{"".join(map(_escaped, text))}"'
 
 
-def aligned(rows: Sequence[Sequence[str]], separator: str) -> list[str]:
-    """Join each row, with its columns flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [separator.join(map(str.rjust, row, widths)) for row in rows]
-
-
 def _escaped(character: str) -> str:
     if character in _ESCAPES:
         return _ESCAPES[character]
@@ -70,7 +65,7 @@ def _entry(entry: Entry) -> str:
 def _matrix(key: str, matrix: Matrix) -> list[str]:
     if matrix == (((),),):
         return []
-    rows = aligned([[_entry(entry) for entry in row] for row in matrix], ", ")
+    rows = aligned([[_entry(entry) for entry in row] for row in matrix], ", ", flush_right=True)
     return [f"{key} = [[" + "],\n     [".join(rows) + "]]"]
 
 
