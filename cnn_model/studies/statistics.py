@@ -55,13 +55,10 @@ def median_time(times: Floats) -> float:
 
 
 def student_t(freedom: int) -> float:
-    """The two-sided critical value, without SciPy.
+    """The two-sided critical value of Student's t, for these degrees of freedom."""
+    from scipy.special import stdtrit  # slow to import, though far quicker than scipy.stats
 
-    With t = sqrt(freedom) * tan(angle), the angle's density goes as cos(angle)^(freedom - 1).
-    """
-    edges = np.linspace(0, np.pi / 2, 100_001)
-    mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
-    return float(np.sqrt(freedom) * np.tan(np.interp(CONFIDENCE * mass[-1], mass, edges[1:])))
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
 
 
 def _estimate(runs: Counts, size: Size) -> Estimate:
