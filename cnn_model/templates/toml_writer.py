@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+import tomli_w
+
 from cnn_model.fixed import decimal_text
 from cnn_model.language.functions import Function, Piece, Points
 from cnn_model.language.template import Entry, Matrix, Template, boundary_text
 from cnn_model.support.columns import aligned
 from cnn_model.templates.toml_reader import FORMAT
 
-_ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t"}
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # a file name's undecodable byte; TOML cannot hold it
 
 
 def template_toml(template: Template) -> str:
@@ -39,17 +41,18 @@ def template_toml(template: Template) -> str:
 
 def quoted(text: str) -> str:
     """A TOML string on one line, with nothing in it that a terminal would obey."""
-    return f'"{"".join(map(_escaped, text))}"'
+    text = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
+    string = tomli_w.dumps({"key": text}).removeprefix("key = ").removesuffix("\n")
+    return "".join(map(_visible, string))
 
 
-def _escaped(character: str) -> str:
-    if character in _ESCAPES:
-        return _ESCAPES[character]
+def _visible(character: str) -> str:
+    """TOML allows tabs, C1 controls and bidirectional marks in a string, so tomli-w leaves them."""
     if character.isprintable():
         return character
+    if character == "\t":
+        return r"\t"
     code = ord(character)
-    if 0xD800 <= code <= 0xDFFF:  # a file name's undecodable byte, which TOML cannot hold
-        return "\N{REPLACEMENT CHARACTER}"
     return f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}"
 
 

@@ -10,7 +10,7 @@ from cnn_model import Template, load_template, template_names
 from cnn_model.fixed import Format
 from cnn_model.language.functions import Piece, Pieces
 from cnn_model.templates.quantised_text import quantised_comments
-from cnn_model.templates.toml_writer import template_toml
+from cnn_model.templates.toml_writer import quoted, template_toml
 from random_templates import random_case
 
 
@@ -42,6 +42,10 @@ def test_any_text_stays_text(reloaded, text):
     functions = {text: everywhere, f"{text} unused": Pieces(())}
     template = Template(name=text, description=text, A=[[[text, 1]]], functions=functions)
     assert reloaded(template) == template
+
+
+def test_ordinary_text_keeps_the_spelling_that_stored_designs_have():
+    assert quoted('K\u00e9k "a\\b"\t\n\xa0') == '"K\u00e9k ' + r'\"a\\b\"\t\n\u00A0"'
 
 
 def test_a_name_from_an_undecodable_file_name(reloaded):
