@@ -8,13 +8,15 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 # Icarus and Yosys hand these to a shell, which would misread a `$` or a quote in a full path.
 _TEMPORARY_FILES_HERE = {"TMPDIR": ".", "TMP": ".", "TEMP": "."}
+_POLL_SECONDS = 0.02
 
 
 @contextmanager
@@ -26,13 +28,21 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
 
 
-@contextmanager
-def supervised(
-    command: Sequence[str], folder: Path, output: IO[bytes], environment: Mapping[str, str]
-) -> Iterator["subprocess.Popen[bytes]"]:
-    """Start a command in `folder`. It ends with the block, and so does all that it has started.
+def run_supervised(
+    command: Sequence[str],
+    folder: Path,
+    output: IO[bytes],
+    environment: Mapping[str, str],
+    *,
+    timeout: float | None,
+    is_progressing: Callable[[], bool],
+) -> int:
+    """Run a command in `folder`, and give its exit code. No process that it starts outlives it.
 
-    Its temporary files go in `folder` too, since a process that is killed cannot remove them.
+    `is_progressing` is polled while it runs, and restarts the timeout whenever it is true. After
+    `timeout` seconds without that, the command is killed and TimeoutExpired is raised.
+
+    Temporary files go in `folder` too, since a process that is killed cannot remove them.
     """
     with (
         _guard("kill -s KILL 0") as group,
@@ -47,9 +57,16 @@ def supervised(
         ) as process,
     ):
         try:
-            yield process
+            last_progress = time.monotonic()
+            while process.poll() is None:
+                time.sleep(_POLL_SECONDS)
+                if is_progressing():
+                    last_progress = time.monotonic()
+                elif timeout is not None and time.monotonic() - last_progress > timeout:
+                    raise subprocess.TimeoutExpired(command, timeout)
         finally:
             os.killpg(group, signal.SIGKILL)
+    return process.returncode
 
 
 @contextmanager

@@ -6,15 +6,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO
 
 from platformdirs import user_cache_dir
 
 from cnn_model.errors import ToolError, warn
-from cnn_model.support.processes import scratch_folder, supervised
+from cnn_model.support.processes import run_supervised, scratch_folder
 
 YOSYS_SCRIPT, YOSYS_LOG = "script.ys", "yosys.log"
 
@@ -85,31 +83,31 @@ def _command(name: str) -> list[str]:
 
 
 def _run(name: str, arguments: list[str], folder: Path, timeout: float | None) -> tuple[int, str]:
+    """The time that YoWASP takes to compile a tool does not count towards `timeout`."""
+    command, warned = [*_command(name), *arguments], False
     environment = os.environ | {"YOWASP_CACHE_DIR": str(_yowasp_cache())}
+
+    def is_compiling() -> bool:
+        nonlocal warned
+        compiling = bool(_YOWASP_IS_COMPILING.fullmatch(os.pread(printed.fileno(), 200, 0)))
+        if compiling and not warned:
+            _require_writable_cache(name)
+            warn(f"YoWASP compiles {name} on its first start, which can take two minutes")
+            warned = True
+        return compiling
+
     with tempfile.TemporaryFile() as printed:
-        with supervised([*_command(name), *arguments], folder, printed, environment) as process:
-            _wait(name, process, printed, timeout)
+        try:
+            code = run_supervised(
+                command, folder, printed, environment, timeout=timeout, is_progressing=is_compiling
+            )
+        except subprocess.TimeoutExpired:
+            raise TimeoutError(f"{name} did not finish in {timeout:g} s") from None
         printed.seek(0)
         output = printed.read().decode(errors="replace")
     if name == "yosys":
         _refuse_old_yosys(output)
-    return process.returncode, output
-
-
-def _wait(
-    name: str, process: "subprocess.Popen[bytes]", printed: IO[bytes], timeout: float | None
-) -> None:
-    """The time that YoWASP takes to compile a tool does not count."""
-    start, warned = time.monotonic(), False
-    while process.poll() is None:
-        time.sleep(0.02)
-        if _YOWASP_IS_COMPILING.fullmatch(os.pread(printed.fileno(), 200, 0)):
-            if not warned:
-                _require_writable_cache(name)
-                warn(f"YoWASP compiles {name} on its first start, which can take two minutes")
-            start, warned = time.monotonic(), True
-        elif timeout is not None and time.monotonic() - start > timeout:
-            raise TimeoutError(f"{name} did not finish in {timeout:g} s")
+    return code, output
 
 
 def _yowasp_cache() -> Path:

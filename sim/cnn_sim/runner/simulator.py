@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -18,7 +17,7 @@ from find_libpython import find_libpython
 from cnn_hdl.interface.manifest import ArrayManifest, Manifest
 from cnn_model import InputError, ToolError
 from cnn_model.support.memory import memory_limit
-from cnn_model.support.processes import supervised
+from cnn_model.support.processes import run_supervised
 from cnn_sim.runner import launch
 from cnn_sim.runner.job import JOB, OUTCOME, PROGRESS, Outcome, load
 from cnn_sim.runner.launch import COMPILE_LOG, DID_NOT_COMPILE, OUT_OF_MEMORY, PLAN, Plan
@@ -114,36 +113,31 @@ def _link(targets: Iterable[Path], folder: Path, kind: str) -> dict[str, Path]:
 
 
 def _launch(folder: Path, simulator: str, timeout: float, report: Callable[[int], None]) -> int:
-    environment = {k: v for k, v in os.environ.items() if not _FOREIGN.fullmatch(k)}
+    environment = _SPEED | {k: v for k, v in os.environ.items() if not _FOREIGN.fullmatch(k)}
     if simulator == "verilator":  # a relative path would not be found from `folder`
         environment["VERILATOR"] = str(find_verilator())
     command = [sys.executable, "-P", launch.__file__]  # -P: our modules must not hide others
-    with (
-        (folder / _LOG).open("wb") as log,
-        supervised(command, folder, log, _SPEED | environment) as process,
-    ):
-        _watch(process, folder / PROGRESS, timeout, report)
-    return process.returncode
+    progress, last_beat = folder / PROGRESS, ""
 
-
-def _watch(
-    process: "subprocess.Popen[bytes]",
-    progress: Path,
-    timeout: float,
-    report: Callable[[int], None],
-) -> None:
-    seen, when = "", time.monotonic()
-    while process.poll() is None:
-        time.sleep(0.02)
+    def has_new_beat() -> bool:
+        nonlocal last_beat
         beat = progress.read_text() if progress.exists() else ""
-        if beat and beat != seen:
-            seen, when = beat, time.monotonic()
-            report(int(beat.split()[0]))
-        elif time.monotonic() - when > timeout:
-            raise ToolError(
-                f"the simulation made no progress for {timeout:g} s and was stopped. "
-                "Look for a combinational loop, or raise --timeout."
+        if not beat or beat == last_beat:
+            return False
+        last_beat = beat
+        report(int(beat.split()[0]))
+        return True
+
+    try:
+        with (folder / _LOG).open("wb") as log:
+            return run_supervised(
+                command, folder, log, environment, timeout=timeout, is_progressing=has_new_beat
             )
+    except subprocess.TimeoutExpired:
+        raise ToolError(
+            f"the simulation made no progress for {timeout:g} s and was stopped. "
+            "Look for a combinational loop, or raise --timeout."
+        ) from None
 
 
 def _cause(log: str) -> str:
