@@ -1,6 +1,5 @@
 """The text of a pattern file, however it was saved, and errors that point into it."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator
@@ -15,14 +14,17 @@ MAX_TEXT_BYTES = 256 << 20
 LINE_START = r"(?m)^[^\S\n]*"
 COMMENT = re.compile(LINE_START + r"#.*")
 
-# UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "latin-1",
 )
+_CTRL_Z = "\x1a"  # DOS ends a file with it
 
 
 @dataclass(frozen=True)
@@ -63,24 +65,23 @@ def read_bytes(file: BinaryIO) -> bytes:
 
 def read_source(file: BinaryIO, name: str) -> Source:
     with blaming(name):
-        text = _decode(read_bytes(file))
-    text = text.replace("\ufeff", "").rstrip("\x1a")  # DOS ends a file with Ctrl-Z
-    if "\0" in text:
+        data = read_bytes(file)
+    encoding = _encoding_of(data)
+    text = data.decode(encoding, errors="replace") if encoding else None
+    if text is None or "\0" in text:
         raise InputError(f"{name}: this is binary data of no known kind; use RLE, CSV, PNG or .npy")
-    return Source(name, _with_plain_line_ends(text))
+    return Source(name, _with_plain_line_ends(text.replace("\ufeff", "").rstrip(_CTRL_Z)))
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    # UTF-16 without a mark: the first character is ASCII in every format, so half of it is zero.
-    if data[:2].count(0) == 1:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+def _encoding_of(data: bytes) -> str | None:
+    """None for binary data."""
+    import chardet  # slow to import
+
+    # chardet takes a short file for binary if it has a Ctrl-Z, or is UTF-16 of under 5 characters.
+    sample = data.replace(_CTRL_Z.encode(), b" ") * (5 if len(data) < 10 else 1)
+    return chardet.detect(
+        sample, max_bytes=MAX_TEXT_BYTES, include_encodings=_ENCODINGS, no_match_encoding="latin-1"
+    )["encoding"]
 
 
 def _with_plain_line_ends(text: str) -> str:
