@@ -1,11 +1,11 @@
-"""The process around the command."""
+"""Sets up the process, then runs the command."""
 
 import gc
 import sys
 
 
 def start() -> int:
-    # Importing Numba makes a great many objects that never die. Searching them for cycles, as it
+    # Importing Numba makes many long-lived objects. Garbage collection over them, as it
     # loads and again at exit, would take a third of a short run.
     gc.set_threshold(500_000)
     try:

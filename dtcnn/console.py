@@ -1,6 +1,7 @@
 """Results go to stdout. Warnings and progress go to stderr, so that `--json` stays clean."""
 
 import json
+import math
 import shutil
 import sys
 import time
@@ -26,7 +27,7 @@ def print_board(board: Board) -> None:
 
 
 def watch(frames: Iterable[Board]) -> None:
-    """Play the frames in place. Without a terminal there is nothing to play on."""
+    """Animate the frames in the terminal, or warn if there is none."""
     if not sys.stdout.isatty():
         warn("--watch needs a terminal, so only the result is shown")
         return
@@ -46,7 +47,8 @@ def _drawing(board: Board, fit: bool = False) -> str:
     columns, lines = shutil.get_terminal_size((160, 24))
     if fit:
         width, height = board.size
-        shrink = -(-height // max((lines - 4) * (2 if blocks else 1), 1))
+        rows_that_fit = max((lines - 4) * (2 if blocks else 1), 1)
+        shrink = math.ceil(height / rows_that_fit)
         columns = min(columns, max(width // shrink, 1) + 2)
     return draw_board(board, columns=columns, colour=sys.stdout.isatty(), ascii_only=not blocks)
 
@@ -56,11 +58,11 @@ def verdict_word(ok: bool) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def show_warning() -> Callable[..., None]:
-    """A stand-in for `warnings.showwarning` that says each thing once, and no more than that."""
+    """A stand-in for `warnings.showwarning` that prints each message once, with no location."""
     said = set()
 
     def show(message: object, *_: object, **__: object) -> None:

@@ -48,7 +48,7 @@ class Flags:
             steps = network.template.steps or per_generation
             if self.stages is None:
                 _warn_if_unsettled(network)
-        stages = -(-steps // per_generation) if self.fuse else steps
+        stages = (steps + per_generation - 1) // per_generation if self.fuse else steps
         given.setdefault("stages", stages)
         return Stream(network, **shared, **given)
 
@@ -61,7 +61,7 @@ class Flags:
         return self.design(network, board.size, steps)
 
     def like(self, manifest: "Manifest") -> "Flags":
-        """With the shape of Verilog that exists, wherever no flag says otherwise."""
+        """These flags, with the values from an existing design's manifest where none was given."""
         arch = manifest.architecture if self.arch == "array" else self.arch
         stored = {key: getattr(manifest, key, None) for key in ("stages", "lanes", "name")}
         missing: dict[str, Any] = {
@@ -83,7 +83,7 @@ def _warn_if_unsettled(network: Network) -> None:
     if template.steps is not None or template.rule is not None:
         return
     noise = np.random.default_rng(0).uniform(-1, 1, (2, 32, 32))
-    picture, second = noise > 0 if template.input == "binary" else noise
+    picture, second = (noise > 0) if template.input == "binary" else noise
     initial = second if template.initial == "second" else None
     if not network.run(picture, generations=2, initial=initial, engine="reference").settled:
         warn(

@@ -81,7 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             message, code = "interrupted", INTERRUPTED
     click.echo(f"error: {message}", err=True)
     if "--json" in arguments:
-        with suppress(ToolError):  # stdout is full, and stderr has the first fault
+        with suppress(ToolError):  # stdout may be full; stderr already has the message
             click.echo(json.dumps({"error": message}))
     return code
 

@@ -95,7 +95,7 @@ class NetworkFlags:
     initial: str | None = None
 
     def network(self, board: Board | None = None, *, force: bool = True) -> Network:
-        """A flag beats the pattern file, which beats the template."""
+        """A flag overrides the pattern file, which overrides the template."""
         from_file = board.boundary if board else None
         network = Network(
             self._template(board),
@@ -128,12 +128,10 @@ class NetworkFlags:
             return load_template(board.rule or "life")
         with warnings.catch_warnings(record=True) as caught:
             template = load_template(self.template)
-        for each in caught:  # advice about a setting is moot once a flag replaces it
-            if (
-                not isinstance(each.message, SettingWarning)
-                or vars(self).get(each.message.option) is None
-            ):
-                warnings.warn(each.message, stacklevel=1)
+        for message in (each.message for each in caught):
+            option = message.option if isinstance(message, SettingWarning) else ""
+            if vars(self).get(option) is None:  # a flag for the setting silences its warning
+                warnings.warn(message, stacklevel=1)
         return template
 
 
@@ -193,7 +191,7 @@ class PictureFlags:
         return self.picture is not None or self.random is not None
 
     def board(self) -> Board:
-        if (self.picture is None) == (self.random is None):
+        if not self.given or (self.picture is not None and self.random is not None):
             raise InputError("give either an INPUT file or --random DENSITY")
         if self.random is None:
             return read_board(str(self.picture), size=self.size, at=self.at)

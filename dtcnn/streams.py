@@ -44,7 +44,7 @@ class _Results(_Messages):
 
 
 def _reopened(stream: TextIO | None, kind: type[_Messages]) -> TextIO:
-    if stream is None:  # whoever closed it does not want it
+    if stream is None:  # it was closed when the process started
         return Path(os.devnull).open("w", errors="replace")
     file = io.BufferedWriter(kind(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(file, stream.encoding, stream.errors, line_buffering=True)

@@ -22,7 +22,7 @@ def pair(numbers: Any, what: str, meaning: str) -> tuple[Any, Any] | None:
     """Two items or None. Their values are checked where they are used."""
     if numbers is None:
         return None
-    if not isinstance(numbers, str | bytes | set | dict):  # these unpack, but to something else
+    if not isinstance(numbers, str | bytes | set | dict):  # iterable, but not ordered pairs
         with suppress(TypeError, ValueError):
             first, second = numbers
             return first, second

@@ -15,7 +15,7 @@ from cnn_model.files.picture import ENLARGED, greys
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_MAX_SIDE = 65535  # of the format
+_MAX_SIDE = 65535  # the most that GIF allows
 _TARGET_SIDE = 640
 _GRID_FROM_SCALE = 8
 _FRAME_MS = 100

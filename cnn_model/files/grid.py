@@ -18,7 +18,7 @@ _WORDS = bytes([Kind.NAME, Kind.EMPTY])
 
 
 class _Row(NamedTuple):
-    """A byte for each field is all that is kept of most, as a table can be large."""
+    """A table can be large, so a row keeps only each field's Kind, as a byte, and one field."""
 
     line: int
     kinds: bytes  # up to the last field that is not empty
@@ -48,7 +48,7 @@ def write(file: BinaryIO, board: Board) -> None:
 
 
 class _Table:
-    """Titles, a header and row names are peeled off, and all that is left must be 0 or 1."""
+    """Titles, a header and row names are removed, and all that is left must be 0 or 1."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -69,12 +69,13 @@ class _Table:
     def cells(self) -> list[bytes]:
         if len(self.rows) > 1 and self._numbers_the_columns(self.rows[0]):
             self.header = self.rows.pop(0)
-        start = self.indent + self._has_row_names()
+        start = self.indent + 1 if self._has_row_names() else self.indent
         for row in self.rows:
             self._check(row, start)
         cells = [row.kinds[start:] for row in self.rows]
         self._check_margins(has_zeros=any(Kind.ZERO in row for row in cells))
-        if gap := next((a.line + 1 for a, b in pairwise(self.rows) if b.line > a.line + 1), None):
+        gaps = (above.line + 1 for above, row in pairwise(self.rows) if row.line > above.line + 1)
+        if gap := next(gaps, None):
             warn(
                 f"{self.source.name}:{gap}: lines with no cells are skipped; use 0s for a dead row"
             )

@@ -88,7 +88,7 @@ def _blocks(source: Source) -> _Layout:
 
 
 def _strips(source: Source) -> Iterator[_Strip]:
-    """Unlike in plaintext, an empty line is no row."""
+    """An empty line is skipped, whereas in plaintext it is a dead row."""
     x = y = 0
     for number, line in enumerate(map(str.strip, source.text.split("\n")), 1):
         if line.startswith("#P") and not line[2:3].isalpha():

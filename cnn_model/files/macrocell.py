@@ -80,7 +80,7 @@ def _branch(line: str, nodes: list[_Node]) -> _Node:
         raise InputError("this is a multi-state macrocell; use a two-state Life-like pattern")
     if level > _MAX_LEVEL:
         raise InputError(f"a square of side 2^{level} is past the limit of 2^28 cells on a board")
-    half = 1 << level - 1
+    half = 1 << (level - 1)
     parts, boxes = [], []
     for (x, y), number in zip(((0, 0), (half, 0), (0, half), (half, half)), children, strict=True):
         if number >= len(nodes) or (number and nodes[number].level != level - 1):
@@ -95,7 +95,7 @@ def _branch(line: str, nodes: list[_Node]) -> _Node:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     node = _Node(level, min(lefts), min(tops), max(rights), max(bottoms), parts=tuple(parts))
     width, height = node.right - node.left, node.bottom - node.top
-    if width * height > MAX_CELLS:  # seen long before the root, in a long file
+    if width * height > MAX_CELLS:  # refuse now, without reading on to the root
         raise InputError(
             f"the pattern is at least {width}x{height}, past the limit of 2^28 cells on a board"
         )

@@ -1,4 +1,4 @@
-"""What Pillow does not tell of a PBM, PGM or PPM. Ask before the pixels are loaded."""
+"""Details of a PBM, PGM or PPM that Pillow hides. Call these before the pixels are loaded."""
 
 import re
 from typing import Any, BinaryIO

@@ -1,4 +1,4 @@
-"""Boards as pictures, in which black is +1. Pillow is slow to import, so that waits for a use."""
+"""Boards as pictures, in which black is +1. Pillow is slow to import, so it is loaded lazily."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def read(file: BinaryIO, name: str, kind: str) -> Pattern:
 
 
 def write(file: BinaryIO, board: Board, kind: str) -> None:
-    """One pixel to a cell, since the picture is data too."""
+    """One pixel to a cell, so that the picture can be read back as a board."""
     from PIL import Image
 
     Image.fromarray(greys(board)).save(file, kind)
@@ -83,7 +83,7 @@ def _decoding(name: str, kind: str) -> Iterator[None]:
     usual_limit = Image.MAX_IMAGE_PIXELS
     Image.MAX_IMAGE_PIXELS = MAX_CELLS // 2  # it warns past this, and refuses past twice this
     try:
-        with warnings.catch_warnings(record=True) as doubts:
+        with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("ignore")
             warnings.simplefilter("always", UserWarning)
             yield
@@ -99,8 +99,8 @@ def _decoding(name: str, kind: str) -> Iterator[None]:
         ) from None
     finally:
         Image.MAX_IMAGE_PIXELS = usual_limit
-    if doubts:
-        warn(f"{name} may be damaged: {doubts[0].message}")
+    if caught:
+        warn(f"{name} may be damaged: {caught[0].message}")
 
 
 def _open(file: BinaryIO, kind: str) -> Image:
@@ -138,7 +138,7 @@ def _match_transparent_colour(image: Any) -> None:
 
 
 def _maximum(image: Any) -> int:
-    """The grey of white in the file. Loading the pixels forgets it."""
+    """The value of white in the file. Call this first: Pillow drops it on loading the pixels."""
     if image.format == "PPM" and image.mode in ("L", "I"):
         return netpbm.maximum(image)
     if image.mode.startswith("I"):
@@ -152,7 +152,7 @@ def _board(image: Any, maximum: int) -> Board:
     if image.mode.startswith("I"):  # converting would clip these at 255
         grey = np.asarray(image, np.int32)
         if image.format == "TIFF" and image.tag_v2.get(tiff.PHOTOMETRIC) == tiff.WHITE_IS_ZERO:
-            grey = maximum - grey  # Pillow turns only shallower TIFFs round
+            grey = maximum - grey  # Pillow inverts only TIFFs of up to 8 bits
         if "transparency" in image.info:
             grey = np.where(grey == image.info["transparency"], maximum, grey)
     elif image.has_transparency_data:

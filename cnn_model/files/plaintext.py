@@ -49,7 +49,7 @@ def _rows(source: Source) -> list[str]:
         if cells.startswith("!") or not (cells or rows):
             continue
         if not rows:
-            # One alphabet to a file: among dots, a 0 is more likely a mistyped O than a dead cell.
+            # A file has either dots or digits: among dots, a 0 is likely to be a mistyped O.
             not_cells = _NOT_DIGITS if cells[0] in "01" else _NOT_DOTS
             indent = line.index(cells[0])
         if stray := not_cells.search(cells):

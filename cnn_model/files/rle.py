@@ -93,7 +93,7 @@ def _find_header(text: str) -> re.Match[str] | None:
     header = _HEADER.search(text)
     if header:
         opening, ended = _opening_runs(text[: header.start()])
-        if ended and "$" in opening:  # not prose but a whole pattern: the header is a second one's
+        if ended and "$" in opening:  # a whole pattern comes first, so this header is the next's
             return None
     return header
 
@@ -133,7 +133,7 @@ def _origin(source: Source, preamble: str) -> Pair | None:
 
 
 def _origin_on_grid(declared: Pair, grid: Pair) -> Pair:
-    """Golly centres the size in the header, true or not. Without one, it starts in the corner."""
+    """Golly centres the header's size, even if it is wrong. With no size, it uses the corner."""
     width, height = declared if all(declared) else grid
     return -(width // 2), -(height // 2)
 
@@ -147,7 +147,7 @@ def _body_code(source: Source, start: int, is_history: bool) -> bytes:
     def error(match: re.Match[str], message: str) -> InputError:
         return source.error(source.line_at(start) + _lines_before(body, match.start()), message)
 
-    # Past X, a state takes two letters, of which the first may be x or y.
+    # Multi-state RLE writes the states after X as two letters, such as xA or yB.
     if stray := re.search(rf"[xy][A-X]|[^0-9${dead}{live}]", packed):
         kind = "a cell of a multi-state rule" if "A" <= stray[0][-1] <= "X" else "not an RLE cell"
         raise error(stray, f"{stray[0]!r} is {kind}; use b for dead, o for alive and $ for a row")

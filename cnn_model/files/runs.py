@@ -40,13 +40,15 @@ def encode(alive: NDArray[np.bool_]) -> Iterator[str]:
     for row in np.flatnonzero(alive.any(axis=1)).tolist():
         edges = np.flatnonzero(np.diff(alive[row], prepend=False, append=False))
         counts = np.diff(edges, prepend=0).tolist()
-        runs = [_run(count, "bo"[index % 2]) for index, count in enumerate(counts)]
+        runs = [_run(count, "o" if index % 2 else "b") for index, count in enumerate(counts)]
         yield _run(row - last_row, "$") + "".join(runs)
         last_row = row
 
 
 def _run(count: int, tag: str) -> str:
-    return f"{count}{tag}" if count > 1 else tag * count
+    if count == 0:
+        return ""
+    return tag if count == 1 else f"{count}{tag}"
 
 
 def _live_runs(code: bytes) -> Iterator[tuple[_Indices, _Indices, _Indices]]:
@@ -56,9 +58,10 @@ def _live_runs(code: bytes) -> Iterator[tuple[_Indices, _Indices, _Indices]]:
         offset += len(chunk)
         tags, counts = _tags_and_counts(chunk)
         new_row = tags == ord("$")
-        rows = row + np.cumsum(counts * new_row)
+        rows = row + np.cumsum(np.where(new_row, counts, 0))
         travelled = col + np.cumsum(counts)
-        ends = travelled - np.maximum.accumulate(travelled * new_row)
+        row_starts = np.maximum.accumulate(np.where(new_row, travelled, 0))
+        ends = travelled - row_starts
         row, col = rows[-1], ends[-1]
         live = tags == ord("o")
         yield rows[live], (ends - counts)[live], ends[live]
@@ -68,7 +71,7 @@ def _tags_and_counts(chunk: bytes) -> tuple[NDArray[np.uint8], _Indices]:
     characters = np.frombuffer(chunk, np.uint8)
     tag_at = np.flatnonzero((characters < ord("0")) | (characters > ord("9")))
     digits = np.diff(tag_at, prepend=-1) - 1
-    counts = (digits == 0).astype(np.int64)
+    counts = (digits == 0).astype(np.int64)  # a tag with no count stands for one
     for place in range(digits.max()):
         has = digits > place
         counts[has] += (characters[tag_at[has] - 1 - place] - ord("0")) * np.int64(10**place)

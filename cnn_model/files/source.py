@@ -54,7 +54,7 @@ def blaming(place: str) -> Iterator[None]:
 
 
 def read_bytes(file: BinaryIO) -> bytes:
-    size = 0  # for a pipe, which is measured by reading it
+    size = 0  # stays 0 for a pipe, whose size is known only once it is read
     if file.seekable():
         size = file.seek(0, os.SEEK_END)
         file.seek(0)

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from cnn_model.files.source import Source
 
-_SEPARATORS = "\t;|, "  # the comma is late, as it may be a decimal one
+_SEPARATORS = "\t;|, "  # the first wins a tie; a comma may be a decimal mark
 _SAMPLE_LINES, _SAMPLE_WIDTH = 8, 1000
 
-# Not a spreadsheet's error, such as #N/A or #REF!, which stands where a cell should be.
+# A comment starts with # or %, but a spreadsheet's error, such as #N/A or #REF!, is a field.
 _COMMENT = re.compile(r"\s*[#%](?![A-Z][A-Z/])")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[-+]?[0-9]+)?")
 _ZERO = re.compile(r"false|[-+]?0(?:[.,]0*)?(?:e[-+]?0+)?")
@@ -38,7 +38,7 @@ def kind_of(field: str) -> Kind:
 
 
 def find_separator(source: Source) -> str | None:
-    """The one that gives the last lines most numbers, or None if they have no number."""
+    """The separator that splits the last lines into the most numbers. None if they have none."""
     lines = [line[:_SAMPLE_WIDTH] for line in _lines(source) if line.strip(_SEPARATORS)]
 
     def numbers(separator: str) -> int:

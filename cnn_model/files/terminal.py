@@ -1,5 +1,6 @@
 """A board as text for a terminal: two cells to a character, which makes cells about square."""
 
+import math
 import textwrap
 from dataclasses import dataclass
 
@@ -39,15 +40,16 @@ def draw_board(
     board = as_board(board)
     width, height = board.size
     room = max(1, whole(columns, "columns", 0) - 2)
-    factor = -(-width // room)
+    factor = math.ceil(width / room)
     ink = _ink(board, factor)
     characters = _ASCII if ascii_only else _BLOCKS
     rows = _coloured_rows(ink) if colour and not ascii_only else _plain_rows(ink, characters)
     edge = characters.across * ink.shape[1]
+    top_left, top_right, bottom_left, bottom_right = list(characters.corners)
     lines = [
-        edge.join(characters.corners[:2]),
+        top_left + edge + top_right,
         *(f"{characters.down}{row}{characters.down}" for row in rows),
-        edge.join(characters.corners[2:]),
+        bottom_left + edge + bottom_right,
     ]
     if factor > 1:
         lines += textwrap.wrap(f"{width}x{height}, shrunk {factor}:1 to fit", room + 2)
@@ -71,8 +73,8 @@ def _plain_rows(ink: _Ink, characters: _Characters) -> list[str]:
     upper, lower = ink[::2], ink[1::2]
     halves = np.array(list(characters.halves))[(upper > 0.5) + 2 * (lower > 0.5)]
     shades = np.array(list(characters.shades))[np.floor((upper + lower) * 2 + 0.5).astype(int)]
-    crisp = (upper % 1 == 0) & (lower % 1 == 0)
-    return ["".join(row) for row in np.where(crisp, halves, shades)]
+    no_grey = np.isin(upper, (0, 1)) & np.isin(lower, (0, 1))
+    return ["".join(row) for row in np.where(no_grey, halves, shades)]
 
 
 def _coloured_rows(ink: _Ink) -> list[str]:

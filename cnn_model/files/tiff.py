@@ -11,11 +11,11 @@ from cnn_model.errors import InputError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Tags, and then some of their values.
+# Tag numbers, and in the third line some of the tags' values.
 BITS, _COMPRESSION, PHOTOMETRIC, _SAMPLES = 258, 259, 262, 277
 _STRIP_SIZES, _PLANAR, _TILE_SIZES, _SAMPLE_FORMAT = 279, 284, 325, 339
 WHITE_IS_ZERO, _UNSIGNED, _IN_PLANES = 0, 1, 2
-_BIG_TIFF = b"+"  # the version, in a header that is twice as long
+_BIG_TIFF = b"+"  # BigTIFF's version number; its header has 16 bytes, not 8
 
 _COLOURS = {0: "grey", 1: "grey", 2: "RGB", 3: "palette", 5: "CMYK", 6: "YCbCr", 8: "CIELab"}
 # Even through libtiff, Pillow loses the alpha of these, or the sign of a* and b*.

@@ -11,7 +11,7 @@ from cnn_model.errors import InputError, ToolError, warn
 
 @contextmanager
 def cluster_workers(address: str) -> Iterator[Executor]:
-    """Leaving withdraws the work that has not started, and leaves the cluster running."""
+    """On exit, work that has not started is cancelled. The cluster keeps running."""
     with _connect(address) as client:
         from distributed import KilledWorker
 
@@ -34,7 +34,7 @@ def _connect(address: str) -> Any:
         raise ToolError(
             "--scheduler needs Dask. Install it with `pip install 'dtcnn[cluster]'`."
         ) from None
-    # It logs a traceback for each failure that it also raises.
+    # Dask logs a traceback for each failure that it also raises.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, set_as_default=False)  # type: ignore[no-untyped-call,unused-ignore]

@@ -11,7 +11,7 @@ from cnn_model.studies.trial import Counts, Trial
 
 Results = Generator[tuple[Trial, Counts], None, None]
 
-_MOST_PENDING = 512  # enough to fill a cluster, while the first results are stored at once
+_MOST_PENDING = 512  # enough to keep a cluster busy, and few enough to submit quickly
 
 
 def results_of(trials: Sequence[Trial], executor: Executor | None, store: Store | None) -> Results:
@@ -21,7 +21,7 @@ def results_of(trials: Sequence[Trial], executor: Executor | None, store: Store 
             yield trial, population
         else:
             missing.append(trial)
-    fresh = _on(executor, missing) if executor else ((trial, _run(trial)) for trial in missing)
+    fresh = _run_on(executor, missing) if executor else ((each, _run(each)) for each in missing)
     with closing(fresh):
         for trial, population in fresh:
             if store:
@@ -29,8 +29,8 @@ def results_of(trials: Sequence[Trial], executor: Executor | None, store: Store 
             yield trial, population
 
 
-def _on(executor: Executor, trials: Sequence[Trial]) -> Results:
-    """Results as they come. Stopping early withdraws the rest."""
+def _run_on(executor: Executor, trials: Sequence[Trial]) -> Results:
+    """Results in the order that they finish. Closing the generator cancels the rest."""
     pending: dict[Future[Counts], Trial] = {}
     waiting = iter(trials)
     try:
@@ -42,7 +42,7 @@ def _on(executor: Executor, trials: Sequence[Trial]) -> Results:
             for future in wait(pending, return_when=FIRST_COMPLETED).done:
                 yield pending.pop(future), future.result()
     except BrokenExecutor:
-        pending.clear()  # the executor is failing them itself, and trips over cancelled ones
+        pending.clear()  # the executor fails these futures, and raises if one is cancelled
         raise
     finally:
         for future in pending:

@@ -1,4 +1,4 @@
-"""A pool of processes on this machine, which drop their work when the pool is left."""
+"""A pool of local worker processes, which stop as soon as the `with` block or the parent ends."""
 
 import _thread
 import multiprocessing
@@ -24,7 +24,7 @@ _working, _dismissed = threading.Event(), threading.Event()  # these are used in
 
 @contextmanager
 def local_workers(count: int | None = None) -> Iterator[Executor]:
-    """One for each core by default. They start only as work comes."""
+    """One worker for each core by default. They are started on demand."""
     count = cores() if count is None else whole(count, "workers", 1, 1024)
     context = multiprocessing.get_context("spawn")  # a fork would copy the locks of other threads
     lifeline, our_end = context.Pipe(duplex=False)
@@ -43,7 +43,7 @@ def local_workers(count: int | None = None) -> Iterator[Executor]:
 
 class _Pool(ProcessPoolExecutor):
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        """Workers start here and inherit the mask, so Ctrl-C reaches only their parent."""
+        """Workers start here and inherit the blocked SIGINT, so Ctrl-C reaches only the parent."""
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             return super().submit(_unless_dismissed, fn, *args, **kwargs)
@@ -57,7 +57,7 @@ def _start_worker(lifeline: Connection) -> None:
 
 
 def _end_with(lifeline: Connection) -> None:
-    """The parent's end closes when it leaves the pool, and however it dies."""
+    """Stop this worker when the pipe closes: the parent has left the `with` block, or died."""
     lifeline.poll(None)
     _dismissed.set()
     if _working.is_set():

@@ -34,8 +34,8 @@ BOUNDARIES = ("dead", "wrap")
 
 _MOST_RUNS = 10**6
 _MOST_COUNTS = 10**8  # they are all held in memory
-_PLAIN_CELL_STEPS = 10**7  # the reference takes as long for these as Numba takes to load
-_CELLS_FOR_A_CALL = 4000  # NumPy's own overhead, as so many more cells
+_PLAIN_CELL_STEPS = 10**7  # the reference does this many in the time Numba takes to load
+_CELLS_FOR_A_CALL = 4000  # NumPy's overhead for each step, in cells that take as long
 
 
 def study(
@@ -128,7 +128,7 @@ def _check_extent(runs: int, generations: int) -> None:
 
 
 def _model_counter(engine: str, sizes: Sequence[Size], steps_at_each_size: int) -> Counter:
-    """A network's "auto" sees one run, but many short runs also repay compiling."""
+    """Resolve "auto" by the whole study's work, since many short runs also repay compiling."""
     check_choice(engine, "the engine", ENGINES)
     cells = sum(width * height + _CELLS_FOR_A_CALL for width, height in sizes)
     long = cells * steps_at_each_size > _PLAIN_CELL_STEPS

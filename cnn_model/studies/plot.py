@@ -52,7 +52,7 @@ def _difference(axes: Axes, study: Study, size: Size) -> None:
 
 
 def _settling(axes: Axes, study: Study, size: Size) -> None:
-    """Censored runs stay in the denominator, and the curves stop where the evidence does."""
+    """The share of all runs that have settled, up to the last time that the runs can show."""
     for number, boundary in enumerate(study.boundaries):
         runs = study.populations[size, boundary]
         generations = np.arange(statistics.last_settling_time(runs) + 1)

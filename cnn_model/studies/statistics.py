@@ -39,18 +39,18 @@ def settling_times(runs: Counts) -> Floats:
     later than `last_settling_time`, and is given as infinity so that it still ranks last.
     """
     differs = runs[:, PERIOD:] != runs[:, :-PERIOD]
-    after = np.arange(1, differs.shape[1] + 1, dtype=np.int32)
-    times = (differs * after).max(axis=1, initial=0)
+    next_generation = np.arange(1, differs.shape[1] + 1, dtype=np.int32)
+    times = np.where(differs, next_generation, 0).max(axis=1, initial=0)
     return np.where(times <= last_settling_time(runs), times, np.inf)
 
 
 def last_settling_time(runs: Counts) -> int:
-    """The latest that runs of this length can show. It is negative if they are too short."""
+    """The latest settling time that runs of this length can show; negative if too short."""
     return int(runs.shape[1]) - 2 * PERIOD
 
 
 def median_time(times: Floats) -> float:
-    """When half have settled. All are censored at one time, so this is Kaplan and Meier's."""
+    """The Kaplan-Meier median, which is the plain one since all runs are censored at one time."""
     return float(np.sort(times)[(len(times) - 1) // 2])
 
 

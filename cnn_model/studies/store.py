@@ -30,16 +30,15 @@ class Store:
             raise InputError(f"cannot write in {folder}: {error.strerror or error}") from None
 
     def load(self, trial: Trial) -> Counts | None:
-        """A file that is torn, or is not what its name says, counts as missing."""
+        """A file that is damaged, or that holds another trial, counts as missing."""
         key = self._key(trial)
         try:
             stored = json.loads(self._path(key).read_bytes())
             population = np.array(stored.pop("population"), np.int32)
         except (OSError, ValueError, TypeError, KeyError, AttributeError, OverflowError):
             return None
-        return (
-            population if stored == key and population.shape == (trial.generations + 1,) else None
-        )
+        is_this_trial = stored == key and population.shape == (trial.generations + 1,)
+        return population if is_this_trial else None
 
     def save(self, trial: Trial, population: Counts) -> None:
         key = self._key(trial)

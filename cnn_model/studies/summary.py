@@ -51,7 +51,7 @@ def summarise(study: Study) -> list[Summary]:
 
 
 def whole_time(time: float) -> int | None:
-    """A censored time is None."""
+    """The time as an int, or None if it is censored (infinite)."""
     return None if math.isinf(time) else int(time)
 
 

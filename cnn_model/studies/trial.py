@@ -36,7 +36,7 @@ class ModelCounter:
 
     @property
     def name(self) -> str:
-        """Whoever asks for the reference wants a second opinion, not the kernels' stored one."""
+        """The reference is stored apart, so that it never reuses a result of the kernels."""
         return "reference" if self.engine == "reference" else "model"
 
     def __call__(self, network: Network, board: Board, generations: int) -> list[int]:

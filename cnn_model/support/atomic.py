@@ -16,7 +16,7 @@ PathLike = str | os.PathLike[str]
 def replacing(path: PathLike, *, follow_link: bool = True) -> Iterator[Path]:
     """Yield a scratch file beside `path`, which takes its place if the block succeeds.
 
-    A file that was there hands on its mode and its group. A link stays a link to the new file,
+    An existing file's mode and group are kept. A link stays a link to the new file,
     unless `follow_link` is off: then the link itself is replaced.
     """
     target = Path(os.path.realpath(path) if follow_link else path)
@@ -37,7 +37,7 @@ def replacing(path: PathLike, *, follow_link: bool = True) -> Iterator[Path]:
 
 
 def check_replaceable(path: PathLike) -> None:
-    """Renaming would put a file in place of a pipe or a device, and pass over a write lock."""
+    """Refuse a pipe, a device or a read-only file, all of which a rename would replace."""
     there = Path(path)
     if there.exists() and not there.is_file():
         raise InputError(f"cannot write {path}: it is not an ordinary file; choose another name")
@@ -46,9 +46,9 @@ def check_replaceable(path: PathLike) -> None:
 
 
 def _create_like(model: Path, scratch: Path) -> None:
-    """Before anything is written, so that what is private is never readable."""
+    """Give `scratch` the group and mode of `model` while it is empty, so that no data leaks."""
     scratch.touch(0o600)
-    with suppress(OSError):  # not every user may, and not every file system can
+    with suppress(OSError):  # the user or the file system may not allow it
         os.chown(scratch, -1, model.stat().st_gid)
     with suppress(OSError):
         shutil.copymode(model, scratch)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-# By a hierarchy's controller, which is also its folder. That of cgroup v2 has no name.
+# The limit's file for each cgroup controller, which also names its folder. cgroup v2 uses "".
 _LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 

@@ -24,7 +24,7 @@ def plot_format(path: PathLike) -> str:
 
 
 def literal(text: str) -> str:
-    """Users' text, which Matplotlib must not take for a formula."""
+    """Escape a user's text, so that Matplotlib does not take it for a formula."""
     return " ".join(text.split()).replace("$", r"\$")
 
 

@@ -41,7 +41,7 @@ def build(
     result = build_bitstream(design, board, output, seed=seed, overwrite=overwrite)
     subject = f"{verdict_word(result.ok)} {design.top} at {design.width}x{design.height}"
     if as_json:
-        bitstream = result.bitstream and str(result.bitstream)
+        bitstream = str(result.bitstream) if result.bitstream else None
         print_json(ok=result.ok, **vars(result) | {"bitstream": bitstream})
     elif result.ok:
         click.echo(

@@ -54,17 +54,17 @@ def check(
         plot_format(output)
     board = picture_flags.board() if picture_flags.given else None
     network = network_flags.network(board, force=True)
-    on: dict[str, Any] = {
+    settings: dict[str, Any] = {
         "steps": steps,
         "generations": generations,
         "initial": picture_flags.second(network_flags.initial),
         "tolerance": tolerance,
     }
-    verdict = cnn_model.check(network, board, **on)
+    verdict = cnn_model.check(network, board, **settings)
     if search:
         verdicts = []
         with progress_bar("Formats") as progress:
-            for each in cnn_model.check_formats(network, board, **on):
+            for each in cnn_model.check_formats(network, board, **settings):
                 verdicts.append(each)
                 if progress:
                     progress(len(verdicts), len(SIGNAL_FRACS) * len(WEIGHT_FRACS))
@@ -88,7 +88,7 @@ def _report_search(network: Network, own: Verdict, verdicts: list[Verdict], as_j
         print_json(
             **asdict(own) | {"ok": best is not None},
             formats=[{key: getattr(each, key) for key in keys} for each in verdicts],
-            cheapest=best and {key: getattr(best, key) for key in keys},
+            cheapest={key: getattr(best, key) for key in keys} if best else None,
         )
     else:
         click.echo(map_text(verdicts))

@@ -59,7 +59,7 @@ def run(
     with progress_bar("Steps") as progress:
         result = network.run(board, steps=steps, generations=generations, **how, progress=progress)
     if output is not None and is_gif:
-        _check_length(network, result.steps, is_gif)  # a run to rest has a length only now
+        _check_length(network, result.steps, is_gif)  # unknown until now if it ran to settle
         frames = network.frames(board, steps=result.steps, **how)
         write_animation(output, _with_progress(frames, len(result.population)))
     elif output is not None:

@@ -134,7 +134,7 @@ def study(
 
 
 class RtlMismatchError(DtcnnError):
-    """Stands in for the simulator's own error, which only the workers need import."""
+    """Replaces cnn_sim.MismatchError, so that only the workers have to import cnn_sim."""
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ class RtlCounter:
             design = self.flags.design(
                 network, board.size, run_length(network.template, None, generations)
             )
-            _ = design.verilog  # made now, and kept
+            _ = design.verilog  # generate and cache it while the lock is held
         try:
             return cnn_sim.verify(design, board, generations=generations).population
         except cnn_sim.MismatchError as error:

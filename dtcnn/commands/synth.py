@@ -70,7 +70,7 @@ def synth(
 
 def _keys(result: "Synthesis") -> dict[str, object]:
     figures = ("lut4", "flip_flops", "logic_cells", "brams")
-    area = {key: result.area and getattr(result.area, key) for key in figures}
+    area = {key: getattr(result.area, key) if result.area else None for key in figures}
     others = {key: value for key, value in vars(result).items() if key != "area"}
     return {"fits": result.fits, **area, **others}
 
@@ -101,6 +101,7 @@ def _print_result(design: "Design", result: "Synthesis") -> None:
         rate = f"{result.cell_generations_per_second:.3g} cell-generations a second"
         click.echo(f"  {'MHz':12}{result.fmax_mhz:8.1f}  {rate}")
         tools.append(f"seed {result.seed}")
-        tools += [f"speed grade {result.speed_grade}"] * bool(result.speed_grade)
+        if result.speed_grade:
+            tools.append(f"speed grade {result.speed_grade}")
         tools.append(f"in a harness of {result.harness_cells:,} more logic cells")
     click.echo(f"By {', '.join(tools)}.")

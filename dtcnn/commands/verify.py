@@ -75,10 +75,8 @@ def verify(
     if rtl is not None:
         manifest = read_manifest(rtl)
         size = picture_flags.size or (manifest.width, manifest.height)
-        picture_flags, hardware_flags = (
-            replace(picture_flags, size=size),
-            hardware_flags.like(manifest),
-        )
+        picture_flags = replace(picture_flags, size=size)
+        hardware_flags = hardware_flags.like(manifest)
     hardware_flags.check_size(picture_flags.size)
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
@@ -114,8 +112,8 @@ def verify(
     else:
         if report.board is not None and output is None and board is not None:
             print_board(report.board)
-        where = f" on {port}" if port else "'s netlist" * netlist
-        _print_verdict(design.top + where, report)
+        subject = f"{design.top}'s netlist" if netlist else design.top
+        _print_verdict(f"{subject} on {port}" if port else subject, report)
         if report.match:
             _print_coverage(report, (design.width, design.height), built_in=board is None)
         for path in filter(None, (output, waveform)):
@@ -124,7 +122,7 @@ def verify(
 
 
 def _small_size(lanes: int | None) -> options.Size:
-    """Its width is whole beats, as a torus needs, and at least two of them."""
+    """A default size. Its width is a multiple of `lanes`, as a torus needs: at least twice it."""
     lanes = max(lanes or 1, 1)
     return lanes * max(12 // lanes, 2), 8
 
@@ -136,7 +134,7 @@ def _keys(report: "Report") -> dict[str, object]:
         "match": report.match,
         "steps": report.steps,
         "cells_compared": report.cells_compared,
-        "first_mismatch": first and {key: getattr(first, key) for key in keys},
+        "first_mismatch": {key: getattr(first, key) for key in keys} if first else None,
         "population": report.population,
         "clocks": report.clocks,
         "compared_at": report.compared_at,
@@ -147,8 +145,8 @@ def _keys(report: "Report") -> dict[str, object]:
 
 def _print_coverage(report: "Report", size: options.Size, built_in: bool) -> None:
     coverage = report.coverage
-    source = f" by {coverage.pictures:,} built-in pictures of {size[0]}x{size[1]}" * built_in
-    click.echo(f"Covered{source}: {coverage}.")
+    source = f" by {coverage.pictures:,} built-in pictures of {size[0]}x{size[1]}"
+    click.echo(f"Covered{source if built_in else ''}: {coverage}.")
     if built_in and not coverage.closed:
         click.echo(
             f"Not reached: {coverage.gaps()}. The analysis may list values that no picture leads "

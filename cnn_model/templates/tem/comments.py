@@ -24,7 +24,7 @@ class Comments:
                 self._add(first[1], line[first.end() :].strip())
 
     def __getitem__(self, label: str) -> str:
-        """The text after a label, or "". Texts that disagree are joined, so that none wins."""
+        """The text after a label, or "". If the label has several texts, all are joined."""
         return " / ".join(dict.fromkeys(self._fields.get(label, [])))
 
     def _add_settings(self, line: str) -> None:

@@ -46,12 +46,15 @@ def _is_discrete(comments: Comments) -> bool:
 
 
 def _sees_grey(template: Template) -> bool:
-    """Does any term tell a neighbour of 0 from one of -1?"""
+    """Whether any term differs between a grey neighbour (0) and a white one (-1)."""
     system = lower(template, Format(weight_frac=16))
     one = system.format.one
     for term in system.terms:
         centres = np.arange(-one, one + 1)
-        grey, white = (centres, centres + one) if term.taken_from else np.array([[0], [-one]])
+        if term.taken_from:  # the term reads the centre minus the neighbour
+            grey, white = centres, centres + one
+        else:
+            grey, white = np.array([0]), np.array([-one])
         if not term.read.at_centre and (term.contribution(grey) != term.contribution(white)).any():
             return True
     return False

@@ -1,7 +1,7 @@
 """Is a time step too long for a template that was designed in continuous time?
 
-Weights alone cannot tell, since saturation and the bias tame many a template that is unstable on
-paper. So the template is tried on a few small pictures.
+Weights alone cannot tell, since saturation and the bias stabilise many templates whose linear
+part is unstable. So the template is tried on a few small pictures.
 """
 
 from dataclasses import replace
@@ -22,7 +22,7 @@ _TIME_STEPS = [Fraction(1, 1 << k) for k in range(1, 9)]
 
 
 def oscillates(template: Template) -> bool:
-    """Does a cell still go to and fro when every wave has had time to cross the picture?"""
+    """Whether a cell still oscillates once transients have had time to cross the picture."""
     system = lower(template, _FORMAT)
     shift = max(update.shift for update in system.updates)
     first, second = _pictures(system.is_binary)
@@ -34,8 +34,8 @@ def oscillates(template: Template) -> bool:
         if np.array_equal(course[-1], course[-2]):
             return False
     moves = np.diff(course[_SETTLING_TIME << shift :], axis=0)
-    to_and_fro = np.abs(moves).sum(axis=0) - np.abs(moves.sum(axis=0))
-    return bool(to_and_fro.max() > _VISIBLE_SWING)
+    travel, net_change = np.abs(moves).sum(axis=0), np.abs(moves.sum(axis=0))
+    return bool((travel - net_change).max() > _VISIBLE_SWING)
 
 
 def calm_time_step(template: Template) -> Fraction:
@@ -59,7 +59,7 @@ def _fastest_decay(template: Template) -> float:
 
 
 def _pictures(binary: bool) -> Codes:
-    """Two stacks, for u and for a second picture.
+    """Two stacks of test pictures: one for u, and one for the second picture.
 
     Noise alone would saturate most cells at once, and hide a swing that a smooth ramp shows.
     """

@@ -31,7 +31,7 @@ def _read(path: Path) -> Source:
             source = read_source(file, str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the template's path") from None
-    except InputError:  # its mends are meant for patterns
+    except InputError:  # its advice is about pattern files
         raise no_template from None
     if len(source.text) > MAX_CHARACTERS:
         raise no_template

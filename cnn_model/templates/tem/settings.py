@@ -22,7 +22,7 @@ _BOUNDARIES = {
 
 
 class Note(NamedTuple):
-    """A warning, and the Network option that makes it needless."""
+    """A warning, and the Network option that silences it when given."""
 
     message: str
     option: str = ""
@@ -30,7 +30,7 @@ class Note(NamedTuple):
 
 def with_settings(bare: Template, comments: Comments) -> tuple[Template, list[Note]]:
     kind, initial, boundary = _kind(comments), _initial(comments), stated_boundary(comments)
-    # Without B, the state is the picture's only way in.
+    # Without B, the picture can enter only as the initial state.
     default_initial = Fraction(0) if _reads(bare, "u") else "input"
     template = replace(
         bare,

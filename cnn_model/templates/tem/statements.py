@@ -72,7 +72,7 @@ def _statement_name(word: Word) -> str | None:
 
 
 def _refuse_unsupported(words: list[Word], source: Source) -> None:
-    """Before any other fault, since such files have a grammar of their own."""
+    """Check this first: such files have another grammar, so other errors would mislead."""
     for word in words:
         for pattern, kind in _UNSUPPORTED.items():
             if re.fullmatch(pattern, word.text.upper()):

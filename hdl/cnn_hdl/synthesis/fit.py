@@ -12,7 +12,7 @@ from cnn_hdl.synthesis.harness import harness_cells
 from cnn_hdl.synthesis.mapping import memory_bits
 from cnn_model import InputError
 
-_BEYOND_DOUBT = 1.25  # an estimate of this many chips is not worth checking
+_BEYOND_DOUBT = 1.25  # an estimate above this share of the chip is not checked by mapping
 _TRIAL_CELLS = 1500  # logic cells that map in a few seconds
 _LUT_RAM_BITS = 16  # the most that a logic cell can store
 
@@ -28,7 +28,7 @@ class Need:
 
     @property
     def share(self) -> float:
-        """Of the scarcest resource; 1 is all of it."""
+        """The share of the chip's scarcest resource that is needed; 1 is all of it."""
         return max(self.logic_cells / self.device.logic_cells, self.brams / self.device.brams)
 
     def __str__(self) -> str:
@@ -37,7 +37,8 @@ class Need:
             (self.brams, "block RAMs", self.device.brams),
             key=lambda each: each[0] / each[2],
         )
-        figure = f"about {float(f'{amount:.2g}'):,.0f}" if self.estimated else f"{amount:,.0f}"
+        two_digits = float(f"{amount:.2g}")
+        figure = f"about {two_digits:,.0f}" if self.estimated else f"{amount:,.0f}"
         return f"it needs {figure} {what}, and the chip has {available:,}"
 
 
@@ -57,8 +58,8 @@ class Fit:
         return need if need and need.share > _BEYOND_DOUBT else None
 
     def smaller_size(self, share: float, fill: float = 0.9) -> tuple[int, int] | None:
-        """A size of like shape that takes about `fill` of the chip, where this takes `share`."""
-        design, power = self._design, 0.5  # most costs go with the area
+        """A size of like shape that takes about `fill` of the chip. The design takes `share`."""
+        design, power = self._design, 0.5  # first assume that cost grows with the area
         while smaller := _shrunk(design, (fill / share) ** power):
             need = (
                 self._extrapolated(smaller)
@@ -69,11 +70,11 @@ class Fit:
                 return smaller.width, smaller.height
             if need.share > 0.99 * share and power == 1:
                 break  # the size is not what matters
-            design, share, power = smaller, need.share, 1  # but line buffers go with the width
+            design, share, power = smaller, need.share, 1  # then with the side, as line buffers do
         return None
 
     def _extrapolated(self, design: Design) -> Need | None:
-        """From small trials, if the design has logic for each cell and is much larger."""
+        """An estimate from small trials, for a much larger design with logic for each cell."""
         small = _corner(design, 4)
         if small is None or _cells(design) < 4 * _cells(small):
             return None
@@ -84,11 +85,11 @@ class Fit:
         logic_cells = per_cell * _cells(design)
         side = min(max(round(math.sqrt(_TRIAL_CELLS / per_cell) / 2) * 2, 6), 16)
         if logic_cells > self._device.logic_cells / 3 and (large := _corner(design, side)):
-            logic_cells = self._through(small, large, design)
+            logic_cells = self._from_two_trials(small, large, design)
         return Need(self._device, logic_cells + harness_cells(design), 0, True)
 
-    def _through(self, small: Design, large: Design, design: Design) -> float:
-        """Cells at an edge can be cheaper. A line through the square roots allows for that."""
+    def _from_two_trials(self, small: Design, large: Design, design: Design) -> float:
+        """Extrapolate linearly in square roots, which allows for cheaper cells at the edges."""
         x0, x1, x = (math.sqrt(_cells(each)) for each in (small, large, design))
         y0, y1 = (math.sqrt(self._trial(each).logic_cells) for each in (small, large))
         return (y1 + (x - x1) * (y1 - y0) / (x1 - x0)) ** 2
@@ -120,9 +121,10 @@ def _corner(design: Design, side: int) -> Design | None:
 
 
 def _shrunk(design: Design, scale: float) -> Design | None:
-    """The next size that the architecture allows. Even widths pair up best."""
+    """The next smaller size that is allowed. Even widths come first, as cells pair up."""
     width, height = (max(int(side * scale), 1) for side in (design.width, design.height))
-    for narrower in range(width - width % 2 or 1, 0, -1):
+    widest = max(width - width % 2, 1)
+    for narrower in range(widest, 0, -1):
         if narrower * height < _cells(design):
             with suppress(InputError):
                 return design.resized(narrower, height)

@@ -37,7 +37,7 @@ def mapping_commands(top: str, family: Family) -> list[str]:
     return [
         f"{family.synth} -top {top} -run :check",  # the rest renames every net, which is slow
         "blackbox =A:whitebox",
-        # Kept modules have been mapped as they stand. Now each instance can count for itself.
+        # Modules with keep_hierarchy are mapped by now. Flatten them to count every instance.
         "setattr -mod -unset keep_hierarchy",
         "setattr -unset keep_hierarchy",
         "flatten -noscopeinfo",
@@ -59,7 +59,7 @@ def memory_bits(sources: Iterable[str], top: str, folder: Path) -> int:
 
 
 def _read(sources: Iterable[str], folder: Path) -> str:
-    """The files get names of ours, since a user's could be anything."""
+    """Write the sources under safe names of our own, and give the command that reads them."""
     files = {_SOURCE.format(index): text for index, text in enumerate(sources)}
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():

@@ -11,7 +11,7 @@ from cnn_model import ToolError
 
 @contextmanager
 def report(tool: str, path: Path) -> Iterator[Any]:
-    """Look the figures up inside the block."""
+    """Yield the parsed report. A KeyError inside the block becomes a ToolError."""
     try:
         yield json.loads(path.read_bytes())
     except (OSError, ValueError):

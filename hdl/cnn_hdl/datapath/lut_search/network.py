@@ -22,12 +22,12 @@ class Lut:
 
     @classmethod
     def fitted(cls, inputs: Sequence[int], examples: Iterable[Sequence[int]], output: int) -> "Lut":
-        """Give 1 wherever an example, which holds every signal, has signal `output` set."""
+        """The LUT that gives 1 where an example has signal `output` set. Each lists all signals."""
         ones = {_index(inputs, signals) for signals in examples if signals[output]}
         return cls(tuple(inputs), sum(1 << index for index in ones))
 
     def output(self, signals: Sequence[int]) -> int:
-        return self.table >> _index(self.inputs, signals) & 1
+        return (self.table >> _index(self.inputs, signals)) & 1
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class RuleNetwork:
 
 def bits(number: int, width: int) -> list[int]:
     """The low bit comes first."""
-    return [number >> place & 1 for place in range(width)]
+    return [(number >> place) & 1 for place in range(width)]
 
 
 def labelling_lut(labels: Sequence[int]) -> Lut:

@@ -18,7 +18,7 @@ def plain_network(rule: Rule) -> RuleNetwork:
             lambda t0, t1, i2, state: next_state(rule, t0 + 2 * t1 + 4 * i2 + carried, state),
         )
 
-    choice = Lut.of((low, high, carry), lambda without, with_, carried: (without, with_)[carried])
+    choice = Lut.of((low, high, carry), lambda if_0, if_1, select: if_1 if select else if_0)
     return RuleNetwork(
         shared=tuple(labelling_lut([n >> place & 1 for n in INNER_SUMS]) for place in range(3)),
         own=(adder(0), adder(1), adder(2), outcome(0), outcome(4), choice),

@@ -34,7 +34,7 @@ def pruned(network: RuleNetwork) -> RuleNetwork:
 
 
 def _narrowed(lut: Lut, examples: Sequence[Sequence[int]], spare: int) -> Lut:
-    """Keep the inputs that the examples need. A constant reads `spare`, so as to have one."""
+    """Drop the inputs that no example needs. A LUT must have one, so a constant reads `spare`."""
     answered = [[*signals, lut.output(signals)] for signals in examples]
     for candidate in lut.inputs:
         others = [signal for signal in lut.inputs if signal != candidate]

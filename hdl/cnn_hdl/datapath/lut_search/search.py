@@ -8,7 +8,7 @@ from cnn_hdl.datapath.lut_search.formula import Formula
 from cnn_hdl.datapath.lut_search.network import RuleNetwork
 from cnn_model.language.rule import Rule
 
-# For each size. Unlike a limit on time, it gives the same result on a busy machine.
+# The solver's conflicts for each size. Unlike a timeout, this does not depend on the machine.
 CONFLICT_BUDGET = 100_000
 
 # Each is (shared, own). A pair of cells pays for the own LUTs twice, and among equal costs fewer

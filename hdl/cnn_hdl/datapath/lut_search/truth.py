@@ -17,7 +17,8 @@ INNER_SUMS = range(7)
 
 def next_state(rule: Rule, total: int, centre: int) -> int:
     """`total` counts all nine cells, the centre included."""
-    return int(total - centre in (rule.survival if centre else rule.birth))
+    neighbours = total - centre
+    return int(neighbours in (rule.survival if centre else rule.birth))
 
 
 def can_occur(inner: int, centre: int) -> bool:
@@ -56,5 +57,5 @@ def _fits(lut: Lut, signals: int) -> bool:
         all(type(number) is int for number in (lut.table, *lut.inputs))
         and 1 <= len(lut.inputs) <= LUT_INPUTS
         and all(0 <= signal < signals for signal in lut.inputs)
-        and 0 <= lut.table < 1 << (1 << len(lut.inputs))
+        and 0 <= lut.table < 2 ** (2 ** len(lut.inputs))
     )

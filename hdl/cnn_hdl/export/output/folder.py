@@ -87,7 +87,7 @@ class OutputFolder:
         orphans = {name for each in broken for name in each.files} - needed
         stale |= {name for name in orphans if self._is_intact(name, before)}
 
-        # A file of the user's that happens to be right stays theirs.
+        # A user's file that already has the right contents is neither written nor recorded.
         write = {
             name: content or b""
             for name, content in files.items()
@@ -96,13 +96,13 @@ class OutputFolder:
         for name in (*write, *stale, record.NAME):
             if not (self._path / name).is_symlink():
                 check_replaceable(self._path / name)
-        outputs = [self._giving_way(each, changed, write) for each in staying]
+        outputs = [self._after_handover(each, changed, write) for each in staying]
         outputs.append(replace(self._output, files=sorted(write.keys() & ours.keys())))
         notes = self._notes([each for each in replaced + broken if stale & {*each.files}], aside)
         return _Plan(outputs, before.digests, write, sorted(stale), notes)
 
     def _replaces(self, earlier: Output, files: Files) -> bool:
-        """A design is the one that its manifest describes: the rest of an older one is stale."""
+        """We replace the same command's output for this top, and with a manifest any older one."""
         if earlier.top != self._output.top:
             return False
         if earlier.command == self._output.command:
@@ -112,10 +112,10 @@ class OutputFolder:
     def _breaks(self, other: Output, files: Files, changed: set[str]) -> bool:
         if other.top == self._output.top and MANIFEST_FILE in files:
             return False  # the same design, or it would be replaced
-        lost = [name for name in other.files if name in changed and not _goes_to_the_latest(name)]
+        lost = [name for name in other.files if name in changed and not _is_log_or_manifest(name)]
         if lost:
             reason = f"is part of what `{other.command}` wrote for an earlier {other.top}"
-            self._object(lost[0], reason, "replace all that")
+            self._refuse(lost[0], reason, "replace all that")
         return bool(lost)
 
     def _manifest_set_aside(self, before: Record, staying: list[Output]) -> dict[str, bytes]:
@@ -127,24 +127,25 @@ class OutputFolder:
         described["files"] = [f"../{name}" for name in described["files"]]
         return {_aside(owners.pop()): json.dumps(described, indent=2).encode() + b"\n"}
 
-    def _giving_way(self, other: Output, changed: set[str], written: Files) -> Output:
-        """The output once its logs and its manifest's place have gone to ours."""
-        files = set(other.files) - {name for name in changed if _goes_to_the_latest(name)}
+    def _after_handover(self, other: Output, changed: set[str], written: Files) -> Output:
+        """Another output's entry, once ours has replaced its logs and moved its manifest."""
+        files = set(other.files) - {name for name in changed if _is_log_or_manifest(name)}
         if MANIFEST_FILE in other.files:
             place = MANIFEST_FILE if other.top == self._output.top else _aside(other.top)
-            files |= {place} & written.keys()
+            if place in written:
+                files.add(place)
         return replace(other, files=sorted(files))
 
     def _guard_users_files(self, before: Record, changed: set[str], stale: set[str]) -> None:
         for name in sorted(changed | stale):
             if name not in before.digests:
-                self._object(name, "was not written by dtcnn", "replace it")
+                self._refuse(name, "was not written by dtcnn", "replace it")
             elif not self._is_intact(name, before):
                 action = "remove it" if name in stale else "replace it"
-                self._object(name, "has been edited since dtcnn wrote it", action)
+                self._refuse(name, "has been edited since dtcnn wrote it", action)
 
     def _notes(self, removed: list[Output], aside: Files) -> list[str]:
-        """What happens beyond a command replacing its own work."""
+        """Warnings about anything but a command replacing its own earlier output."""
         notes = [
             f"removed what `{each.command}` wrote in {self._path} for the earlier {each.top}"
             for each in removed
@@ -162,7 +163,7 @@ class OutputFolder:
             with suppress(ValueError):
                 return Record.read(self._path)
         if self._exists(record.NAME):
-            self._object(record.NAME, "is not a record that this dtcnn can read", "replace it")
+            self._refuse(record.NAME, "is not a record that this dtcnn can read", "replace it")
         return recognise(self._path)
 
     def _check_folder(self, files: Files) -> None:
@@ -185,7 +186,8 @@ class OutputFolder:
         written = before.digests.get(name)
         return written is not None and written == digest((self._path / name).read_bytes())
 
-    def _object(self, name: str, reason: str, action: str) -> None:
+    def _refuse(self, name: str, reason: str, action: str) -> None:
+        """Raise an InputError, unless `overwrite` is set."""
         if not self._overwrite:
             mend = f"Choose another folder, or add --overwrite to {action}"
             raise InputError(f"{self._path / name} {reason}. {mend}")
@@ -208,6 +210,6 @@ def _aside(top: str) -> str:
     return f"{top}/{MANIFEST_FILE}"
 
 
-def _goes_to_the_latest(name: str) -> bool:
-    """Whether an earlier design's hardware is whole without this file."""
+def _is_log_or_manifest(name: str) -> bool:
+    """The latest design takes these over, since an earlier one's hardware does not need them."""
     return name == MANIFEST_FILE or name.endswith(".log")

@@ -38,7 +38,7 @@ def recognise(folder: Path) -> Record:
 
 
 def _changed_later(folder: Path, names: set[str]) -> list[str]:
-    """The last file that a command wrote was a manifest or a bitstream."""
+    """The files that are newer than every manifest and bitstream, which commands wrote last."""
     dates = {name: (folder / name).stat().st_mtime for name in names}
     ends = [date for name, date in dates.items() if name.endswith((MANIFEST_FILE, ".bin", ".bit"))]
     return [name for name, date in dates.items() if ends and date > max(ends) + _COPYING_SECONDS]
@@ -102,7 +102,7 @@ def _manifest_modules(folder: Path) -> list[str]:
 def _module_files(folder: Path, roots: list[str]) -> list[str]:
     """Our files among those of these modules, and of all the modules inside them."""
     modules, files = list(roots), []
-    for module in modules:  # which grows
+    for module in modules:  # submodules are appended during the loop
         text = _text(folder, f"{module}.v")
         if text.startswith(f"// {module}: ") and text.endswith("`default_nettype wire\n"):
             files.append(f"{module}.v")
