@@ -8,7 +8,7 @@ PINS ?= -c constraints.txt
 ICARUS ?= 13
 # Everything else counts as facing the simulator, so a new test file is not missed.
 WITHOUT_SIMULATOR := tests/model tests/setup/test_require.py tests/setup/test_streams.py \
-	$(addprefix tests/hdl/test_,luts.py proof.py synthesis.py tools.py)
+	$(addprefix tests/hdl/test_,block.py logic.py luts.py proof.py synthesis.py tools.py)
 
 .PHONY: help demo test test-heavy test-icarus verilator lint constraints clean simulator
 .NOTPARALLEL:
@@ -22,7 +22,8 @@ demo: simulator $(INSTALLED) ## Verify a glider gun in Verilog, and draw it in g
 test: simulator $(INSTALLED) ## Run the tests
 	$(BIN)/pytest -n 2 -m "not heavy"
 
-test-heavy: simulator verilator ## Run the slow tests, those that need Verilator among them
+test-heavy: simulator verilator ## Run the slow tests, those that need Verilator or GHDL among them
+	@$(REQUIRE) ghdl
 	PATH="$(CURDIR)/.tools/bin:$$PATH" VERILATOR=verilator $(BIN)/pytest -n 2 -m heavy
 
 test-icarus: simulator $(INSTALLED) ## Run the simulator's tests on Icarus 13, from conda-forge

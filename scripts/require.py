@@ -1,6 +1,6 @@
 """Install the missing system packages, or print the command that would.
 
-Usage: require.py [venv] [compiler] [headers] [icarus] [libpython] [pins]
+Usage: require.py [venv] [compiler] [headers] [icarus] [libpython] [ghdl] [pins]
 
 This runs before the virtual environment exists, so it uses the standard library alone.
 """
@@ -30,6 +30,7 @@ PACKAGES = {
     "headers": {"apt-get": f"{PYTHON}-dev", "dnf": f"{PYTHON}-devel", "brew": BREW_PYTHON},
     "icarus": {"apt-get": "iverilog", "dnf": "iverilog", "brew": "icarus-verilog"},
     "libpython": {"apt-get": f"lib{PYTHON}", "dnf": "python3-libs", "brew": BREW_PYTHON},
+    "ghdl": {"apt-get": "ghdl", "dnf": "ghdl", "brew": "ghdl"},
 }
 NAMES = {
     "venv": "Python's venv module",
@@ -37,6 +38,7 @@ NAMES = {
     "headers": "Python's headers (to build cocotb)",
     "icarus": "Icarus Verilog",
     "libpython": f"lib{PYTHON} (for cocotb)",
+    "ghdl": "GHDL (to test the VHDL that MyHDL makes of a design)",
 }
 PARTS_OF_PYTHON = ("venv", "headers", "libpython")
 
@@ -73,6 +75,8 @@ def is_present(need: str) -> bool:
         return cocotb_is_built() or any(map(which, ["c++", "g++"]))
     if need == "headers":
         return cocotb_is_built() or Path(sysconfig.get_path("include"), "Python.h").exists()
+    if need == "ghdl":
+        return which("ghdl") is not None
     return all(map(which, ["iverilog", "vvp"]))
 
 

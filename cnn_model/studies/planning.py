@@ -25,7 +25,7 @@ from cnn_model.random_boards import check_draw
 from cnn_model.running.engine import ENGINES
 from cnn_model.running.history import Progress
 from cnn_model.studies.dispatch import results_of
-from cnn_model.studies.results import Study
+from cnn_model.studies.outputs import Study
 from cnn_model.studies.store import Store
 from cnn_model.studies.trial import Counter, ModelCounter, Size, Trial
 from cnn_model.support.atomic import PathLike

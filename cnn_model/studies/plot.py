@@ -6,18 +6,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cnn_model.studies import statistics
-from cnn_model.studies.results import Study
+from cnn_model.studies.results import Results
 from cnn_model.studies.statistics import CONFIDENCE, PERIOD, Estimate
 from cnn_model.studies.trial import Size, size_text
 from cnn_model.support.atomic import PathLike
 from cnn_model.support.plots import literal, new_figure, save_figure
 
 
-def plot_study(study: Study, path: PathLike) -> None:
+def plot_study(study: Results, path: PathLike) -> None:
     save_figure(study_figure(study), path)
 
 
-def study_figure(study: Study) -> Figure:
+def study_figure(study: Results) -> Figure:
     runs, panels = len(study.seeds), [_density]
     boards = f"seed {study.seeds[0]}"
     if runs > 1:
@@ -37,21 +37,21 @@ def study_figure(study: Study) -> Figure:
     return figure
 
 
-def _density(axes: Axes, study: Study, size: Size) -> None:
+def _density(axes: Axes, study: Results, size: Size) -> None:
     for number, boundary in enumerate(study.boundaries):
         _curve(axes, statistics.density(study, size, boundary), number, boundary)
     axes.set(title=f"{size_text(size)}: density", ylabel="share of cells alive", ylim=(0, None))
     axes.legend(title="boundary", loc="upper right")
 
 
-def _difference(axes: Axes, study: Study, size: Size) -> None:
+def _difference(axes: Axes, study: Results, size: Size) -> None:
     axes.axhline(0, color="C0", linewidth=1)
     for number, boundary in enumerate(study.boundaries[1:], 1):
         _curve(axes, statistics.paired_difference(study, size, boundary), number, boundary)
     axes.set(title="paired difference", ylabel=f"density less that with {study.boundaries[0]}")
 
 
-def _settling(axes: Axes, study: Study, size: Size) -> None:
+def _settling(axes: Axes, study: Results, size: Size) -> None:
     """The share of all runs that have settled, up to the last time that the runs can show."""
     for number, boundary in enumerate(study.boundaries):
         runs = study.populations[size, boundary]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnn_model.studies import statistics
-from cnn_model.studies.results import Study
+from cnn_model.studies.results import Results
 from cnn_model.studies.statistics import CONFIDENCE, PERIOD, Estimate, settling_times
 from cnn_model.studies.trial import Size, size_text
 from cnn_model.support.columns import aligned
@@ -46,7 +46,7 @@ class Summary:
     paired: Paired | None
 
 
-def summarise(study: Study) -> list[Summary]:
+def summarise(study: Results) -> list[Summary]:
     return [_summary(study, size, boundary) for size, boundary in study.populations]
 
 
@@ -55,7 +55,7 @@ def whole_time(time: float) -> int | None:
     return None if math.isinf(time) else int(time)
 
 
-def summary_text(study: Study) -> str:
+def summary_text(study: Results) -> str:
     runs, summaries = len(study.seeds), summarise(study)
     any_runs = next(iter(study.populations.values()))
     horizon = statistics.last_settling_time(any_runs)
@@ -78,7 +78,7 @@ def summary_text(study: Study) -> str:
     return "\n".join([*aligned(rows, "   ", flush_right=True), "", *notes])
 
 
-def _summary(study: Study, size: Size, boundary: str) -> Summary:
+def _summary(study: Results, size: Size, boundary: str) -> Summary:
     times = settling_times(study.populations[size, boundary])
     first, paired = study.boundaries[0], None
     if boundary != first:

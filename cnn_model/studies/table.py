@@ -1,13 +1,13 @@
 """A study as tidy CSV: one row for each generation of each run."""
 
-from cnn_model.studies.results import Study
+from cnn_model.studies.results import Results
 from cnn_model.studies.trial import size_text
 from cnn_model.support.atomic import PathLike, replacing
 
 _HEADER = "template,size,boundary,seed,generation,population,density\n"
 
 
-def write_table(study: Study, path: PathLike) -> None:
+def write_table(study: Results, path: PathLike) -> None:
     name = _text_field(study.name)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(_HEADER)

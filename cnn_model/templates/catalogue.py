@@ -12,7 +12,7 @@ from cnn_model.language.rule import Rule
 from cnn_model.language.template import Template
 from cnn_model.templates.life_like import template_for
 from cnn_model.templates.tem import read_tem
-from cnn_model.templates.toml_reader import read_template
+from cnn_model.templates.toml_reader import parse_template, read_template
 
 _LIBRARY = resources.files(__package__) / "library"
 # Wide enough to catch the rules that are not Life-like, so that they are refused by name.
@@ -33,8 +33,8 @@ def load_template(name_or_path: str | os.PathLike[str]) -> Template:
     as_path(name_or_path, "the template's name")
     names = template_names()
     if name_or_path in names:
-        with resources.as_file(_LIBRARY / f"{name_or_path}.toml") as path:
-            return read_template(path)
+        file = _LIBRARY / f"{name_or_path}.toml"
+        return parse_template(file.read_text(encoding="utf-8"), Path(file.name))
     if isinstance(name_or_path, str) and _RULE.fullmatch(name_or_path):
         return template_for(Rule.parse(name_or_path))
     if isinstance(name_or_path, str) and not _means_file(name_or_path):

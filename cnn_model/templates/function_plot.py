@@ -40,7 +40,7 @@ def function_figure(template: Template, format: Format) -> Figure:
     figure.suptitle(literal(template.name[:60]))
     for number, use in enumerate(uses, 1):
         axes = figure.add_subplot(rows, columns, number)
-        title = f"{use.name[:30]}{' (the output, then clipped)' * use.is_output}"
+        title = use.name[:30] + (" (the output, then clipped)" if use.is_output else "")
         axes.set(title=literal(title), xlabel=use.argument, ylabel="value")
         axes.locator_params(axis="x", nbins=6)
         axes.grid(alpha=0.3)

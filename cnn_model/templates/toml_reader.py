@@ -27,7 +27,10 @@ _SYNTAX_MENDS = {
 
 
 def read_template(path: Path) -> Template:
-    text = _read_text(path)
+    return parse_template(_read_text(path), path)
+
+
+def parse_template(text: str, path: Path) -> Template:
     document = _parse_toml(text, path)
     try:
         return _template(document, default_name=path.stem)

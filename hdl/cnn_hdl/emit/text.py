@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from cnn_hdl.logic.module import Port
+from cnn_model.support.columns import aligned
 
 # A `timescale here would only move the warning to those of the user's modules that have none.
 ANY_TIMESCALE = """\
@@ -29,14 +30,7 @@ def bit_range(width: int) -> str:
 
 
 def table_text(rows: Sequence[Sequence[str]], gap: str = " ") -> str:
-    """Rows with their columns lined up. A column that is always empty takes no room."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        gap.join(
-            cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width
-        ).rstrip()
-        for row in rows
-    )
+    return "\n".join(aligned(rows, gap))
 
 
 def indent(text: str, levels: int = 1) -> str:

@@ -6,11 +6,11 @@ It is plain data, from which `emit` makes Verilog text or a MyHDL block.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cnn_hdl.logic.word import Net, Word
 
-Block = Callable[..., object]  # a MyHDL block, which takes one object with its pins as attributes
+Block = Callable[..., Any]  # a MyHDL block, which takes one object with its pins as attributes
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from cnn_hdl.emit.text import table_text
 from cnn_hdl.interface.encoding import NO_CODE
 from cnn_model import Board, DtcnnError
 from cnn_model.fixed import Codes
+from cnn_model.support.columns import aligned
 from cnn_sim.checking.coverage import Coverage
 
 
@@ -82,8 +82,8 @@ def side_by_side(pictures: dict[str, Codes], row: int, col: int, radius: int) ->
         ]
         width = int(np.max([[len(cell) for cell in line[1:]] for line in cells]))
         lines = [[line[0], *(cell.rjust(width) for cell in line[1:])] for line in cells]
-        panels.append([title, *table_text(lines).splitlines()])
-    return table_text(list(zip(*panels, strict=True)), gap="     ")
+        panels.append([title, *aligned(lines)])
+    return "\n".join(aligned(list(zip(*panels, strict=True)), gap="     "))
 
 
 def _cell(code: int, marked: bool) -> str:
