@@ -8,7 +8,7 @@ PINS ?= -c constraints.txt
 ICARUS ?= 13
 # Everything else counts as facing the simulator, so a new test file is not missed.
 WITHOUT_SIMULATOR := tests/model tests/setup/test_require.py tests/setup/test_streams.py \
-	$(addprefix tests/hdl/test_,block.py logic.py luts.py proof.py synthesis.py tools.py)
+	$(addprefix tests/hdl/test_,logic.py luts.py proof.py synthesis.py tools.py)
 
 .PHONY: help demo test test-heavy test-icarus verilator lint constraints clean simulator
 .NOTPARALLEL:

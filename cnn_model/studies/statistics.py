@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cnn_model.studies.results import Study
+from cnn_model.studies.results import Results
 from cnn_model.studies.trial import Counts, Size
 
 Floats = NDArray[np.float64]
@@ -22,11 +22,11 @@ class Estimate:
     margin: Floats | None
 
 
-def density(study: Study, size: Size, boundary: str) -> Estimate:
+def density(study: Results, size: Size, boundary: str) -> Estimate:
     return _estimate(study.populations[size, boundary], size)
 
 
-def paired_difference(study: Study, size: Size, boundary: str) -> Estimate:
+def paired_difference(study: Results, size: Size, boundary: str) -> Estimate:
     """The density less that of the same board under the study's first boundary."""
     baseline = study.populations[size, study.boundaries[0]]
     return _estimate(study.populations[size, boundary] - baseline, size)
