@@ -8,8 +8,10 @@ from cnn_model.files import check_writable, draw_board, read_board, write_animat
 from cnn_model.language.template import Template
 from cnn_model.network import Network, Run
 from cnn_model.random_boards import random_board
+from cnn_model.running.trace import Trace
 from cnn_model.studies import Study, study
 from cnn_model.templates.catalogue import load_template, template_names
+from cnn_model.templates.toml_writer import save_template
 
 __all__ = [
     "Board",
@@ -21,6 +23,7 @@ __all__ = [
     "Study",
     "Template",
     "ToolError",
+    "Trace",
     "Verdict",
     "check",
     "check_formats",
@@ -29,6 +32,7 @@ __all__ = [
     "load_template",
     "random_board",
     "read_board",
+    "save_template",
     "study",
     "template_names",
     "write_animation",

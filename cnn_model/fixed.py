@@ -15,6 +15,7 @@ Codes = NDArray[np.signedinteger[Any]]
 Number = int | float | str | Decimal | Fraction
 
 ROUNDINGS = ("nearest", "half-up", "floor")
+WEIGHT_ROUNDINGS = ("nearest", "balanced")
 SIGNAL_FRACS, WEIGHT_FRACS = range(1, 15), range(17)
 MAX_CONSTANT = 128
 _MAX_DIGITS = 400  # 1e999999999 would take minutes to turn into a fraction
@@ -80,11 +81,12 @@ def drop_bits(codes: Codes, bits: int, rounding: str) -> Codes:
 
 @dataclass(frozen=True)
 class Format:
-    """The word lengths F and C, and how x is rounded to F bits."""
+    """The word lengths F and C, how x is rounded to F bits, and how weights are to C bits."""
 
     signal_frac: int = 7
     weight_frac: int = 8
     rounding: str = "nearest"
+    weight_rounding: str = "nearest"
 
     def __post_init__(self) -> None:
         for key, letter, allowed in (
@@ -93,10 +95,12 @@ class Format:
         ):
             what = f"{key.replace('_', '-')} ({letter})"
             object.__setattr__(self, key, whole(getattr(self, key), what, allowed[0], allowed[-1]))
-        if self.rounding not in ROUNDINGS:
-            raise InputError(
-                f"rounding must be one of {', '.join(ROUNDINGS)}, not {self.rounding!r}"
-            )
+        for what, given, choices in (
+            ("rounding", self.rounding, ROUNDINGS),
+            ("weight-rounding", self.weight_rounding, WEIGHT_ROUNDINGS),
+        ):
+            if given not in choices:
+                raise InputError(f"{what} must be one of {', '.join(choices)}, not {given!r}")
 
     @property
     def one(self) -> int:

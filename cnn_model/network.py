@@ -1,22 +1,27 @@
 """A template at a word length, ready to run: the golden model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from cnn_model.arguments import check_callback, check_instance
+from cnn_model.arguments import check_callback, check_choice, check_instance
 from cnn_model.arithmetic import reference
 from cnn_model.arithmetic.lowering import lower, missed_pieces
 from cnn_model.arithmetic.system import State, System
-from cnn_model.board import Board, as_board
+from cnn_model.arithmetic.unquantised import FloatModel
+from cnn_model.board import Board
 from cnn_model.errors import InputError, warn
-from cnn_model.fixed import Codes, Format, Number, whole
-from cnn_model.language.template import Template, boundary_text
+from cnn_model.fixed import Codes, Number, whole
+from cnn_model.language.changes import in_every_layer, in_result_layer, showing, starting_from
+from cnn_model.language.template import Template, default_format, layers_of
+from cnn_model.language.values import boundary_text
 from cnn_model.running.engine import EngineChoice
 from cnn_model.running.history import Progress, run_for, run_to_rest
-from cnn_model.running.start import Picture, board_of, start_state
+from cnn_model.running.start import Picture, Pictures, board_of, input_values, start_state
+from cnn_model.running.trace import Trace, fixed_trace, float_trace
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,35 +44,51 @@ class Run(Board):
 
 
 class Network:
-    """Quantises a template. Each option that is not None replaces the template's own setting."""
+    """Quantises a template. Each option that is not None replaces the template's own setting.
+
+    With layers, `time_step` and `output_function` apply to all of them, and `bias` and `bias_map`
+    (the map's weight) to the template's result. `initial` is one start for all, or a dict by the
+    layer's name. `layer` chooses another result.
+    """
 
     def __init__(
         self,
         template: Template,
         *,
         boundary: Number | None = None,
-        signal_frac: int = 7,
-        weight_frac: int = 8,
+        signal_frac: int | None = None,
+        weight_frac: int | None = None,
         rounding: str = "nearest",
+        weight_rounding: str = "nearest",
         time_step: Number | None = None,
         steps_per_generation: int | None = None,
         bias: Number | None = None,
-        initial: Number | None = None,
+        initial: Number | Mapping[str, Number] | None = None,
+        output_function: str | None = None,
+        bias_map: Number | None = None,
+        mask: bool | None = None,
+        layer: str | None = None,
     ) -> None:
         check_instance(template, Template)
-        options: dict[str, Any] = {
-            "boundary": boundary,
-            "time_step": time_step,
-            "steps_per_generation": steps_per_generation,
-            "z": bias,
-            "initial": initial,
-        }
-        self.template = replace(template, **{k: v for k, v in options.items() if v is not None})
-        self.format = Format(signal_frac, weight_frac, rounding)
+        bits = _given(signal_frac=signal_frac, weight_frac=weight_frac)
+        self.format = replace(
+            default_format(template), **bits, rounding=rounding, weight_rounding=weight_rounding
+        )
+        template = replace(
+            template,
+            **_given(boundary=boundary, steps_per_generation=steps_per_generation, mask=mask),
+            **{key: bits[key] for key in bits if getattr(template, key) is not None},
+        )
+        template = in_every_layer(template, **_given(time_step=time_step, output=output_function))
+        template = in_result_layer(template, **_given(z=bias, bias_map=bias_map))
+        if initial is not None:
+            template = starting_from(template, initial)
+        self.template = template if layer is None else showing(template, layer)
+        self._own_result = template.result
         self._boundary_was_chosen = boundary is not None
         self._system = lower(self.template, self.format)
         for piece in missed_pieces(self._system):
-            warn(f"no code falls in {piece} at F = {signal_frac}, so it has no effect")
+            warn(f"no code falls in {piece} at F = {self.format.signal_frac}, so it has no effect")
 
     def run(
         self,
@@ -76,18 +97,22 @@ class Network:
         steps: int | None = None,
         generations: int | None = None,
         initial: Picture | None = None,
+        bias_map: Picture | None = None,
+        mask: Picture | None = None,
         engine: str = "auto",
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Run:
         """Run for the given length, else for the template's, else until the picture repeats.
 
+        `initial`, `bias_map` and `mask` are pictures of the board's size.
+
         Every engine gives the same bits. "reference" is the plain formula, "fast" is compiled,
         and "auto" compiles only for long work. By default, large boards use every core.
         """
         check_callback(progress, "progress")
         length = run_length(self.template, steps, generations)
-        system, start = self._system, self._start(board, initial)
+        system, start = self._start(Pictures(board, initial, bias_map, mask))
         per_generation = system.steps_per_generation
         alive = int(np.count_nonzero(start[system.result] > 0))
         choice = EngineChoice(system, start, engine, threads)
@@ -126,14 +151,17 @@ class Network:
         steps: int | None = None,
         generations: int | None = None,
         initial: Picture | None = None,
+        bias_map: Picture | None = None,
+        mask: Picture | None = None,
         engine: str = "auto",
         threads: int | None = None,
     ) -> Iterator[Board]:
         """The board at each whole generation from 0, and at the last step if that is not one."""
+        pictures = Pictures(board, initial, bias_map, mask)
         length = run_length(self.template, steps, generations)
         if length is None:
-            length = self.run(board, initial=initial, engine=engine, threads=threads).steps
-        system, state = self._system, self._start(board, initial)
+            length = settling_length(self, pictures, engine=engine, threads=threads)
+        system, state = self._start(pictures)
         whole_generations, rest = divmod(length, system.steps_per_generation)
         running = EngineChoice(system, state, engine, threads).for_generations(whole_generations)
         yield result_board(self, state[system.result])
@@ -144,11 +172,38 @@ class Network:
         if rest:
             yield result_board(self, reference.run(system, state, rest)[system.result])
 
-    def _start(self, board: Picture, initial: Picture | None) -> State:
-        board, ours = as_board(board), boundary_text(self.template.boundary)
-        if board.boundary not in (None, ours) and not self._boundary_was_chosen:
-            warn(f"the board's boundary is {board.boundary}, but the network's is {ours}")
-        return first_state(self, board, initial)
+    def trace(
+        self,
+        board: Picture,
+        *,
+        steps: int | None = None,
+        generations: int | None = None,
+        initial: Picture | None = None,
+        bias_map: Picture | None = None,
+        mask: Picture | None = None,
+        arithmetic: str = "fixed",
+    ) -> Trace:
+        """x and y of every layer at every step, in "fixed" point or in "float" with no rounding."""
+        check_choice(arithmetic, "the arithmetic", ("fixed", "float"))
+        pictures = Pictures(board, initial, bias_map, mask)
+        length = run_length(self.template, steps, generations)
+        if length is None:
+            length = settling_length(self, pictures)
+        if arithmetic == "fixed":
+            return fixed_trace(*self._start(pictures), list(layers_of(self.template)), length)
+        network = fitted(self, pictures)
+        model = FloatModel(network.template, input_values(network._system, pictures))
+        return float_trace(model, length)
+
+    def _start(self, pictures: Pictures) -> tuple[System, State]:
+        theirs, ours = (
+            getattr(pictures.input, "boundary", None),
+            boundary_text(self.template.boundary),
+        )
+        if theirs not in (None, ours) and not self._boundary_was_chosen:
+            warn(f"the board's boundary is {theirs}, but the network's is {ours}")
+        network = fitted(self, pictures)
+        return network._system, start_state(network.template, network._system, pictures)
 
     def _patience(self, height: int, width: int) -> int:
         """Generations to wait: for a filter, enough for a wave to cross the picture 4 times."""
@@ -165,8 +220,30 @@ def system_of(network: Network) -> System:
     return network._system
 
 
-def first_state(network: Network, board: Picture, initial: Picture | None) -> State:
-    return start_state(network.template, network._system, board, initial)
+def fitted(network: Network, pictures: Pictures) -> Network:
+    """The network with a use for each of the pictures. Which layer is shown has no say in that."""
+    if all(each is None for each in pictures[1:]):
+        return network
+    shown = network.template
+    template = pictures.fit(replace(shown, result=network._own_result))
+    template = replace(template, result=shown.result)
+    if template == shown:
+        return network
+    other = copy(network)
+    other.template, other._system = template, lower(template, network.format)
+    return other
+
+
+def first_state(network: Network, pictures: Pictures) -> State:
+    """Of the network that is `fitted` to the pictures."""
+    network = fitted(network, pictures)
+    return start_state(network.template, network._system, pictures)
+
+
+def settling_length(network: Network, pictures: Pictures, **how: Any) -> int:
+    """The steps of a run that is given no length."""
+    assert pictures.input is not None
+    return network.run(pictures.input, **pictures.keywords, **how).steps
 
 
 def result_board(network: Network, codes: Codes) -> Board:
@@ -178,6 +255,10 @@ def asked_length(template: Template, steps: int | None, generations: int | None)
     if steps is None and generations is None:
         return None
     return run_length(template, steps, generations)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
 
 
 def run_length(template: Template, steps: int | None, generations: int | None) -> int | None:

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
-from cnn_model import Board, InputError, Network
+from cnn_model import InputError, Network
 from cnn_model.errors import warn
+from cnn_model.network import settling_length, system_of
+from cnn_model.running.start import Pictures
 from dtcnn.options import Size, group
 
 if TYPE_CHECKING:
@@ -52,13 +54,11 @@ class Flags:
         given.setdefault("stages", stages)
         return Stream(network, **shared, **given)
 
-    def design_to_run(
-        self, network: Network, board: Board, initial: Board | None, steps: int | None
-    ) -> "Design":
+    def design_to_run(self, network: Network, pictures: Pictures, steps: int | None) -> "Design":
         """A stream of no given length gets as many stages as the picture needs to settle."""
         if steps is None and self.arch == "stream" and self.stages is None:
-            steps = network.run(board, initial=initial).steps
-        return self.design(network, board.size, steps)
+            steps = settling_length(network, pictures)
+        return self.design(network, pictures.boards()["input"].size, steps)
 
     def like(self, manifest: "Manifest") -> "Flags":
         """These flags, with the values from an existing design's manifest where none was given."""
@@ -82,10 +82,14 @@ def _warn_if_unsettled(network: Network) -> None:
     template = network.template
     if template.steps is not None or template.rule is not None:
         return
-    noise = np.random.default_rng(0).uniform(-1, 1, (2, 32, 32))
-    picture, second = (noise > 0) if template.input == "binary" else noise
-    initial = second if template.initial == "second" else None
-    if not network.run(picture, generations=2, initial=initial, engine="reference").settled:
+    inputs = system_of(network).inputs
+    noise = np.random.default_rng(0).uniform(-1, 1, (len(inputs), 32, 32))
+    grey = dict(zip(inputs, noise, strict=True))
+    pictures = Pictures(
+        **{each.name: grey[each] > 0 if each.binary else grey[each] for each in grey}
+    )
+    how: dict[str, Any] = {"generations": 2, "engine": "reference", **pictures.keywords}
+    if not network.run(pictures.boards()["input"], **how).settled:
         warn(
             f"one stage will not settle {template.name!r}; give --stages. "
             "`dtcnn run` says how many steps a picture takes"

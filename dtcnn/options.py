@@ -20,8 +20,11 @@ from cnn_model import (
     read_board,
 )
 from cnn_model.errors import SettingWarning, warn
-from cnn_model.fixed import ROUNDINGS
+from cnn_model.fixed import ROUNDINGS, WEIGHT_ROUNDINGS
+from cnn_model.language.changes import starting_from, taking
+from cnn_model.language.values import OUTPUTS
 from cnn_model.random_boards import RNGS
+from cnn_model.running.start import CALLED, Pictures
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -85,28 +88,41 @@ def group(name: str, kind: type, *flags: Decorator) -> Decorator:
 @dataclass(frozen=True)
 class NetworkFlags:
     template: str
-    signal_frac: int
-    weight_frac: int
+    signal_frac: int | None
+    weight_frac: int | None
     rounding: str
+    weight_rounding: str
     time_step: str | None
     steps_per_generation: int | None
     bias: str | None
+    output_function: str | None
+    start: tuple[str, ...]
+    layer: str | None
     boundary: str | None = None
     initial: str | None = None
+    bias_map: str | None = None
+    mask: str | None = None
 
     def network(self, board: Board | None = None, *, force: bool = True) -> Network:
         """A flag overrides the pattern file, which overrides the template."""
         from_file = board.boundary if board else None
+        template = self._template(board)
+        for start in self.start:
+            layer, _, value = start.rpartition("=")
+            template = starting_from(template, {layer: value} if layer else value)
+        second, bias_map, mask = (each is not None for each in self.picture_files)
         network = Network(
-            self._template(board),
+            taking(template, second=second, bias_map=bias_map, mask=mask),
             boundary=from_file if self.boundary is None else self.boundary,
             signal_frac=self.signal_frac,
             weight_frac=self.weight_frac,
             rounding=self.rounding,
+            weight_rounding=self.weight_rounding,
             time_step=self.time_step,
             steps_per_generation=self.steps_per_generation,
             bias=self.bias,
-            initial=None if self.initial is None else "second",
+            output_function=self.output_function,
+            layer=self.layer,
         )
         if not force and network.template.rule is not None:
             verdict = check(network)
@@ -116,6 +132,11 @@ class NetworkFlags:
                     "`dtcnn check --search` for formats that work, or add --force"
                 )
         return network
+
+    @property
+    def picture_files(self) -> tuple[str | None, ...]:
+        """Those that come beside INPUT, in the order of `Pictures`."""
+        return self.initial, self.bias_map, self.mask
 
     def _template(self, board: Board | None) -> Template:
         if self.template == "auto":
@@ -137,14 +158,16 @@ class NetworkFlags:
 
 _arithmetic_flags = (
     click.option(
-        "--signal-frac", metavar="F", default=7, show_default=True, help="Fraction bits of u and y."
+        "--signal-frac",
+        metavar="F",
+        type=int,
+        help="Fraction bits of u and y.  [default: the template's, else 7]",
     ),
     click.option(
         "--weight-frac",
         metavar="C",
-        default=8,
-        show_default=True,
-        help="Fraction bits of constants.",
+        type=int,
+        help="Fraction bits of constants.  [default: the template's, else 8]",
     ),
     click.option(
         "--rounding",
@@ -153,11 +176,28 @@ _arithmetic_flags = (
         show_default=True,
         help="How x is rounded to F bits.",
     ),
+    click.option(
+        "--weight-rounding",
+        type=click.Choice(WEIGHT_ROUNDINGS),
+        default="nearest",
+        show_default=True,
+        help="How weights are rounded to C bits. balanced keeps each matrix's sum.",
+    ),
     click.option("--time-step", metavar="H", help="1, 0.5, 0.25, ..., in place of the template's."),
     click.option(
         "--steps-per-generation", metavar="N", type=int, help="In place of the template's."
     ),
     click.option("--bias", metavar="Z", help="In place of the template's z."),
+    click.option(
+        "--output-function", type=click.Choice(OUTPUTS), help="In place of the template's output."
+    ),
+    click.option(
+        "--start",
+        metavar="[LAYER=]input|second|NUMBER",
+        multiple=True,
+        help="Where y starts, in one layer or in all. Repeat it for more layers.",
+    ),
+    click.option("--layer", metavar="NAME", help="The layer that is the result."),
 )
 network_flags = group(
     "network_flags",
@@ -170,6 +210,8 @@ network_flags = group(
     ),
     *_arithmetic_flags,
     click.option("--initial", metavar="FILE", help="Start y from this second picture."),
+    click.option("--bias-map", metavar="FILE", help="Add this picture to each cell's sum."),
+    click.option("--mask", metavar="FILE", help="Change only the cells that are black in this."),
 )
 # For a command that sets the boundary and the pictures itself.
 template_flags = group(
@@ -199,8 +241,16 @@ class PictureFlags:
             raise InputError("--random fills a whole board: give --size WxH, and no --at")
         return random_board(self.size, self.random, seed=self.seed, rng=self.rng)
 
-    def second(self, path: str | None) -> Board | None:
-        return None if path is None else read_board(path, size=self.size, at=self.at)
+    def beside(self, board: Board | None, network_flags: NetworkFlags) -> Pictures:
+        """The board, and the pictures that other flags name, which are placed as it is."""
+        others = []
+        for name, path in zip(Pictures._fields[1:], network_flags.picture_files, strict=True):
+            other = None if path is None else read_board(path, size=self.size, at=self.at)
+            if other is not None and board is not None and other.size != board.size:
+                own, wanted = ("{}x{}".format(*each.size) for each in (other, board))
+                raise InputError(f"{path}: the {CALLED[name]} is {own}, but the input is {wanted}")
+            others.append(other)
+        return Pictures(board, *others)
 
 
 picture_flags = group(

@@ -17,57 +17,82 @@ ROUND = {
 
 
 def exact_run(case, steps):
-    """The codes of y at steps 0 to `steps`, each as a list of rows."""
-    u = _picture_codes(case, case.picture)
-    initial = case.template.initial
-    if initial == "input":
-        history = [u]
-    elif initial == "second":
-        history = [_picture_codes(case, case.second)]
-    else:
-        history = [[[_code(initial, case.signal_frac) for _ in row] for row in u]]
+    """The codes of the result at steps 0 to `steps`, each as a list of rows."""
+    result = case.template.result or list(_layers(case))[-1]
+    return [layers[result] for layers in exact_layers(case, steps)]
+
+
+def exact_layers(case, steps):
+    """The same for every layer, as a dict for each step."""
+    history = [{name: _start(case, layer.initial) for name, layer in _layers(case).items()}]
     for _ in range(steps):
-        history.append(exact_step(case, history[-1], u))
+        history.append({name: _next(case, name, history[-1]) for name in history[-1]})
     return history
 
 
-def exact_step(case, y, u):
-    """The codes of the next y, from the codes of y and u."""
-    return [[_output_code(case, x) for x in row] for row in exact_states(case, y, u)]
-
-
-def exact_states(case, y, u):
-    """Each cell's x, before it is rounded."""
-    template = case.template
-    y, u = ([[Fraction(int(c), 2**case.signal_frac) for c in row] for row in p] for p in (y, u))
+def exact_states(case, name, codes):
+    """Each cell's x in one layer, before it is rounded, from the codes of every layer."""
+    layer, y = _layers(case)[name], {each: _values(case, codes[each]) for each in codes}
+    own, u = y[name], _values(case, _picture_codes(case, case.picture))
+    matrices = [(layer.A, own), (layer.B, u)]
+    matrices += [(matrix, y[source]) for source, matrix in getattr(layer, "sources", {}).items()]
+    if layer.bias_map:
+        bias_map = _values(case, _picture_codes(case, case.bias_map))
+        matrices.append(([[[layer.bias_map]]], bias_map))
 
     def state(row, col):
-        s = (
-            _matrix_sum(case, template.A, y, row, col)
-            + _matrix_sum(case, template.B, u, row, col)
-            + _quantised(template.z, case.weight_frac)
-        )
-        return y[row][col] + template.time_step * (s - y[row][col])
+        s = _quantised(layer.z, case.weight_frac)
+        s += sum(_matrix_sum(case, *each, own[row][col], row, col) for each in matrices)
+        return own[row][col] + layer.time_step * (s - own[row][col])
 
-    return [[state(row, col) for col in range(len(y[0]))] for row in range(len(y))]
+    return [[state(row, col) for col in range(len(own[0]))] for row in range(len(own))]
 
 
-def _matrix_sum(case, matrix, plane, row, col):
-    radius = len(matrix) // 2
+def _layers(case):
+    return case.template.layers or {"y": case.template}
+
+
+def _start(case, initial):
+    if initial in ("input", "second"):
+        return _picture_codes(case, case.picture if initial == "input" else case.second)
+    return [[_code(initial, case.signal_frac) for _ in row] for row in case.picture]
+
+
+def _next(case, name, codes):
+    output = _layers(case)[name].output
+    return [
+        [
+            codes[name][row][col]
+            if case.template.mask and not case.mask[row, col] > 0
+            else _output_code(case, output, x)
+            for col, x in enumerate(states)
+        ]
+        for row, states in enumerate(exact_states(case, name, codes))
+    ]
+
+
+def _values(case, codes):
+    return [[Fraction(code, 2**case.signal_frac) for code in row] for row in codes]
+
+
+def _matrix_sum(case, matrix, plane, own, row, col):
+    radius, centre = len(matrix) // 2, plane[row][col]
     return sum(
-        _term(case, part, plane[row][col], _cell(case, plane, row + i - radius, col + j - radius))
+        _term(case, part, own, centre, _cell(case, plane, row + i - radius, col + j - radius))
         for i, entries in enumerate(matrix)
         for j, entry in enumerate(entries)
         for part in entry
     )
 
 
-def _term(case, part, centre, neighbour):
+def _term(case, part, own, centre, neighbour):
     if not isinstance(part, str):
         return _quantised(part, case.weight_frac) * neighbour
-    function = case.template.functions[part]
-    argument = centre - neighbour if function.of_difference else neighbour
-    return _quantised(_evaluate(function, argument), case.weight_frac)
+    function, argument = case.template.functions[part], neighbour
+    if function.of_difference:
+        argument = (own if function.from_output else centre) - neighbour
+    factor = argument if function.times_argument else 1
+    return _quantised(_evaluate(function, argument) * factor, case.weight_frac)
 
 
 def _cell(case, plane, row, col):
@@ -97,8 +122,8 @@ def _evaluate(function, argument):
     return first[1] if argument <= first[0] else last[1]
 
 
-def _output_code(case, x):
-    one, output = 2**case.signal_frac, case.template.output
+def _output_code(case, output, x):
+    one = 2**case.signal_frac
     if output == "sign":
         return one if x >= 0 else -one
     code = ROUND[case.rounding](x * one)

@@ -1,13 +1,13 @@
 """Seeded random networks with pictures, drawn so that the arithmetic's corners come up often."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
 from cnn_model.language.functions import Piece, Pieces, Points
-from cnn_model.language.template import Template
+from cnn_model.language.template import Template, layers_of, result_layer
 from exact import exact_run
 
 LIMIT = 128
@@ -21,6 +21,13 @@ class Case:
     rounding: str
     picture: np.ndarray
     second: np.ndarray | None = None
+    bias_map: np.ndarray | None = None
+    mask: np.ndarray | None = None
+
+    @property
+    def pictures(self):
+        """Those beside the input, as a run takes them."""
+        return {"initial": self.second, "bias_map": self.bias_map, "mask": self.mask}
 
 
 def random_case(seed, *, size=None):
@@ -35,11 +42,21 @@ def random_case(seed, *, size=None):
             return draw.case(template, size or draw.size())
 
 
+def random_network(seed, *, size=None):
+    """As `random_case`, with layers, maps and every kind of function."""
+    draw = _Draw(seed)
+    while True:
+        draw.choose_format()
+        template = draw.network()
+        if _is_lively(draw.case(template, (3, 3))):
+            return draw.case(template, size or draw.size())
+
+
 def _is_lively(case):
     """Do the cells still differ after two steps, and are some grey if they are meant to be?"""
     _, first, second = ({code for row in y for code in row} for y in exact_run(case, 2))
     grey = any(abs(code) < 2**case.signal_frac for code in first)
-    return len(second) > 1 and (grey or case.template.output == "sign")
+    return len(second) > 1 and (grey or result_layer(case.template).output == "sign")
 
 
 class _Draw(random.Random):
@@ -60,8 +77,14 @@ class _Draw(random.Random):
     def case(self, template, size):
         rounding = self.choice(["nearest", "half-up", "floor"])
         picture = self.picture(template, size)
-        second = self.picture(template, size) if template.initial == "second" else None
-        return Case(template, self.signal_frac, self.weight_frac, rounding, picture, second)
+        layers, others = layers_of(template).values(), {}
+        if any(layer.initial == "second" for layer in layers):
+            others["second"] = self.picture(template, size)
+        if any(layer.bias_map for layer in layers):
+            others["bias_map"] = self.picture(Template(), size)
+        if template.mask:
+            others["mask"] = np.clip(self.picture(Template(), size) + 0.5, -1, 1)
+        return Case(template, self.signal_frac, self.weight_frac, rounding, picture, **others)
 
     def picture(self, template, size):
         def pixel():
@@ -103,6 +126,55 @@ class _Draw(random.Random):
             output=output,
             time_step=Fraction(1, 2 ** self.choice([0, 0, 0, 0, 1, 1, 2, 8, self.randint(1, 8)])),
             functions=functions,
+        )
+
+    def network(self):
+        count = self.choice([1, 1, 2, 2, 2, 3, 3, 4, 8])
+        names = self.sample(["u", "y", "1", "2", "in", "level", "Fast-one", "mask", "out"], count)
+        functions = {
+            name: replace(
+                self.function(0.5, of_difference=kind != "neighbour"),
+                from_output=kind == "own",
+                times_argument=self.chance(0.4),
+            )
+            for name in "fg"[: self.choice([0, 1, 1, 2, 2])]
+            for kind in [self.choice(["neighbour", "centre", "own", "own"])]
+        }
+
+        def matrix():
+            side = self.choice([1, 1, 3, 3, 3, 5])
+            return [
+                [part() if self.chance(2.5 / side**2) else 0 for _ in range(side)]
+                for _ in range(side)
+            ]
+
+        def part():
+            if functions and self.chance(0.4):
+                return self.choice(list(functions))
+            return self.constant(0.6)
+
+        def layer():
+            return {
+                **{key: matrix() for key in "AB" if self.chance(0.6)},
+                "from": {name: matrix() for name in names if self.chance(1.5 / count)},
+                "z": self.constant(0.4),
+                "bias_map": self.constant(1) if self.chance(0.25) else 0,
+                "initial": self.choice(["input", "input", "second", self.near_signal(), -1]),
+                "output": self.choice(["saturate", "saturate", "saturate", "sign", "out"]),
+                "time_step": Fraction(1, 2 ** self.choice([0, 0, 0, 1, 2, 5])),
+            }
+
+        layers = {name: layer() for name in names}
+        settings = {"layers": layers, "result": self.choice(names)}
+        if count == 1 and self.chance(0.7):
+            settings = {key: value for key, value in layers[names[0]].items() if key != "from"}
+        return Template(
+            name="network",
+            input=self.choice(["grey", "grey", "binary"]),
+            boundary=self.boundary(),
+            mask=self.chance(0.4),
+            functions=functions | {"out": self.function(1.3, of_difference=False)},
+            **settings,
         )
 
     def life_shaped(self):

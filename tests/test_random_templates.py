@@ -36,7 +36,7 @@ def test_most_cases_are_lively_and_many_round_a_tie():
         case = random_case(seed, size=(4, 3))
         one = 2**case.signal_frac
         start, after = exact_run(case, 1)
-        states = [x for row in exact_states(case, start, case.picture * one) for x in row]
+        states = [x for row in exact_states(case, "y", {"y": start}) for x in row]
         count["grey"] += any(abs(code) < one for row in after for code in row)
         count["tie"] += any(abs(x) < 1 and x * one % 1 == Fraction(1, 2) for x in states)
     assert count["grey"] >= 70

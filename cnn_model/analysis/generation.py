@@ -20,7 +20,7 @@ from cnn_model.analysis.reach import (
     with_border,
 )
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.system import System
+from cnn_model.arithmetic.system import Read, System
 from cnn_model.fixed import Codes
 from cnn_model.language.rule import Rule
 
@@ -41,6 +41,16 @@ def is_single_sum(system: System) -> bool:
     """Is there one update, of every cell, in which each term reads one plane?"""
     update, *others = system.updates
     return not (others or update.where or any(term.crosses_planes for term in update.terms))
+
+
+def looks_around_once(system: System) -> bool:
+    """Does a generation read the result's 3x3 in its first step, and nothing else from outside?"""
+    updates, needed = dict(zip(system.updated, system.updates, strict=True)), {Read(system.result)}
+    for _ in range(system.steps_per_generation):
+        if not all(read.at_centre and read.plane in updates for read in needed):
+            return False
+        needed = {read for each in needed for read in updates[each.plane].reads}
+    return all(read.plane == system.result and read.position in NINE for read in needed)
 
 
 def outsides(system: System) -> list[Cells]:
@@ -83,11 +93,17 @@ class Generation:
     def outcomes(self, outside: Cells = INTERIOR) -> Codes:
         """The centre's code after a generation, for each of the 512 neighbourhoods."""
         system, update, result = self._system, self._update, np.full(512, UNKNOWN)
-        if system.steps_per_generation > _MOST_STEPS or not is_single_sum(system):
+        if system.steps_per_generation > _MOST_STEPS:
             return result
         cells = np.where(ALIVE, system.format.one, -system.format.one)
         if outside.any():
             cells[:, outside] = system.boundary
+        if not is_single_sum(system):
+            if not looks_around_once(system):
+                return result
+            state = {plane.name: cells.reshape(-1, 3, 3) for plane in system.planes}
+            after = reference.run(system, state, system.steps_per_generation)
+            return after[system.result][:, 1, 1].astype(int)
         bordered = bool(outside.any()) or system.radius > 1
         terms = terms_by_position(update, update.plane)
         near = sum(

@@ -1,5 +1,7 @@
 """From a template and a word length to a system."""
 
+import re
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
@@ -15,9 +17,15 @@ from cnn_model.arithmetic.system import (
     Term,
     Update,
 )
+from cnn_model.arithmetic.weights import weight_codes
 from cnn_model.fixed import Format, quantise
 from cnn_model.language.functions import Function, Pieces
-from cnn_model.language.template import OUTPUTS, Template
+from cnn_model.language.layers import Layer
+from cnn_model.language.template import Template, layers_of, result_layer
+from cnn_model.language.values import OUTPUTS, parts_of
+
+INPUT_PLANE = "u"
+_BIAS_MAP, _MASK = Input("bias_map", binary=False), Input("mask", binary=True)
 
 
 def lower(template: Template, format: Format) -> System:
@@ -28,14 +36,23 @@ def lower(template: Template, format: Format) -> System:
         binary = template.input == "binary"
         return Input(initial, binary) if isinstance(initial, str) else signal(initial)
 
-    planes = Plane("y", start(template.initial)), Plane("u", start("input"))
-    pictures = (plane.start for plane in reversed(planes) if isinstance(plane.start, Input))
+    @cache
+    def table(name: str) -> Table:
+        function = template.functions[name]
+        return Table(name, function, format, format.one * (2 if function.of_difference else 1))
+
+    layers, plane_of = layers_of(template).values(), plane_names(template)
+    u = Plane(INPUT_PLANE, start("input"))
+    moving = [Plane(plane_of[layer.name], start(layer.initial)) for layer in layers]
+    used = {_BIAS_MAP: any(layer.bias_map for layer in layers), _MASK: template.mask}
+    maps = [Plane(picture.name, picture) for picture, is_used in used.items() if is_used]
+    pictures = (plane.start for plane in (u, *moving, *maps) if isinstance(plane.start, Input))
     boundary = template.boundary
     return System(
         name=template.name,
-        planes=planes,
-        updates=(_update(template, format),),
-        result="y",
+        planes=(*moving, u, *maps),
+        updates=tuple(_update(template, layer, format, table) for layer in layers),
+        result=plane_of[result_layer(template).name],
         inputs=tuple(dict.fromkeys(pictures)),
         boundary=boundary if isinstance(boundary, str) else signal(boundary),
         format=format,
@@ -43,32 +60,50 @@ def lower(template: Template, format: Format) -> System:
     )
 
 
-def _update(template: Template, format: Format) -> Update:
+def plane_names(template: Template) -> dict[str | None, str]:
+    """By the layer's name, and None for the input. The numbers keep them apart from other nets."""
+
+    def plane(number: int, layer: str) -> str:
+        if not template.layers:
+            return "y"
+        words = re.findall("[a-z0-9]+", layer.lower()) if layer != str(number) else []
+        return "_".join([f"y{number}", *words])
+
+    numbered = enumerate(layers_of(template), 1)
+    return {None: INPUT_PLANE, **{name: plane(number, name) for number, name in numbered}}
+
+
+def _update(
+    template: Template, layer: Layer, format: Format, table: Callable[[str], Table]
+) -> Update:
     """x = y + h * (s - y) = h * (s + (1/h - 1) * y), so the time step is a term and a shift."""
+    plane_of, frac = plane_names(template), format.weight_frac
+    own = plane_of[layer.name]
 
-    @cache
-    def table(name: str) -> Table:
-        function = template.functions[name]
-        return Table(name, function, format, format.one * (2 if function.of_difference else 1))
-
-    def term(read: Read, entry: Fraction | str) -> Term:
-        if not isinstance(entry, str):
-            return Term(read, quantise(entry, format.weight_frac))
-        taken_from = read.plane if template.functions[entry].of_difference else None
-        return Term(read, table(entry), taken_from)
+    def term(read: Read, part: int | str) -> Term:
+        if not isinstance(part, str):
+            return Term(read, part)
+        function = template.functions[part]
+        centre = own if function.from_output else read.plane
+        return Term(read, table(part), centre if function.of_difference else None)
 
     terms = [
-        term(Read(plane, down, right), entry) for plane, down, right, entry in template.entries()
+        term(Read(plane_of[source], down, right), part)
+        for _, source, matrix in layer.couplings
+        for down, right, part in parts_of(weight_codes(matrix, format))
     ]
-    terms.append(term(Read("y"), 1 / template.time_step - 1))
-    output = template.output
+    terms.append(Term(Read(_BIAS_MAP.name), quantise(layer.bias_map, frac)))
+    terms.append(Term(Read(own), quantise(1 / layer.time_step - 1, frac)))
+    output = layer.output
     return Update(
-        plane="y",
-        bias=quantise(template.z, format.weight_frac) << format.signal_frac,
+        plane=own,
+        bias=quantise(layer.z, frac) << format.signal_frac,
         terms=tuple(term for term in terms if term.gain != 0),
-        shift=template.time_step.denominator.bit_length() - 1,
+        shift=layer.time_step.denominator.bit_length() - 1,
         output=output if output in OUTPUTS else OutputFunction(output, template.functions[output]),
         format=format,
+        where=_MASK.name if template.mask else None,
+        layer=layer.name if template.layers else None,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from cnn_model.arithmetic.system import OutputFunction, State, System, Update
 from cnn_model.fixed import Codes, drop_bits
+from cnn_model.language.functions import function_codes
 
 
 def step(system: System, state: State) -> State:
@@ -48,7 +49,7 @@ def output(update: Update, x: Codes) -> Codes:
         return np.where(x >= 0, one, -one)
     y = drop_bits(x, update.surplus_bits, update.format.rounding)
     if isinstance(update.output, OutputFunction):
-        y = update.output.function.codes(y, frac, frac)
+        y = function_codes(update.output.function, y, frac, frac)
     return np.clip(y, -one, one)
 
 

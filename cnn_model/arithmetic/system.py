@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnn_model.fixed import Codes, Format
-from cnn_model.language.functions import Function
+from cnn_model.language.functions import Function, function_codes
 
 Position = tuple[int, int]  # (down, right)
 State = dict[str, Codes]  # each plane's cells, by its name
@@ -61,7 +61,7 @@ class Table:
     def values(self) -> Codes:
         """For each argument from -reach to reach."""
         frac, arguments = self.format.signal_frac, np.arange(-self.reach, self.reach + 1)
-        return self.function.codes(arguments, frac, self.format.weight_frac) << frac
+        return function_codes(self.function, arguments, frac, self.format.weight_frac) << frac
 
 
 @dataclass(frozen=True)
@@ -112,6 +112,7 @@ class Update:
     output: str | OutputFunction  # "saturate", "sign" or a function
     format: Format
     where: str | None = None
+    layer: str | None = None  # its name in the template, if that has layers
 
     @property
     def surplus_bits(self) -> int:
@@ -119,9 +120,14 @@ class Update:
         return self.format.weight_frac + self.shift
 
     @property
+    def reads(self) -> set[Read]:
+        centres = [term.taken_from for term in self.terms if term.taken_from]
+        centres += [self.where, self.plane] if self.where else []
+        return {term.read for term in self.terms} | set(map(Read, centres))
+
+    @property
     def planes_read(self) -> set[str]:
-        planes = {plane for term in self.terms for plane in term.planes}
-        return planes if self.where is None else planes | {self.where, self.plane}
+        return {read.plane for read in self.reads}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The step with no quantisation: exactly for single values, and in float64 for pictures."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
 
@@ -7,14 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnn_model.language.functions import Function, Pieces
-from cnn_model.language.template import Template
+from cnn_model.language.layers import Layer
+from cnn_model.language.template import Template, layers_of
+from cnn_model.language.values import parts_of
 
 Values = NDArray[np.float64]
+Layers = dict[str, Values]  # x or y, by the layer's name
 
 _SLACK = 1e-9  # nearer than this to a breakpoint, a float is taken to be on it
 
 
 def exact_value(function: Function, x: Fraction) -> Fraction:
+    return _exact_curve(function, x) * (x if function.times_argument else 1)
+
+
+def _exact_curve(function: Function, x: Fraction) -> Fraction:
     if isinstance(function, Pieces):
         for piece in function.pieces:
             if (piece.low is None or piece.low <= x) and (piece.high is None or x <= piece.high):
@@ -35,46 +43,99 @@ def exact_term(
     return exact_value(function, centre - other if function.of_difference else other)
 
 
-def exact_output(template: Template, x: Fraction) -> Fraction:
-    if template.output == "sign":
+def exact_output(template: Template, layer: Layer, x: Fraction) -> Fraction:
+    if layer.output == "sign":
         return Fraction(1 if x >= 0 else -1)
-    if template.output != "saturate":
-        x = exact_value(template.functions[template.output], x)
+    if layer.output != "saturate":
+        x = exact_value(template.functions[layer.output], x)
     return max(Fraction(-1), min(x, Fraction(1)))
 
 
-def float_run(template: Template, y: Values, u: Values, steps: int) -> Values:
-    drive = _float_sum(template, "u", u) + float(template.z)
-    for _ in range(steps):
-        x = y + float(template.time_step) * (_float_sum(template, "y", y) + drive - y)
-        x[np.abs(x) < _SLACK] = 0  # else an unstable tie would grow from float64's own error
-        if template.output == "sign":
-            x = np.where(x >= 0, 1.0, -1.0)
-        elif template.output != "saturate":
-            x = _float_value(template.functions[template.output], x)
-        y = np.clip(x, -1, 1)
-    return y
+class FloatModel:
+    """A template on given pictures, in float64. `pictures` has the values of each input by name.
 
+    Rows and columns are the last two axes, so a picture may be a stack of boards.
+    """
 
-def _float_sum(template: Template, plane: str, cells: Values) -> Values:
-    radius, (height, width) = max(len(template.A), len(template.B)) // 2, cells.shape
-    if isinstance(template.boundary, str):
-        padded = np.pad(cells, radius, "wrap" if template.boundary == "wrap" else "edge")
-    else:
-        padded = np.pad(cells, radius, constant_values=float(template.boundary))
-    total = np.zeros_like(cells)
-    for where, down, right, entry in template.entries():
-        if where == plane:
-            other = padded[radius + down :, radius + right :][:height, :width]
-            if isinstance(entry, str):
-                function = template.functions[entry]
-                total += _float_value(function, cells - other if function.of_difference else other)
-            else:
-                total += float(entry) * other
-    return total
+    def __init__(self, template: Template, pictures: Mapping[str, Values]) -> None:
+        self._template, self._pictures = template, pictures
+        self.layers = layers_of(template)
+        self.free = pictures["mask"] > 0 if template.mask else np.True_  # the cells that may change
+
+    def start(self) -> Layers:
+        like = self._pictures["input"]
+        return {
+            name: self._pictures[layer.initial]
+            if isinstance(layer.initial, str)
+            else np.full_like(like, float(layer.initial))
+            for name, layer in self.layers.items()
+        }
+
+    def run(self, steps: int) -> Layers:
+        y = self.start()
+        for _ in range(steps):
+            _, y = self.step(y)
+        return y
+
+    def step(self, y: Layers) -> tuple[Layers, Layers]:
+        """The next x and y."""
+        x = {}
+        for name, s in self.sums(y).items():
+            moved = y[name] + float(self.layers[name].time_step) * (s - y[name])
+            moved[np.abs(moved) < _SLACK] = 0  # else an unstable tie would grow from float's error
+            x[name] = np.where(self.free, moved, y[name])
+        return x, {name: np.where(self.free, new, y[name]) for name, new in self.outputs(x).items()}
+
+    def sums(self, y: Layers) -> Layers:
+        """Each layer's s."""
+        return {name: self._sum(layer, y) for name, layer in self.layers.items()}
+
+    def outputs(self, x: Layers) -> Layers:
+        """f of each layer's x."""
+        return {name: self._output(layer, x[name]) for name, layer in self.layers.items()}
+
+    def _sum(self, layer: Layer, y: Layers) -> Values:
+        own = y[layer.name]
+        total, (height, width) = np.full_like(own, float(layer.z)), own.shape[-2:]
+        if layer.bias_map:
+            total += float(layer.bias_map) * self._pictures["bias_map"]
+        for _, source, matrix in layer.couplings:
+            cells, radius = (
+                self._pictures["input"] if source is None else y[source],
+                len(matrix) // 2,
+            )
+            padded = self._padded(cells, radius)
+            for down, right, part in parts_of(matrix):
+                other = padded[..., radius + down :, radius + right :][..., :height, :width]
+                if not isinstance(part, str):
+                    total += float(part) * other
+                    continue
+                function = self._template.functions[part]
+                centre = own if function.from_output else cells
+                total += _float_value(function, centre - other if function.of_difference else other)
+        return total
+
+    def _padded(self, cells: Values, radius: int) -> Values:
+        boundary = self._template.boundary
+        margins = [(0, 0)] * (cells.ndim - 2) + [(radius, radius)] * 2
+        if isinstance(boundary, str):
+            return np.pad(cells, margins, "wrap" if boundary == "wrap" else "edge")
+        return np.pad(cells, margins, constant_values=float(boundary))
+
+    def _output(self, layer: Layer, x: Values) -> Values:
+        if layer.output == "sign":
+            return np.where(x >= 0, 1.0, -1.0)
+        if layer.output != "saturate":
+            x = _float_value(self._template.functions[layer.output], x)
+        return np.clip(x, -1, 1)
 
 
 def _float_value(function: Function, x: Values) -> Values:
+    curve = _float_curve(function, x)
+    return curve * x if function.times_argument else curve
+
+
+def _float_curve(function: Function, x: Values) -> Values:
     if not isinstance(function, Pieces):
         xs, ys = zip(*((_float(px), float(py)) for px, py in function.points), strict=True)
         return np.interp(x, xs, ys)

@@ -10,10 +10,10 @@ from cnn_model.checks.pictures import PictureCheck
 from cnn_model.checks.rules import check_rule
 from cnn_model.checks.verdict import Verdict
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format
+from cnn_model.language.changes import without_maps
 from cnn_model.language.rule import Rule
-from cnn_model.language.template import Template
 from cnn_model.network import Network
-from cnn_model.running.start import Picture
+from cnn_model.running.start import Picture, Pictures
 
 TOLERANCE = 0.01
 
@@ -25,6 +25,8 @@ def check(
     steps: int | None = None,
     generations: int | None = None,
     initial: Picture | None = None,
+    bias_map: Picture | None = None,
+    mask: Picture | None = None,
     tolerance: float = TOLERANCE,
 ) -> Verdict:
     """Prove a template's rule, or compare the template with unquantised arithmetic.
@@ -32,8 +34,9 @@ def check(
     The picture and the length serve where no proof is to be had. A grey template passes if its
     mean absolute error is within `tolerance`.
     """
-    on_picture = PictureCheck(network, board, initial, steps, generations, tolerance)
-    return _check(network.template, network.format, on_picture)
+    pictures = Pictures(board, initial, bias_map, mask)
+    on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
+    return _check(network.format, on_picture)
 
 
 def check_formats(
@@ -43,20 +46,27 @@ def check_formats(
     steps: int | None = None,
     generations: int | None = None,
     initial: Picture | None = None,
+    bias_map: Picture | None = None,
+    mask: Picture | None = None,
     tolerance: float = TOLERANCE,
 ) -> Iterator[Verdict]:
     """`check` at every (F, C). More bits are not always safer, so none is skipped."""
-    on_picture = PictureCheck(network, board, initial, steps, generations, tolerance)
+    pictures = Pictures(board, initial, bias_map, mask)
+    on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
     for signal_frac in SIGNAL_FRACS:
         for weight_frac in WEIGHT_FRACS:
-            format = Format(signal_frac, weight_frac, network.format.rounding)
-            yield _check(network.template, format, on_picture)
+            format = replace(network.format, signal_frac=signal_frac, weight_frac=weight_frac)
+            yield _check(format, on_picture)
 
 
-def _check(template: Template, format: Format, on_picture: PictureCheck) -> Verdict:
-    system = lower(template, format)
+def _check(format: Format, on_picture: PictureCheck) -> Verdict:
+    template = on_picture.network.template
     if template.rule is not None:
-        return check_rule(system, Rule.parse(template.rule))
+        bare = without_maps(template)
+        verdict = check_rule(lower(bare, format), Rule.parse(template.rule))
+        aside = "" if bare == template else " (its mask and bias map aside)"
+        return replace(verdict, summary=verdict.summary + aside)
+    system = lower(template, format)
     if not system.is_binary:
         return on_picture.check(system)
     verdict = check_binary(template, system) or on_picture.check(system)

@@ -5,18 +5,20 @@ the same partial sums are merged, which is what makes billions of them feasible.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
 
 from cnn_model.analysis.reach import terms_by_position, total
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.system import Position, System
+from cnn_model.arithmetic.lowering import INPUT_PLANE, plane_names
+from cnn_model.arithmetic.system import Position, System, Update
 from cnn_model.arithmetic.unquantised import exact_output, exact_term
 from cnn_model.checks.verdict import Verdict, grid_text
 from cnn_model.fixed import decimal_text, quantise
-from cnn_model.language.template import Template
+from cnn_model.language.layers import Layer
+from cnn_model.language.template import Template, layers_of
+from cnn_model.language.values import parts_of
 
 Pair = tuple[Fraction, int]
 Case = dict[tuple[str, Position], Fraction]  # one way to reach a pair: the exact values it reads
@@ -54,64 +56,91 @@ def agree(exact: Fraction, code: int, one: int) -> bool:
 
 
 def _first_failure(template: Template, system: System) -> str | None:
+    if not all(each.binary for each in system.inputs):
+        raise _TooMany
+    if any(term.crosses_planes for term in system.terms):
+        raise _TooMany
+    layers = dict(zip(system.updated, layers_of(template).values(), strict=True))
     binary = [_pair(system, Fraction(-1)), _pair(system, Fraction(1))]
-    drive = _plane(template, system, "u", binary, {(template.z, system.updates[0].bias): {}})
-    starts = set(binary if isinstance(template.initial, str) else [_pair(system, template.initial)])
+    sums = [_Sum(template, system, layers[each.plane], each, binary) for each in system.updates]
+    starts = {
+        plane: set(binary if isinstance(layer.initial, str) else [_pair(system, layer.initial)])
+        for plane, layer in layers.items()
+    }
     while True:
-        values: Iterable[Pair] = starts
+        values = starts
         for _ in range(template.steps_per_generation):
-            values = results = _step(template, system, sorted(values), drive)
-        for (exact, code), case in results.items():
+            results = {plane: each.step(values) for plane, each in zip(layers, sums, strict=True)}
+            values = {
+                plane: {*results[plane], *(values[plane] if template.mask else ())}
+                for plane in layers
+            }
+        for (exact, code), case in results[system.result].items():
             if not agree(exact, code, system.format.one):
                 return _example(system, case, exact, code)
-        if starts >= set(results):
+        if all(starts[plane] >= values[plane] for plane in layers):
             return None
-        starts |= set(results)
+        starts = {plane: starts[plane] | values[plane] for plane in layers}
 
 
-def _step(template: Template, system: System, values: list[Pair], drive: Pairs) -> Pairs:
-    sums = _plane(template, system, "y", values, drive)
-    codes = reference.output(system.updates[0], np.array([x for _, x in sums])).tolist()
-    h = template.time_step
-    return {
-        (exact_output(template, h * x), code): case
-        for ((x, _), case), code in zip(sums.items(), codes, strict=True)
-    }
+class _Sum:
+    """One layer's x / h, both exact and quantised."""
 
+    def __init__(
+        self, template: Template, system: System, layer: Layer, update: Update, u: list[Pair]
+    ) -> None:
+        self._template, self._system, self._layer, self._update = template, system, layer, update
+        self._parts: dict[str, dict[Position, list[Fraction | str]]]
+        self._parts = defaultdict(lambda: defaultdict(list))
+        self._parts[update.plane][0, 0].append(1 / layer.time_step - 1)
+        plane_of = plane_names(template)
+        for _, source, matrix in layer.couplings:
+            for down, right, part in parts_of(matrix):
+                self._parts[plane_of[source]][down, right].append(part)
+        for term in update.terms:  # balanced rounding may have made a weight at a centre
+            self._parts[term.read.plane].setdefault(term.read.position, [])
+        self._drive = self._add(INPUT_PLANE, u, {(layer.z, update.bias): {}})
 
-def _plane(
-    template: Template, system: System, plane: str, values: list[Pair], start: Pairs
-) -> Pairs:
-    """`start` plus all that a plane can add to x / h."""
-    if len(values) > _MOST_PAIRS:
-        raise _TooMany
-    terms = terms_by_position(system.updates[0], plane)
-    entries: dict[Position, list[Fraction | str]] = defaultdict(list)
-    if plane == "y":
-        entries[0, 0].append(1 / template.time_step - 1)
-    for where, down, right, entry in template.entries():
-        if where == plane:
-            entries[down, right].append(entry)
-    border = [] if isinstance(template.boundary, str) else [_pair(system, template.boundary)]
-    found: Pairs = {}
-    for centre in values:
-        sums = start
-        for at, parts in entries.items():
-            others = [centre] if at == (0, 0) else [*border, *values]
-            codes = total(terms.get(at, []), np.array(centre[1]), np.array([c for _, c in others]))
-            options = {
-                (sum(exact_term(template, part, centre[0], value) for part in parts), code): value
-                for (value, _), code in zip(others, codes.tolist(), strict=True)
-            }
-            sums = {
-                (exact + more, code + extra): case | {(plane, at): value}
-                for (exact, code), case in sums.items()
-                for (more, extra), value in options.items()
-            }
-            if len(sums) > _MOST_SUMS:
-                raise _TooMany
-        found |= sums
-    return found
+    def step(self, values: dict[str, set[Pair]]) -> Pairs:
+        """The layer's next y, from all that each layer may hold."""
+        sums = self._drive
+        for plane, pairs in values.items():
+            sums = self._add(plane, sorted(pairs), sums)
+        codes = reference.output(self._update, np.array([x for _, x in sums])).tolist()
+        return {
+            (exact_output(self._template, self._layer, self._layer.time_step * x), code): case
+            for ((x, _), case), code in zip(sums.items(), codes, strict=True)
+        }
+
+    def _add(self, plane: str, values: list[Pair], start: Pairs) -> Pairs:
+        """`start` plus all that a plane can add."""
+        if len(values) > _MOST_PAIRS:
+            raise _TooMany
+        boundary, terms = self._template.boundary, terms_by_position(self._update, plane)
+        border = [] if isinstance(boundary, str) else [_pair(self._system, boundary)]
+        found: Pairs = {}
+        for centre in values:
+            sums = start
+            for at, parts in self._parts[plane].items():
+                others = [centre] if at == (0, 0) else [*border, *values]
+                around = np.array([code for _, code in others])
+                codes = total(terms.get(at, []), np.array(centre[1]), around).tolist()
+                options = {
+                    (self._exact(parts, centre[0], value), code): value
+                    for (value, _), code in zip(others, codes, strict=True)
+                }
+                sums = {
+                    (exact + more, code + extra): case | {(plane, at): value}
+                    for (exact, code), case in sums.items()
+                    for (more, extra), value in options.items()
+                }
+                if len(sums) > _MOST_SUMS:
+                    raise _TooMany
+            found |= sums
+        return found
+
+    def _exact(self, parts: list[Fraction | str], centre: Fraction, other: Fraction) -> Fraction:
+        return sum((exact_term(self._template, part, centre, other) for part in parts), Fraction())
 
 
 def _pair(system: System, value: Fraction) -> Pair:

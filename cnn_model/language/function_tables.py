@@ -1,14 +1,17 @@
 """Functions from their tables, which a template's file and `Template` give alike."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from cnn_model.fixed import bounded, exact
 from cnn_model.language.functions import Function, Piece, Pieces, Points
 from cnn_model.language.keys import FieldError, KeyPath, blame, check_keys, refuse_if_top_level
+from cnn_model.language.values import parse_switch
 
-_FUNCTION_KEYS = ("pieces", "otherwise", "points", "of")
+_FUNCTION_KEYS = ("pieces", "otherwise", "points", "of", "times_argument")
+_ARGUMENTS = ("difference", "output-difference")
 _PIECE_KEYS = ("at", "from", "to", "value")
 
 
@@ -31,13 +34,20 @@ def _function(table: object, where: KeyPath) -> Function:
     if ("pieces" in table) == ("points" in table):
         fault = "both pieces and" if "pieces" in table else "neither pieces nor"
         raise FieldError(where, f"the function {name!r} has {fault} points; give it one of them")
-    if table.get("of", "difference") != "difference":
+    if table.get("of", "difference") not in _ARGUMENTS:
         raise FieldError(
             (*where, "of"),
-            f"of can only be 'difference', not {table['of']!r}; "
+            f"of can only be 'difference' or 'output-difference', not {table['of']!r}; "
             "leave it out for a function of the neighbour",
         )
-    return _pieces(table, where) if "pieces" in table else _points(table, where)
+    with blame(*where, "times_argument"):
+        times_argument = parse_switch(table.get("times_argument", False), "times_argument")
+    return replace(
+        _pieces(table, where) if "pieces" in table else _points(table, where),
+        of_difference="of" in table,
+        from_output=table.get("of") == "output-difference",
+        times_argument=times_argument,
+    )
 
 
 def _pieces(table: Mapping[str, Any], where: KeyPath) -> Pieces:
@@ -48,7 +58,7 @@ def _pieces(table: Mapping[str, Any], where: KeyPath) -> Pieces:
     pieces = [_piece(piece, (*where, "pieces", n)) for n, piece in enumerate(table["pieces"])]
     with blame(*where, "otherwise"):
         otherwise = bounded(table.get("otherwise", 0), "otherwise")
-    return Pieces(tuple(pieces), otherwise, of_difference="of" in table)
+    return Pieces(tuple(pieces), otherwise)
 
 
 def _piece(table: object, where: KeyPath) -> Piece:
@@ -77,7 +87,7 @@ def _points(table: Mapping[str, Any], where: KeyPath) -> Points:
         raise FieldError(where, "points must be a list, such as [[-1, 0], [1, 0.5]]")
     points = [_point(pair, (*where, n)) for n, pair in enumerate(pairs)]
     with blame(*where):
-        return Points(tuple(points), of_difference="of" in table)
+        return Points(tuple(points))
 
 
 def _point(pair: object, where: KeyPath) -> tuple[Fraction, Fraction]:

@@ -1,7 +1,8 @@
 """The piecewise functions that a template may use in place of a weight, or as its output."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, bounded, decimal_text, quantise
+from cnn_model.language.formats import SINCE_2, stable_repr
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,17 @@ class Piece:
         return " ".join(f"{word} {decimal_text(end)}" for word, end in ends if end is not None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Pieces:
     """Constant on each piece. The first piece that matches wins."""
 
     pieces: tuple[Piece, ...]
     otherwise: Fraction = Fraction(0)
-    of_difference: bool = False
+    of_difference: bool = False  # the argument is the centre less the neighbour
+    from_output: bool = field(default=False, metadata=SINCE_2)  # and the centre is the cell's own y
+    times_argument: bool = field(default=False, metadata=SINCE_2)
+
+    __repr__ = stable_repr
 
     def __post_init__(self) -> None:
         bounded(self.otherwise, "otherwise")
@@ -54,20 +60,22 @@ class Pieces:
     def breakpoints(self) -> list[Fraction]:
         return sorted({end for p in self.pieces for end in (p.low, p.high) if end is not None})
 
-    def codes(self, arguments: Codes, frac: int, result_frac: int) -> Codes:
-        """Evaluate exactly at arguments / 2^frac, and quantise to `result_frac` bits."""
-        result = np.full(arguments.shape, quantise(self.otherwise, result_frac), np.int64)
-        for piece in reversed(self.pieces):
-            result[piece.covers(arguments, frac)] = quantise(piece.value, result_frac)
-        return result
+    def lines(self) -> Iterator[tuple[Piece, Fraction]]:
+        """Each stretch with its value at its low end, and its slope. A later one wins."""
+        for piece in (Piece(None, None, self.otherwise), *reversed(self.pieces)):
+            yield piece, Fraction(0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Points:
     """Linear between the points, and constant beyond the first and the last."""
 
     points: tuple[tuple[Fraction, Fraction], ...]
     of_difference: bool = False
+    from_output: bool = field(default=False, metadata=SINCE_2)
+    times_argument: bool = field(default=False, metadata=SINCE_2)
+
+    __repr__ = stable_repr
 
     def __post_init__(self) -> None:
         if not self.points:
@@ -85,25 +93,38 @@ class Points:
     def breakpoints(self) -> list[Fraction]:
         return [x for x, _ in self.points]
 
-    def codes(self, arguments: Codes, frac: int, result_frac: int) -> Codes:
-        """Evaluate exactly at arguments / 2^frac, and quantise to `result_frac` bits."""
+    def lines(self) -> Iterator[tuple[Piece, Fraction]]:
         (first_x, first_y), (_, last_y) = self.points[0], self.points[-1]
-        result = np.full(arguments.shape, quantise(last_y, result_frac), np.int64)
-        result[Piece(None, first_x, first_y).covers(arguments, frac)] = quantise(
-            first_y, result_frac
-        )
+        yield Piece(None, None, last_y), Fraction(0)
+        yield Piece(None, first_x, first_y), Fraction(0)
         for (x0, y0), (x1, y1) in pairwise(self.points):
-            inside = Piece(x0, x1, y0).covers(arguments, frac)
-            slope = (y1 - y0) / (x1 - x0) * (1 << result_frac)
-            per_code, at_zero = slope / (1 << frac), y0 * (1 << result_frac) - slope * x0
-            divisor = math.lcm(per_code.denominator, at_zero.denominator)
-            # Python's integers, since the products can outgrow 64 bits.
-            scaled = arguments[inside].astype(object) * int(per_code * divisor) + int(
-                at_zero * divisor
-            )
-            magnitude = (2 * np.abs(scaled) + divisor) // (2 * divisor)
-            result[inside] = np.where(scaled < 0, -magnitude, magnitude)
-        return result
+            yield Piece(x0, x1, y0), (y1 - y0) / (x1 - x0)
 
 
 Function = Pieces | Points
+
+
+def function_codes(function: Function, arguments: Codes, frac: int, result_frac: int) -> Codes:
+    """Evaluate exactly at arguments / 2^frac, and quantise to `result_frac` bits."""
+    result = np.empty(arguments.shape, np.int64)
+    for piece, slope in function.lines():
+        inside = piece.covers(arguments, frac)
+        if not (slope or function.times_argument):
+            result[inside] = quantise(piece.value, result_frac)
+            continue
+        at_zero, per_code = piece.value - slope * (piece.low or 0), slope / (1 << frac)
+        divisor = math.lcm(at_zero.denominator, per_code.denominator)
+        codes = arguments[inside].astype(object)  # since the products can outgrow 64 bits
+        scaled = (int(at_zero * divisor) + int(per_code * divisor) * codes) << result_frac
+        if function.times_argument:
+            scaled, divisor = scaled * codes, divisor << frac
+        magnitude = (2 * np.abs(scaled) + divisor) // (2 * divisor)
+        result[inside] = np.where(scaled < 0, -magnitude, magnitude)
+    return result
+
+
+def argument_text(function: Function) -> str:
+    """What a function in a matrix is a function of."""
+    if not function.of_difference:
+        return "neighbour"
+    return "own y - neighbour" if function.from_output else "centre - neighbour"

@@ -25,6 +25,12 @@ TEMPLATE_KEYS = (
     "steps",
     "rule",
     "functions",
+    "bias_map",
+    "mask",
+    "signal_frac",
+    "weight_frac",
+    "layers",
+    "result",
 )
 
 
@@ -58,10 +64,11 @@ def check_keys(table: Mapping[str, Any], where: KeyPath, known: Sequence[str]) -
 def refuse_if_top_level(where: KeyPath) -> None:
     """TOML gives every key below a [heading] to that table, which surprises people."""
     if where[-1] in TEMPLATE_KEYS:
+        table = "layer" if where[0] == "layers" else "function"
         raise FieldError(
             where,
-            f"{where[-1]!r} is a key of the template, but here it falls inside a function; "
-            "move it above the first [functions.NAME]",
+            f"{where[-1]!r} is a key of the template, but here it falls inside a {table}; "
+            f"move it above the first [{table}s.NAME]",
         )
 
 

@@ -1,36 +1,58 @@
 """A template: the network's mathematics in exact numbers, before any word length is chosen."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cnn_model.errors import InputError
-from cnn_model.fixed import bounded, decimal_text, exact, whole
+from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format, bounded, whole
+from cnn_model.language.formats import SINCE_2, stable_repr, uses_format_2
 from cnn_model.language.function_tables import functions_from
 from cnn_model.language.functions import Function
-from cnn_model.language.keys import blame, suggestion
+from cnn_model.language.keys import FieldError, blame
+from cnn_model.language.layers import INHERITED_KEYS, SUM_KEYS, Layer, layers_from, unknown_layer
 from cnn_model.language.rule import Rule
+from cnn_model.language.values import (
+    ZERO,
+    Boundary,
+    Entry,
+    Matrix,
+    Start,
+    one_of,
+    parse_boundary,
+    parse_map_weight,
+    parse_matrix,
+    parse_output,
+    parse_start,
+    parse_switch,
+    parse_text,
+    parse_time_step,
+    parts_of,
+)
 
-Entry = tuple[Fraction | str, ...]  # weights and functions' names, which add up
-Matrix = tuple[tuple[Entry, ...], ...]
-Boundary = Fraction | str  # a constant, "wrap" or "zero-flux"
+SOLE_LAYER = "y"  # what the one layer of a template without `layers` is called
 
-MAX_SIDE = 7
-OUTPUTS = ("saturate", "sign")
+_Check = Callable[[Any, str], object]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Template:
-    """The fields are the keys of a template file, and take the same values."""
+    """The fields are the keys of a template file, and take the same values.
+
+    A table is a dict, and a matrix may be a NumPy array.
+    """
 
     name: str = "template"
     description: str = ""
-    A: Matrix = (((),),)
-    B: Matrix = (((),),)
+    A: Matrix = ZERO
+    B: Matrix = ZERO
     z: Fraction = Fraction(0)
     input: str = "grey"
-    initial: Fraction | str = "input"
+    initial: Start = "input"
     boundary: Boundary = Fraction(-1)
     output: str = "saturate"
     time_step: Fraction = Fraction(1)
@@ -38,130 +60,117 @@ class Template:
     steps: int | None = None
     rule: str | None = None
     functions: Mapping[str, Function] = field(default_factory=dict, hash=False)
+    bias_map: Fraction = field(default=Fraction(0), metadata=SINCE_2)
+    mask: bool = field(default=False, metadata=SINCE_2)
+    signal_frac: int | None = field(default=None, metadata=SINCE_2)
+    weight_frac: int | None = field(default=None, metadata=SINCE_2)
+    layers: Mapping[str, Layer] = field(default_factory=dict, hash=False, metadata=SINCE_2)
+    result: str | None = field(default=None, metadata=SINCE_2)
+
+    __repr__ = stable_repr
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "functions", functions_from(self.functions))
-        checks: dict[str, Callable[[Any, str], object]] = {
-            "name": _text,
-            "description": _text,
-            "A": self._matrix,
-            "B": self._matrix,
+        functions = functions_from(self.functions)
+        object.__setattr__(self, "functions", functions)
+        checks: dict[str, _Check] = {
+            "name": parse_text,
+            "description": parse_text,
+            "A": lambda value, key: parse_matrix(value, key, functions),
+            "B": lambda value, key: parse_matrix(value, key, functions),
             "z": bounded,
-            "input": lambda value, key: _one_of(value, key, ("binary", "grey")),
-            "initial": lambda value, key: _word_or_signal(value, key, ("input", "second")),
+            "input": lambda value, key: one_of(value, key, ("binary", "grey")),
+            "initial": parse_start,
             "boundary": lambda value, _: parse_boundary(value),
-            "output": self._output,
-            "time_step": _time_step,
+            "output": lambda value, key: parse_output(value, key, functions),
+            "time_step": parse_time_step,
             "steps_per_generation": lambda value, key: whole(value, key, 1),
-            "steps": lambda value, key: None if value is None else whole(value, key, 0),
-            "rule": lambda value, key: None if value is None else _rule(value, key),
+            "steps": _optional(lambda value, key: whole(value, key, 0)),
+            "rule": _optional(lambda value, key: str(Rule.parse(parse_text(value, key)))),
+            "bias_map": parse_map_weight,
+            "mask": parse_switch,
+            "signal_frac": _optional(_within(SIGNAL_FRACS)),
+            "weight_frac": _optional(_within(WEIGHT_FRACS)),
         }
         for key, check in checks.items():
             with blame(key):
                 object.__setattr__(self, key, check(getattr(self, key), key))
+        defaults = {key: getattr(self, key) for key in INHERITED_KEYS}
+        object.__setattr__(self, "layers", layers_from(self.layers, defaults, functions))
+        for key in SUM_KEYS if self.layers else ():
+            if getattr(self, key) not in (ZERO, 0):
+                raise beside_layers(key)
+        if self.result is not None:
+            with blame("result"):
+                if not self.layers:
+                    raise InputError("result names a layer, but there is no [layers.NAME]")
+                object.__setattr__(self, "result", _layer_called(self, self.result).name)
 
     def entries(self) -> Iterator[tuple[str, int, int, Fraction | str]]:
-        """Each weight or function as (plane, down, right, entry). A reads "y", and B reads "u"."""
+        """Each part of the top's A and B as (plane, down, right, part). A reads "y", and B "u"."""
         for plane, matrix in (("y", self.A), ("u", self.B)):
-            radius = len(matrix) // 2
-            for i, row in enumerate(matrix):
-                for j, entry in enumerate(row):
-                    for part in entry:
-                        yield plane, i - radius, j - radius, part
+            for down, right, part in parts_of(matrix):
+                yield plane, down, right, part
 
-    def _matrix(self, rows: Any, key: str) -> Matrix:
-        rows = rows.tolist() if hasattr(rows, "tolist") else rows
-        if not isinstance(rows, list | tuple) or not all(isinstance(r, list | tuple) for r in rows):
-            raise InputError(
-                f"{key} must be a list of rows, such as [[0, 1, 0], [1, 2, 1], [0, 1, 0]]"
-            )
-        if len(rows) % 2 == 0 or len(rows) > MAX_SIDE:
-            raise InputError(f"{key} must have 1, 3, 5 or 7 rows, not {len(rows)}")
-        for number, row in enumerate(rows, 1):
-            if len(row) != len(rows):
-                raise InputError(
-                    f"{key} must be square, but row {number} of {len(rows)} has {len(row)} entries"
-                )
-        return tuple(
-            tuple(self._entry(entry, f"{key}[{i}][{j}]") for j, entry in enumerate(row))
-            for i, row in enumerate(rows)
-        )
+    def matrix(self, key: str, layer: str | None = None) -> NDArray[Any]:
+        """The matrix "A", "B" or "from.NAME" of a layer, by default the result, as floats.
 
-    def _entry(self, entry: object, what: str) -> Entry:
-        parts = entry if isinstance(entry, list | tuple) else [entry]
-        checked = [self._name(p, what) if isinstance(p, str) else bounded(p, what) for p in parts]
-        return tuple(part for part in checked if part != 0)
-
-    def _name(self, name: str, what: str) -> str:
-        if name not in self.functions:
-            raise InputError(
-                f"{what} names the function {name!r}, which is not defined"
-                f"{suggestion(name, list(self.functions))}"
-            )
-        return name
-
-    def _output(self, name: object, key: str) -> str:
-        name = _one_of(name, key, (*OUTPUTS, *self.functions))
-        if name in self.functions:
-            if name in OUTPUTS:
-                raise InputError(f"the output {name!r} is built in: give the function another name")
-            if self.functions[name].of_difference:
-                raise InputError(
-                    f"the output function {name!r} takes x, so it cannot be of a difference"
-                )
-            for breakpoint_ in self.functions[name].breakpoints:
-                bounded(breakpoint_, f"each breakpoint of the output function {name!r}")
-        return name
+        If it names functions, the array is of objects, which `Template` takes back as they are.
+        """
+        chosen = result_layer(self) if layer is None else _layer_called(self, layer)
+        matrices = {f"from.{name}": ZERO for name in self.layers}
+        matrices |= {coupling.key: coupling.matrix for coupling in chosen.couplings}
+        rows = matrices[one_of(key, "the matrix", sorted(matrices))]
+        array = np.empty((len(rows), len(rows)), object)
+        for i, j in np.ndindex(array.shape):
+            array[i, j] = _plain(rows[i][j])
+        return array.astype(float) if all(isinstance(e, float) for e in array.flat) else array
 
 
-def parse_boundary(value: object) -> Boundary:
-    boundary = _word_or_signal(value, "boundary", ("dead", "wrap", "zero-flux"))
-    return Fraction(-1) if boundary == "dead" else boundary
+def layers_of(template: Template) -> dict[str, Layer]:
+    """A template without `layers` has one all the same."""
+    if template.layers:
+        return dict(template.layers)
+    own = {key: getattr(template, key) for key in (*SUM_KEYS, *INHERITED_KEYS)}
+    return {SOLE_LAYER: Layer(name=SOLE_LAYER, **own)}
 
 
-def boundary_text(boundary: Boundary) -> str:
-    """The inverse of `parse_boundary`."""
-    if isinstance(boundary, str):
-        return boundary
-    return "dead" if boundary == -1 else decimal_text(boundary)
+def result_layer(template: Template) -> Layer:
+    layers = layers_of(template)
+    return layers[template.result or list(layers)[-1]]
 
 
-def _text(value: object, key: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{key} must be text in quotes, not {value}")
-    return value
+def default_format(template: Template) -> Format:
+    own = {key: getattr(template, key) for key in ("signal_frac", "weight_frac")}
+    return Format(**{key: bits for key, bits in own.items() if bits is not None})
 
 
-def _rule(value: object, key: str) -> str:
-    return str(Rule.parse(_text(value, key)))
+def file_format(template: Template) -> int:
+    """The earliest version of the file format that can hold the template."""
+    return 2 if any(map(uses_format_2, [template, *template.functions.values()])) else 1
 
 
-def _one_of(value: object, key: str, words: Sequence[str]) -> str:
-    if not isinstance(value, str) or value not in words:
-        choices = ", ".join(map(repr, words))
-        raise InputError(
-            f"{key} must be one of {choices}, not {value!r}{suggestion(str(value), words)}"
-        )
-    return value
+def beside_layers(key: str) -> FieldError:
+    return FieldError((key,), f"with layers, {key} belongs to a layer; move it below [layers.NAME]")
 
 
-def _word_or_signal(value: object, key: str, words: Sequence[str]) -> Fraction | str:
-    if isinstance(value, str) and value in words:
-        return value
-    try:
-        number = exact(value, key)
-    except InputError:
-        choices = ", ".join(map(repr, words))
-        raise InputError(
-            f"{key} must be {choices} or a number, not {value!r}{suggestion(str(value), words)}"
-        ) from None
-    return bounded(number, key, 1)
+def _layer_called(template: Template, name: object) -> Layer:
+    layers = layers_of(template)
+    text = str(name) if isinstance(name, int) else name  # the layers of a .tem file are numbered
+    if not isinstance(text, str) or text not in layers:
+        raise InputError(unknown_layer(name, list(layers)))
+    return layers[text]
 
 
-def _time_step(value: object, key: str) -> Fraction:
-    h = exact(value, key)
-    if h not in {Fraction(1, 1 << k) for k in range(9)}:
-        raise InputError(
-            f"the time step must be 1, 0.5, 0.25, ... down to 2^-8, not {decimal_text(h)}"
-        )
-    return h
+def _plain(entry: Entry) -> object:
+    parts = [part if isinstance(part, str) else float(part) for part in entry]
+    if not any(isinstance(part, str) for part in entry):
+        return float(sum(Fraction(part) for part in entry))
+    return parts[0] if len(parts) == 1 else parts
+
+
+def _optional(check: _Check) -> _Check:
+    return lambda value, key: None if value is None else check(value, key)
+
+
+def _within(allowed: range) -> _Check:
+    return lambda value, key: whole(value, key, allowed[0], allowed[-1])

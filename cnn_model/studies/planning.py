@@ -19,8 +19,8 @@ from cnn_model.arguments import (
 from cnn_model.board import check_size
 from cnn_model.errors import InputError
 from cnn_model.fixed import Number, whole
-from cnn_model.language.template import boundary_text, parse_boundary
-from cnn_model.network import Network
+from cnn_model.language.values import boundary_text, parse_boundary
+from cnn_model.network import Network, system_of
 from cnn_model.random_boards import check_draw
 from cnn_model.running.engine import ENGINES
 from cnn_model.running.history import Progress
@@ -107,8 +107,9 @@ def study(
 
 def _under_each(boundaries: Iterable[Number], network: Network) -> dict[str, Network]:
     template = network.template
-    if template.initial == "second":
-        raise InputError(f"{template.name!r} takes two pictures, but a study has one random board")
+    if (count := len(system_of(network).inputs)) > 1:
+        pictures = "two pictures" if count == 2 else f"{count} pictures"
+        raise InputError(f"{template.name!r} takes {pictures}, but a study has one random board")
     return {
         boundary_text(parse_boundary(each)): Network(
             template, boundary=each, **asdict(network.format)

@@ -48,11 +48,14 @@ class Store:
 
     def _key(self, trial: Trial) -> dict[str, object]:
         mathematics = replace(trial.network.template, name="", description="")
+        arithmetic = asdict(trial.network.format)
+        if arithmetic["weight_rounding"] == "nearest":  # runs were stored before there was a choice
+            del arithmetic["weight_rounding"]
         return {
             "format": FORMAT,
             **self._versions,
             "template": _digest(repr(mathematics)),
-            **asdict(trial.network.format),
+            **arithmetic,
             "engine": trial.counter.name,
             "size": size_text(trial.size),
             "boundary": trial.boundary,

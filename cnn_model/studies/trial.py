@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from cnn_model.board import Board
 from cnn_model.fixed import Format
-from cnn_model.language.template import Template, boundary_text
+from cnn_model.language.template import Template
+from cnn_model.language.values import boundary_text
 from cnn_model.network import Network
 from cnn_model.random_boards import random_board
 

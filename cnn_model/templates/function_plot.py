@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,6 @@ from matplotlib.figure import Figure
 from cnn_model.arithmetic.unquantised import exact_value
 from cnn_model.errors import InputError
 from cnn_model.fixed import Format
-from cnn_model.language.functions import Pieces
 from cnn_model.language.template import Template
 from cnn_model.support.atomic import PathLike
 from cnn_model.support.plots import literal, new_figure, save_figure
@@ -19,6 +19,8 @@ from cnn_model.templates.quantised_functions import QuantisedFunction, quantised
 
 _EXACT, _QUANTISED = "sandybrown", "navy"
 _COLUMNS = 3
+# Where a stretch is drawn from: just inside its ends, and between them in case it curves.
+_SHARES = [Fraction(1, 10**9), *(Fraction(n, 16) for n in range(1, 16)), 1 - Fraction(1, 10**9)]
 _MOST_PANELS = 30
 _MOST_DOTS = 1025  # a panel has fewer pixels across
 
@@ -53,13 +55,11 @@ def function_figure(template: Template, format: Format) -> Figure:
 def _draw_exact(axes: Axes, use: QuantisedFunction) -> None:
     """Discs mark the corners, since a piece may be a single point."""
     corners = [(float(x), float(exact_value(use.function, x))) for x in use.corners]
-    if isinstance(use.function, Pieces):
-        line = []
-        for low, high in pairwise(use.corners):
-            y = float(exact_value(use.function, (low + high) / 2))
-            line += [(float(low), y), (float(high), y), (math.nan, math.nan)]
-    else:
-        line = corners
+    line = []
+    for low, high in pairwise(use.corners):
+        inside = [low + (high - low) * share for share in _SHARES]
+        line += [(float(x), float(exact_value(use.function, x))) for x in inside]
+        line.append((math.nan, math.nan))  # as a jump may follow
     axes.plot(*np.transpose(line), color=_EXACT, linewidth=5, solid_capstyle="butt", label="exact")
     axes.plot(*np.transpose(corners), "o", color=_EXACT, markersize=9)
 

@@ -8,8 +8,9 @@ from itertools import groupby
 import numpy as np
 
 from cnn_model.fixed import Codes, Format, quantise
-from cnn_model.language.functions import Function, Points
-from cnn_model.language.template import Template
+from cnn_model.language.functions import Function, Pieces, argument_text, function_codes
+from cnn_model.language.template import Template, layers_of
+from cnn_model.language.values import parts_of
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,12 @@ class QuantisedFunction:
 
     @property
     def argument(self) -> str:
-        if self.is_output:
-            return "x"
-        return "centre - neighbour" if self.function.of_difference else "neighbour"
+        return "x" if self.is_output else argument_text(self.function)
+
+    @property
+    def is_flat(self) -> bool:
+        """Between its breakpoints."""
+        return isinstance(self.function, Pieces) and not self.function.times_argument
 
     @property
     def reach(self) -> int:
@@ -51,12 +55,12 @@ class QuantisedFunction:
         return np.unique(np.clip(near, -self.reach * one, self.reach * one))
 
     def codes(self, arguments: Codes) -> Codes:
-        codes = self.function.codes(arguments, self.format.signal_frac, self.result_frac)
+        codes = function_codes(self.function, arguments, self.format.signal_frac, self.result_frac)
         return codes.clip(-self.format.one, self.format.one) if self.is_output else codes
 
     def table(self) -> list[tuple[int, int, int]]:
         """(first argument, last argument, result) as codes: each flat run, or each point."""
-        if isinstance(self.function, Points):
+        if not self.is_flat:
             at = np.unique([quantise(x, self.format.signal_frac) for x in self.corners])
             return list(zip(at.tolist(), at.tolist(), self.codes(at).tolist(), strict=True))
         arguments = self.arguments_near_corners()
@@ -67,8 +71,12 @@ class QuantisedFunction:
 
 def quantised_functions(template: Template, format: Format) -> list[QuantisedFunction]:
     """A function that serves both in a matrix and as the output comes twice."""
-    in_matrices = {entry for *_, entry in template.entries()}
-    uses = [(n, False) for n in template.functions if n in in_matrices or n != template.output]
-    if template.output in template.functions:
-        uses.append((template.output, True))
+    layers = layers_of(template).values()
+    matrices = (coupling.matrix for layer in layers for coupling in layer.couplings)
+    in_matrices = {part for matrix in matrices for *_, part in parts_of(matrix)}
+    outputs = {layer.output for layer in layers}
+    uses = [
+        (name, False) for name in template.functions if name in in_matrices or name not in outputs
+    ]
+    uses += [(n, True) for n in template.functions if n in outputs]
     return [QuantisedFunction(n, template.functions[n], format, output) for n, output in uses]

@@ -4,26 +4,35 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from cnn_model.arithmetic.weights import CodeMatrix, weight_codes
 from cnn_model.fixed import Format, decimal_text, quantise
-from cnn_model.language.functions import Points
-from cnn_model.language.template import Matrix, Template
+from cnn_model.language.layers import Layer
+from cnn_model.language.template import Template, layers_of
+from cnn_model.language.values import ZERO
 from cnn_model.support.columns import aligned
 from cnn_model.templates.quantised_functions import QuantisedFunction, quantised_functions
 from cnn_model.templates.toml_writer import quoted
 
-CodeMatrix = list[list[list[int | str]]]  # an entry's parts: codes and functions' names
-
 
 def quantised_codes(template: Template, format: Format) -> dict[str, Any]:
-    def signal(value: Fraction | str) -> int | str:
-        return _code(value, format.signal_frac)
+    """The keys follow the template's own."""
 
-    return {
-        "A": _code_matrix(template.A, format.weight_frac),
-        "B": _code_matrix(template.B, format.weight_frac),
-        "z": quantise(template.z, format.weight_frac),
-        "initial": signal(template.initial),
-        "boundary": signal(template.boundary),
+    def own_codes(holder: Template | Layer) -> dict[str, Any]:
+        return {
+            "A": weight_codes(holder.A, format),
+            "B": weight_codes(holder.B, format),
+            "z": quantise(holder.z, format.weight_frac),
+            "bias_map": quantise(holder.bias_map, format.weight_frac),
+            "initial": _code(holder.initial, format.signal_frac),
+        }
+
+    def layer_codes(layer: Layer) -> dict[str, Any]:
+        sources = {name: weight_codes(matrix, format) for name, matrix in layer.sources.items()}
+        return own_codes(layer) | {"from": sources}
+
+    return own_codes(template) | {
+        "boundary": _code(template.boundary, format.signal_frac),
+        "layers": {name: layer_codes(layer) for name, layer in template.layers.items()},
         "functions": [
             {"name": use.name, "argument": use.argument, "table": use.table()}
             for use in quantised_functions(template, format)
@@ -32,29 +41,37 @@ def quantised_codes(template: Template, format: Format) -> dict[str, Any]:
 
 
 def quantised_comments(template: Template, format: Format) -> str:
-    codes, weight_frac = quantised_codes(template, format), format.weight_frac
+    balanced = " with balanced weights" if format.weight_rounding == "balanced" else ""
     blocks = [
         [
-            f"Quantised at {format}, as code (value). "
-            f"The code of 1 is {format.one} in a signal, and {1 << weight_frac} in a constant."
-        ],
-        *(_matrix(key, codes[key], weight_frac) for key in "AB" if codes[key] != [[[]]]),
-        [
-            f"{key}: {_with_value(codes[key], weight_frac if key == 'z' else format.signal_frac)}"
-            for key in ("z", "initial", "boundary")
-            if not isinstance(codes[key], str)
-        ],
-        *(list(_function(use)) for use in quantised_functions(template, format)),
+            f"Quantised at {format}{balanced}, as code (value). The code of 1 is {format.one} "
+            f"in a signal, and {1 << format.weight_frac} in a constant."
+        ]
     ]
+    for layer in layers_of(template).values():
+        blocks += _layer(layer, f"{layer.name}." if template.layers else "", format)
+    blocks[-1] += _constant("boundary", template.boundary, format.signal_frac)
+    blocks += (list(_function(use)) for use in quantised_functions(template, format))
     return "#\n".join("".join(f"# {line}\n" for line in block) for block in blocks)
+
+
+def _layer(layer: Layer, prefix: str, format: Format) -> Iterator[list[str]]:
+    for key, _, matrix in layer.couplings:
+        if matrix != ZERO:
+            yield _matrix(prefix + key, weight_codes(matrix, format), format.weight_frac)
+    constants = _constant(f"{prefix}z", layer.z, format.weight_frac)
+    if layer.bias_map:
+        constants += _constant(f"{prefix}bias_map", layer.bias_map, format.weight_frac)
+    yield constants + _constant(f"{prefix}initial", layer.initial, format.signal_frac)
+
+
+def _constant(key: str, value: Fraction | str, frac: int) -> list[str]:
+    """No line for a word, such as "wrap"."""
+    return [] if isinstance(value, str) else [f"{key}: {_with_value(quantise(value, frac), frac)}"]
 
 
 def _code(value: Fraction | str, frac: int) -> int | str:
     return value if isinstance(value, str) else quantise(value, frac)
-
-
-def _code_matrix(matrix: Matrix, frac: int) -> CodeMatrix:
-    return [[[_code(part, frac) for part in entry] for entry in row] for row in matrix]
 
 
 def _with_value(code: int, frac: int) -> str:
@@ -74,7 +91,8 @@ def _function(use: QuantisedFunction) -> Iterator[str]:
         ends = dict.fromkeys([first, last])
         return " to ".join(_with_value(end, use.format.signal_frac) for end in ends)
 
-    where = ", at the codes nearest to its points" if isinstance(use.function, Points) else ""
-    yield f"{quoted(use.name)} of {use.argument}{where}:"
+    times = ", times that" if use.function.times_argument else ""
+    where = "" if use.is_flat else ", at the codes nearest to its points"
+    yield f"{quoted(use.name)} of {use.argument}{times}{where}:"
     rows = [[span(first, last), _with_value(y, use.result_frac)] for first, last, y in use.table()]
     yield from (f"  {row}" for row in aligned(rows, "  ->  ", flush_right=True))

@@ -10,11 +10,11 @@ from typing import Any
 from cnn_model.errors import InputError
 from cnn_model.files.source import read_source
 from cnn_model.fixed import whole
+from cnn_model.language.formats import LATEST_FORMAT
 from cnn_model.language.keys import TEMPLATE_KEYS, FieldError, blame, check_keys
-from cnn_model.language.template import Template
+from cnn_model.language.layers import SUM_KEYS
+from cnn_model.language.template import Template, beside_layers
 from cnn_model.templates.toml_lines import line_of
-
-FORMAT = 1
 
 # By how tomllib's complaint begins.
 _SYNTAX_MENDS = {
@@ -89,11 +89,14 @@ def _template(document: dict[str, Any], default_name: str) -> Template:
         raise FieldError((), "the template is empty; give it at least A, B or z")
     # Before the keys, since a later format may have keys that this one lacks.
     with blame("format"):
-        version = whole(document.pop("format", FORMAT), "format", 1)
-        if version > FORMAT:
+        version = whole(document.pop("format", LATEST_FORMAT), "format", 1)
+        if version > LATEST_FORMAT:
             raise InputError(
-                f"the template has format {version}, but this dtcnn reads only format {FORMAT}; "
-                "upgrade dtcnn"
+                f"the template has format {version}, but this dtcnn reads only up to format "
+                f"{LATEST_FORMAT}; upgrade dtcnn"
             )
     check_keys(document, (), TEMPLATE_KEYS)
+    for key in SUM_KEYS if document.get("layers") else ():
+        if key in document:  # even as zero, which a Template cannot tell from its default
+            raise beside_layers(key)
     return Template(**{"name": default_name, **document})

@@ -6,20 +6,33 @@ from fractions import Fraction
 
 import tomli_w
 
+from cnn_model.arguments import as_path, check_instance
+from cnn_model.errors import InputError
 from cnn_model.fixed import decimal_text
 from cnn_model.language.functions import Function, Piece, Points
-from cnn_model.language.template import Entry, Matrix, Template, boundary_text
+from cnn_model.language.layers import INHERITED_KEYS, Layer
+from cnn_model.language.template import Template, file_format, layers_of
+from cnn_model.language.values import ZERO, Entry, Matrix, boundary_text
+from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.columns import aligned
-from cnn_model.templates.toml_reader import FORMAT
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")  # a file name's undecodable byte; TOML cannot hold it
+
+
+def save_template(path: PathLike, template: Template) -> None:
+    """Write a .toml file that `load_template` reads."""
+    check_instance(template, Template)
+    if as_path(path, "the file's name").suffix.lower() != ".toml":
+        raise InputError(f"{path}: a template's name must end in .toml")
+    with replacing(path) as scratch:
+        scratch.write_bytes(template_toml(template).encode())
 
 
 def template_toml(template: Template) -> str:
     """A fraction that has no decimal form, which only Python can give, gets 20 places."""
     boundary = template.boundary
     settings: dict[str, Fraction | int | str | None] = {
-        "format": FORMAT,
+        "format": file_format(template),
         "name": template.name,
         "description": template.description or None,
         "input": template.input,
@@ -30,10 +43,14 @@ def template_toml(template: Template) -> str:
         "steps_per_generation": template.steps_per_generation,
         "steps": template.steps,
         "rule": template.rule,
+        "mask": template.mask or None,
+        "signal_frac": template.signal_frac,
+        "weight_frac": template.weight_frac,
+        "result": template.result,
     }
     blocks = [
         [f"{key} = {_value(value)}" for key, value in settings.items() if value is not None],
-        [*_matrix("A", template.A), *_matrix("B", template.B), f"z = {_value(template.z)}"],
+        *(list(_layer(template, layer)) for layer in layers_of(template).values()),
         *(list(_function(name, function)) for name, function in template.functions.items()),
     ]
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
@@ -57,7 +74,23 @@ def _visible(character: str) -> str:
 
 
 def _value(value: Fraction | int | str) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     return quoted(value) if isinstance(value, str) else decimal_text(Fraction(value))
+
+
+def _layer(template: Template, layer: Layer) -> Iterator[str]:
+    if template.layers:
+        yield f"[layers.{layer.name}]"
+    for key in INHERITED_KEYS:
+        if getattr(layer, key) != getattr(template, key):
+            yield f"{key} = {_value(getattr(layer, key))}"
+    for key, _, matrix in layer.couplings:
+        if matrix != ZERO or key not in ("A", "B"):
+            yield _matrix(key, matrix)
+    yield f"z = {_value(layer.z)}"
+    if layer.bias_map:
+        yield f"bias_map = {_value(layer.bias_map)}"
 
 
 def _entry(entry: Entry) -> str:
@@ -65,17 +98,17 @@ def _entry(entry: Entry) -> str:
     return parts[0] if len(parts) == 1 else f"[{', '.join(parts)}]"
 
 
-def _matrix(key: str, matrix: Matrix) -> list[str]:
-    if matrix == (((),),):
-        return []
+def _matrix(key: str, matrix: Matrix) -> str:
     rows = aligned([[_entry(entry) for entry in row] for row in matrix], ", ", flush_right=True)
-    return [f"{key} = [[" + "],\n     [".join(rows) + "]]"]
+    return f"{key} = [[" + f"],\n{' ' * len(key)}    [".join(rows) + "]]"
 
 
 def _function(name: str, function: Function) -> Iterator[str]:
     yield f"[functions.{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else quoted(name)}]"
     if function.of_difference:
-        yield 'of = "difference"'
+        yield 'of = "output-difference"' if function.from_output else 'of = "difference"'
+    if function.times_argument:
+        yield "times_argument = true"
     if isinstance(function, Points):
         points = (f"[{_value(x)}, {_value(y)}]" for x, y in function.points)
         yield f"points = [{', '.join(points)}]"

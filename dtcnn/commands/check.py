@@ -57,7 +57,7 @@ def check(
     settings: dict[str, Any] = {
         "steps": steps,
         "generations": generations,
-        "initial": picture_flags.second(network_flags.initial),
+        **picture_flags.beside(board, network_flags).keywords,
         "tolerance": tolerance,
     }
     verdict = cnn_model.check(network, board, **settings)

@@ -25,7 +25,7 @@ def generate(
 ) -> None:
     """Write Verilog for TEMPLATE, with a manifest, a FuseSoC core and an instantiation example.
 
-    With --initial, whatever file it names, the design can be loaded with a second picture.
+    With --initial, --bias-map or --mask, whatever file it names, the design takes that picture.
 
     \b
     dtcnn generate life --size 16x16 --boundary wrap -o build

@@ -48,12 +48,13 @@ def run(
     """
     if output is not None:
         check_writable(output)
-    board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
+    board = picture_flags.board()
+    pictures = picture_flags.beside(board, network_flags)
     network = network_flags.network(board, force=force)
     is_gif = output is not None and Path(output).suffix.lower() == ".gif"
     if length := run_length(network.template, steps, generations):
         _check_length(network, length, is_gif)
-    how: dict[str, Any] = {"initial": initial, "engine": engine, "threads": threads}
+    how: dict[str, Any] = {**pictures.keywords, "engine": engine, "threads": threads}
     if animate and not as_json:
         watch(network.frames(board, steps=steps, generations=generations, **how))
     with progress_bar("Steps") as progress:

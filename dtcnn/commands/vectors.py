@@ -32,12 +32,18 @@ def vectors(
     cd check && iverilog *.v && vvp a.out
     """
     hardware_flags.check_size(picture_flags.size)
-    board, initial = picture_flags.board(), picture_flags.second(network_flags.initial)
+    board = picture_flags.board()
+    pictures = picture_flags.beside(board, network_flags)
     network = network_flags.network(board, force=force)
     length = run_length(network.template, steps, generations)
-    design = hardware_flags.design_to_run(network, board, initial, length)
+    design = hardware_flags.design_to_run(network, pictures, length)
     paths = design.write_vectors(
-        output, board, steps=steps, generations=generations, initial=initial, overwrite=overwrite
+        output,
+        board,
+        steps=steps,
+        generations=generations,
+        **pictures.keywords,
+        overwrite=overwrite,
     )
     files = list(map(str, paths))
     if as_json:

@@ -81,14 +81,14 @@ def verify(
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
     board = picture_flags.board() if picture_flags.given else None
-    initial = picture_flags.second(network_flags.initial)
+    pictures = picture_flags.beside(board, network_flags)
     network = network_flags.network(board, force=force)
     length = run_length(network.template, steps, generations)
     if board is None:
         size = picture_flags.size or _small_size(hardware_flags.lanes)
         design = hardware_flags.design(network, size, length)
     else:
-        design = hardware_flags.design_to_run(network, board, initial, length)
+        design = hardware_flags.design_to_run(network, pictures, length)
     waveform = f"{design.top}.fst" if waves else None
     run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
     if port is not None:
@@ -100,7 +100,7 @@ def verify(
                 board,
                 steps=steps,
                 generations=generations,
-                initial=initial,
+                **pictures.keywords,
                 output=output,
                 timeout=timeout,
                 progress=progress,
@@ -129,7 +129,7 @@ def _small_size(lanes: int | None) -> options.Size:
 
 def _keys(report: "Report") -> dict[str, object]:
     first = report.first_mismatch
-    keys = ("step", "row", "col", "expected", "got", "during", "fault")
+    keys = ("step", "row", "col", "expected", "got", "during", "fault", "layer")
     return {
         "match": report.match,
         "steps": report.steps,

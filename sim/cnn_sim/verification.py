@@ -9,13 +9,13 @@ from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import manifest_like
 from cnn_hdl.interface.runs import loadable_start
-from cnn_model import InputError, write_animation, write_board
+from cnn_model import write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
 from cnn_model.arithmetic.system import State
 from cnn_model.files import check_writable
-from cnn_model.network import asked_length, result_board, system_of
+from cnn_model.network import asked_length, result_board, settling_length, system_of
 from cnn_model.running.history import Progress, check_animation, check_generations
-from cnn_model.running.start import Picture
+from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.processes import scratch_folder
 from cnn_sim.checking.report import MismatchError, Report
@@ -34,6 +34,8 @@ def verify(
     steps: int | None = None,
     generations: int | None = None,
     initial: Picture | None = None,
+    bias_map: Picture | None = None,
+    mask: Picture | None = None,
     rtl: PathLike | None = None,
     netlist: bool = False,
     simulator: str = "icarus",
@@ -59,7 +61,8 @@ def verify(
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
     manifest = manifest_of(design) if rtl is None else manifest_like(manifest_of(design), rtl)
-    job = job_for(design, manifest, board, initial, steps, generations, animate)
+    pictures = Pictures(board, initial, bias_map, mask)
+    job = job_for(design, manifest, pictures, steps, generations, animate)
     require_simulator(simulator)
     with scratch_folder() as folder:
         if rtl is None:
@@ -105,8 +108,7 @@ def verify(
 def job_for(
     design: Design,
     manifest: Manifest,
-    board: Picture | None,
-    initial: Picture | None,
+    pictures: Pictures,
     steps: int | None,
     generations: int | None,
     keep_frames: bool,
@@ -114,11 +116,9 @@ def job_for(
     network, system = design.network, system_of(design.network)
     steps = manifest.possible_length(asked_length(network.template, steps, generations))
     further: list[State] = []
-    if board is not None:
-        start = loadable_start(network, manifest, board, initial)
-        steps = network.run(board, initial=initial).steps if steps is None else steps
-    elif initial is not None:
-        raise InputError("an initial picture needs an input picture beside it")
+    if pictures.boards():
+        start = loadable_start(network, manifest, pictures)
+        steps = settling_length(network, pictures) if steps is None else steps
     else:
         steps = steps_of_a_picture(system, manifest) if steps is None else steps
         start, *further = stimulus(system, manifest, steps)

@@ -14,6 +14,14 @@ from support import DATA, life, random_cells
 RELEASE = DATA / "release"
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
 JSON_KEYS = json.loads((RELEASE / "json_keys.json").read_text())
+# None now stands for the template's own setting, or for the old default if it has none.
+DEFERRED = {("signal_frac", "7", "None"), ("weight_frac", "8", "None")}
+
+
+def test_a_template_of_the_release_gets_the_old_word_lengths():
+    for path in (RELEASE / "templates").glob("*.toml"):
+        format = cnn_model.Network(cnn_model.load_template(path)).format
+        assert (format.signal_frac, format.weight_frac) == (7, 8)
 
 
 def assert_old_calls_work(then, now):
@@ -23,7 +31,8 @@ def assert_old_calls_work(then, now):
     defaults = {name: default for name, kind, default in now if kind != "POSITIONAL_ONLY"}
     for name, _, default in then:
         assert name in defaults
-        assert default is None or defaults[name] == default, f"the default of {name} has changed"
+        kept = default in (None, defaults[name]) or (name, default, defaults[name]) in DEFERRED
+        assert kept, f"the default of {name} has changed"
     old_names = {name for name, _, _ in then}
     for name, kind, default in now:
         optional = default is not None or kind.startswith("VAR_")

@@ -11,7 +11,8 @@ from cnn_model.errors import InputError
 from cnn_model.files.source import Source, blaming
 from cnn_model.fixed import bounded, decimal_text, exact
 from cnn_model.language.functions import Function, Piece, Pieces, Points
-from cnn_model.language.template import MAX_SIDE, Entry, Matrix, Template
+from cnn_model.language.template import Template
+from cnn_model.language.values import MAX_SIDE, Entry, Matrix
 from cnn_model.templates.tem.statements import KEYWORDS, MATRICES, Statement, Word, read_statements
 
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")

@@ -6,7 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from cnn_model.language.template import Boundary, Template
+from cnn_model.language.template import Template
+from cnn_model.language.values import Boundary
 from cnn_model.templates.tem.comments import Comments
 
 _CONSTANT = re.compile(r"(?:fixed|arbitrary)?\(?([-+]?[0-9]{0,9}\.?[0-9]{1,20})\)?")

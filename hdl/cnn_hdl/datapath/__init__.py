@@ -5,6 +5,7 @@ from cnn_hdl.datapath.fused import FusedDatapath, cannot_fuse, require_binary_st
 from cnn_hdl.datapath.summing import SummingDatapath
 from cnn_hdl.datapath.window import Datapath
 from cnn_model.analysis.features import factored_sums
+from cnn_model.analysis.generation import is_single_sum
 from cnn_model.analysis.reach import reach
 from cnn_model.arithmetic.system import System
 
@@ -19,7 +20,9 @@ def datapath_for(system: System, prefix: str, fuse: bool) -> Datapath:
     if fuse:
         require_binary_start(system)
         stands_alone = list(summing.encodings) == [system.result] and system.radius <= 1
-        if system.steps_per_generation > 1 or stands_alone:
+        if system.steps_per_generation > 1 and not is_single_sum(system):
+            raise cannot_fuse(system, "a fused cell is one bit, with no other layer and no mask")
+        if is_single_sum(system) and (system.steps_per_generation > 1 or stands_alone):
             return FusedDatapath(system, prefix)
         if any((abs(found.values[plane]) != system.format.one).any() for plane in system.updated):
             raise cannot_fuse(system, "a step can leave a cell grey")

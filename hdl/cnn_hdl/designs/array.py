@@ -61,8 +61,7 @@ class Array(Design):
     @cached_property
     def _module(self) -> Module:
         (circuit, _), cell, boundary = clocked_circuit(), self._cell, self._system.boundary
-        moved = " and ".join(self._system.updated)
-        circuit.flags("input", shift=f"move the rows of {moved} up one", step="take one step")
+        circuit.flags("input", shift=f"move the rows of {self._moved} up one", step="take one step")
         for plane in self._encodings:
             circuit.bundle(self._rows_of(plane))
         circuit.add_part(
@@ -81,26 +80,35 @@ class Array(Design):
         )
         return circuit.finish(self.top, self._header())
 
+    @property
+    def _moved(self) -> str:
+        """What `shift` moves."""
+        return self._system.result if len(self._system.updated) == 1 else "every layer"
+
     def _rows_of(self, plane: str) -> Bundle:
-        bits, moved = self.width * self._encodings[plane].bits, " and ".join(self._system.updated)
+        bits = self.width * self._encodings[plane].bits
         entering = Port(
             f"{plane}_in", "input", bits, f"the row of {plane} that enters at the bottom", True
         )
         if plane in self._system.updated:
             leaving = Port(f"{plane}_out", "output", bits, f"the top row of {plane}", True)
             return Bundle(plane, (entering, leaving))
-        meaning = f"move the rows of {plane} up one, whatever {moved} does"
+        meaning = f"move the rows of {plane} up one, whatever {self._moved} does"
         return Bundle(plane, (Port(self._cell.shifts[plane], "input", 1, meaning), entering))
 
     def _header(self) -> str:
-        steps, words = self._passes_per_generation, self._cell.reset_words
+        steps, words, system = self._passes_per_generation, self._cell.reset_words, self._system
+        layered, bits = len(system.updated) > 1, self._encodings[system.result].bits
+        resets = [f"each {plane} to the word {word}" for plane, word in words.items()]
         timing = _TIMING.format(
-            reset=" and ".join(f"each {plane} to the word {word}" for plane, word in words.items()),
-            y=self._system.result,
+            reset=(" and " if len(resets) < 3 else f",\n{' ' * 14}").join(resets),
+            y="y" if layered else system.result,
             one_step="a whole generation" if steps == 1 else f"one of a generation's {steps} steps",
             height=self.height,
-            bits=bits_text(self._encodings[self._system.result].bits).removeprefix("1 "),
+            bits="bits" if layered else bits_text(bits).removeprefix("1 "),
         )
+        if layered:
+            timing += f"    Here y stands for every layer at once. The result is {system.result}.\n"
         size = f"{self.width} columns by {self.height} rows"
         return self._datasheet(f"a cellular neural network of {size}, one step a clock.", timing)
 

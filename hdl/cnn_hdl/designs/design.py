@@ -22,6 +22,7 @@ from cnn_hdl.export.plain_bench.vectors import seeded_vectors, vectors_for
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
+from cnn_hdl.interface.planes import planes_of
 from cnn_hdl.interface.runs import loadable_start
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.names import identifier
@@ -29,10 +30,10 @@ from cnn_model import InputError, Network
 from cnn_model.arguments import check_instance
 from cnn_model.board import check_size
 from cnn_model.errors import warn
-from cnn_model.fixed import Format
-from cnn_model.language.template import boundary_text
-from cnn_model.network import asked_length, system_of
-from cnn_model.running.start import Picture
+from cnn_model.language.template import default_format
+from cnn_model.language.values import boundary_text
+from cnn_model.network import asked_length, settling_length, system_of
+from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike
 from cnn_model.templates.toml_reader import read_template
 from cnn_model.templates.toml_writer import template_toml
@@ -116,17 +117,19 @@ class Design(ABC):
         steps: int | None = None,
         generations: int | None = None,
         initial: Picture | None = None,
+        bias_map: Picture | None = None,
+        mask: Picture | None = None,
         overwrite: bool = False,
     ) -> list[Path]:
         """`write`, and add a self-checking Verilog bench with `$readmemh` files for this run.
 
         Give the paths of the Verilog and then of those.
         """
-        manifest = self._manifest
-        start = loadable_start(self.network, manifest, board, initial)
+        manifest, pictures = self._manifest, Pictures(board, initial, bias_map, mask)
+        start = loadable_start(self.network, manifest, pictures)
         length = manifest.possible_length(asked_length(self.network.template, steps, generations))
         if length is None:
-            length = self.network.run(board, initial=initial).steps
+            length = settling_length(self.network, pictures)
             manifest.possible_length(length)
         bench = bench_files(manifest, vectors_for(self._system, manifest, start, length))
         paths = self._write_with(folder, "vectors", bench, overwrite)
@@ -176,9 +179,10 @@ class Design(ABC):
             "signal_frac": format.signal_frac,
             "weight_frac": format.weight_frac,
             "rounding": format.rounding,
+            "weight_rounding": format.weight_rounding,
             "ports": self._module.ports,
             "encodings": self._encodings,
-            "updated": tuple(self._system.updated),
+            "planes": planes_of(self._system, self._encodings),
             "result": self._system.result,
         }
 
@@ -230,7 +234,8 @@ class Design(ABC):
     def _flags(self) -> list[str]:
         """The command's flags for this design. The template's file holds all its other settings."""
         format = vars(self.network.format)
-        changed = (key for key, default in vars(Format()).items() if format[key] != default)
+        defaults = vars(default_format(self.network.template))
+        changed = (key for key, default in defaults.items() if format[key] != default)
         flags = [f"--size {self.width}x{self.height}"]
         if self.fuse:
             flags.append("--fuse")

@@ -1,5 +1,6 @@
 """What a stream and a frame engine have in common as designs."""
 
+import textwrap
 from abc import abstractmethod
 from functools import cached_property
 from typing import Any, Self
@@ -21,6 +22,13 @@ from cnn_model.fixed import whole
 
 MAX_STAGES = 256
 MAX_LANES = 4096
+
+_PICTURES = {
+    "input": "the picture u",
+    "second": "the initial y",
+    "bias_map": "the bias map",
+    "mask": "the mask",
+}
 
 
 class Streaming(Design):
@@ -62,6 +70,7 @@ class Streaming(Design):
             "lanes": self.lanes,
             "pixels": self._format,
             "pictures": len(self._system.inputs),
+            "picture_names": [each.name for each in self._system.inputs],
             "port_lanes": self._port_lanes,
             "taps": self._built[1],
             "line_beats": self._layout.line_beats,
@@ -129,10 +138,20 @@ class Streaming(Design):
             f"A pixel is {self._format.describe()}.",
             self._format.conversion(self._system.is_binary),
         ]
-        if len(self._system.inputs) > 1:
+        pictures = [_PICTURES[each.name] for each in self._system.inputs]
+        if len(pictures) == 2:
             lines.append(
-                "An input pixel is two of those: the picture u low, and the initial y high."
+                f"An input pixel is two of those: {pictures[0]} low, and {pictures[1]} high."
             )
+        elif len(pictures) > 2:
+            lines.append(f"An input pixel is {len(pictures)} of those. From the lowest, they are")
+            lines.append(f"{', '.join(pictures[:-1])} and {pictures[-1]}.")
+        for each in self._system.inputs:
+            if each.binary != self._system.is_binary:
+                reading = self._format.conversion(each.binary).replace("\n", " ")
+                lines.append(textwrap.fill(f"For {_PICTURES[each.name]}: {reading}", 92))
+        if len(self._system.updated) > 1:
+            lines.append(f"An output pixel is of {self._system.result}.")
         lines.append("tuser marks a frame's first beat, and tlast the last beat of each line.")
         return "\n".join(lines)
 

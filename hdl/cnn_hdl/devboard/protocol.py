@@ -43,6 +43,11 @@ class Protocol:
                 f"a board takes only --arch array; --arch {design.architecture} has no serial link"
             )
         encodings = design.manifest["encodings"]
+        if others := [plane for plane in encodings if plane not in LOADS]:
+            raise InputError(
+                f"the serial link loads only y and u, but this design has {', '.join(others)}; "
+                "take the array from `dtcnn generate` into a top module of your own"
+            )
         logic = re.sub(r"//.*", "", "".join(design.verilog.values())).split()
         fingerprint = hashlib.sha256(json.dumps([logic, encodings]).encode()).digest()[:4]
         return cls(

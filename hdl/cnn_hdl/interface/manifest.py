@@ -10,16 +10,19 @@ from typing import Any, ClassVar, NamedTuple
 
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
+from cnn_hdl.interface.planes import StoredPlane
 from cnn_hdl.logic.module import Port
 from cnn_hdl.logic.names import is_identifier
 from cnn_model.arguments import check_choice
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
 
-FORMAT = 1
+LATEST_FORMAT = 2
 PORT_REVISION = 2  # what the video ports promise; docs/video.md lists what each revision added
 
 Json = dict[str, Any]
+
+_FORMAT_1_PLANES = {"y": StoredPlane(updated=True), "u": StoredPlane(updated=False)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,10 +42,21 @@ class Manifest:
     signal_frac: int
     weight_frac: int
     rounding: str
+    weight_rounding: str
     ports: list[Port]
     encodings: dict[str, Encoding]  # for each plane that is stored
-    updated: tuple[str, ...] = ("y",)  # the planes that a step changes
-    result: str = "y"
+    planes: dict[str, StoredPlane]  # the same planes
+    result: str
+
+    @property
+    def format(self) -> int:
+        """The earliest that can describe the design."""
+        is_plain = self.planes.keys() <= _FORMAT_1_PLANES.keys()
+        return 1 if is_plain and self.weight_rounding == "nearest" else 2
+
+    @property
+    def updated(self) -> list[str]:
+        return [name for name, plane in self.planes.items() if plane.updated]
 
     @property
     def fixed(self) -> list[str]:
@@ -85,8 +99,8 @@ class Manifest:
         return steps
 
     def to_json(self) -> Json:
-        return {
-            "format": FORMAT,
+        stored = {
+            "format": self.format,
             "generator": self.generator,
             "architecture": self.architecture,
             "name": self.name,
@@ -108,16 +122,30 @@ class Manifest:
             ],
             "encodings": {plane: each.to_json() for plane, each in self.encodings.items()},
         }
+        if self.format == 1:
+            return stored
+        planes = {name: each._asdict() | self._way_in(name) for name, each in self.planes.items()}
+        return stored | {
+            "weight_rounding": self.weight_rounding,
+            "planes": planes,
+            "result": self.result,
+        }
+
+    def _way_in(self, plane: str) -> Json:
+        """How a plane is loaded."""
+        raise NotImplementedError
 
     @staticmethod
     def from_json(stored: Json) -> "Manifest":
         """Checks everything that goes on to a tool or a bench."""
-        if whole(stored["format"], "format", 1) > FORMAT:
+        if whole(stored["format"], "format", 1) > LATEST_FORMAT:
             raise InputError(f"its format is {stored['format']}, which needs a newer dtcnn")
         kinds = {kind.architecture: kind for kind in (ArrayManifest, StreamManifest, FrameManifest)}
         check_choice(stored["architecture"], "the architecture", kinds)
         kind = kinds[stored["architecture"]]
         manifest = kind(**kind._fields_in(stored))
+        if manifest.result not in manifest.updated:
+            raise InputError(f"the result {manifest.result!r} is not a plane that is updated")
         for plane in manifest.updated:
             if not len(manifest.encodings[plane].codes):
                 raise InputError(f"the encoding of {plane} is empty")
@@ -131,6 +159,9 @@ class Manifest:
         described = ("generator", "name", "template", "boundary", "weight_frac", "rounding")
         return {
             **{key: stored.get(key) for key in (*described, "steps_per_generation")},
+            "weight_rounding": stored.get("weight_rounding", "nearest"),
+            "planes": _planes(stored),
+            "result": stored["result"] if stored["format"] > 1 else "y",
             **_counts(stored, "width", "height", "signal_frac", "steps_per_clock"),
             "top": _name(stored["top"]),
             "files": files,
@@ -162,6 +193,10 @@ class ArrayManifest(Manifest):
     def to_json(self) -> Json:
         return super().to_json() | {"reset": dict(self.reset)}
 
+    def _way_in(self, plane: str) -> Json:
+        out = f"{plane}_out" if plane in self.updated else None
+        return {"shift": self.shifts[plane], "in": f"{plane}_in", "out": out}
+
     @classmethod
     def _fields_in(cls, stored: Json) -> Json:
         reset = {plane: whole(word, "a reset word", 0) for plane, word in stored["reset"].items()}
@@ -186,6 +221,7 @@ class VideoManifest(Manifest):
     port_revision: int = PORT_REVISION
     pixels: PixelFormat
     pictures: int  # in each input pixel
+    picture_names: list[str]  # from the lowest. Format 1 does not say
     port_lanes: int
     taps: list[Tap]
     line_beats: int  # in a row as the stages see it
@@ -203,6 +239,10 @@ class VideoManifest(Manifest):
     def as_carried(self, codes: Codes) -> Codes:
         return self.pixels.from_port(self.pixels.to_port(codes))
 
+    def _way_in(self, plane: str) -> Json:
+        start, names = self.planes[plane].start, self.picture_names
+        return {"low_bit": names.index(start) * self.pixels.bits if start in names else None}
+
     def to_json(self) -> Json:
         links = [
             {"restart": tap.restart, "advance": tap.advance, **tap.planes, "lag": tap.lag}
@@ -217,6 +257,7 @@ class VideoManifest(Manifest):
                 "bits": self.pixels.bits,
                 "pictures": self.pictures,
                 "lanes": self.port_lanes,
+                **({"order": self.picture_names} if self.format > 1 else {}),
             },
             "taps": {"links": links, "line_beats": self.line_beats, "halo": list(self.halo)},
         }
@@ -227,14 +268,16 @@ class VideoManifest(Manifest):
         rows, beats = (whole(count, "a tap's offset", 0) for count in taps["halo"])
         if len(taps["links"]) != whole(stored["stages"], "stages", 1):
             raise InputError("there must be one tap for each stage")
+        updated = [name for name, plane in _planes(stored).items() if plane.updated]
         return super()._fields_in(stored) | {
             **_counts(stored, "stages", "lanes"),
+            "picture_names": video["order"] if stored["format"] > 1 else [],
             **_counts(video, "pictures"),
             **_counts(taps, "line_beats"),
             "port_revision": whole(stored.get("port_revision", 1), "port_revision", 1),
             "pixels": PixelFormat(video["pixels"], stored["signal_frac"]),
             "port_lanes": whole(video["lanes"], "lanes", 1),
-            "taps": [_tap(link, cls.updated) for link in taps["links"]],
+            "taps": [_tap(link, updated) for link in taps["links"]],
             "halo": (rows, beats),
         }
 
@@ -300,6 +343,12 @@ def shift_port(plane: str, updated: bool) -> str:
     return "shift" if updated else f"{plane}_shift"
 
 
+def _planes(stored: Json) -> dict[str, StoredPlane]:
+    if stored["format"] == 1:
+        return {name: _FORMAT_1_PLANES[name] for name in stored["encodings"]}
+    return {name: StoredPlane.from_json(stored["planes"][name]) for name in stored["encodings"]}
+
+
 def _counts(holder: Mapping[str, Any], *keys: str) -> dict[str, int]:
     return {key: whole(holder[key], key, 1) for key in keys}
 
@@ -321,7 +370,7 @@ def _port(port: Json) -> Port:
     return Port(_name(port["name"]), port["direction"], width)
 
 
-def _tap(link: Json, planes: tuple[str, ...]) -> Tap:
+def _tap(link: Json, planes: list[str]) -> Tap:
     nets = {plane: _name(link[plane]) for plane in planes}
     lag = whole(link["lag"], "a tap's offset", 0)
     return Tap(_name(link["restart"]), _name(link["advance"]), nets, lag)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from cnn_hdl.interface.manifest import Manifest
+from cnn_model.arithmetic.lowering import INPUT_PLANE
 from cnn_model.errors import InputError, warn
 from cnn_model.support.atomic import PathLike
 
@@ -42,7 +43,20 @@ def manifest_like(ours: Manifest, folder: PathLike) -> Manifest:
             raise InputError(
                 f"the Verilog in {folder} has {key} = {found}, but this run has {wanted}{mend}"
             )
-    for key in ("template", "boundary", "weight_frac", "rounding"):
+    if (theirs.updated, theirs.result) != (ours.updated, ours.result):
+        raise InputError(
+            f"the Verilog in {folder} has {_layers(theirs)}, but this run has {_layers(ours)}"
+        )
+    for name in theirs.fixed:
+        if name not in ours.fixed and name != INPUT_PLANE:
+            raise InputError(f"the Verilog in {folder} takes a {name}, but this run has none")
+    for key in ("template", "boundary", "weight_frac", "rounding", "weight_rounding"):
         if (found := getattr(theirs, key)) != (wanted := getattr(ours, key)):
             warn(f"{folder} was made with {key} = {found}, but the model has {wanted}")
     return theirs
+
+
+def _layers(manifest: Manifest) -> str:
+    if len(manifest.updated) == 1:
+        return f"the one layer {manifest.result}"
+    return f"the layers {', '.join(manifest.updated)} with {manifest.result} as the result"

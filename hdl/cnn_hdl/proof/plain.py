@@ -7,6 +7,7 @@ import numpy as np
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_model.arithmetic.system import OutputFunction, Read, Table, Term, Update
 from cnn_model.fixed import Codes
+from cnn_model.language.functions import function_codes
 
 CODE_BITS = 16
 CODE = f"signed [{CODE_BITS - 1}:0]"
@@ -101,7 +102,7 @@ def _output(update: Update, bits: int) -> list[str]:
     ends = [int(end * one) for end in function.breakpoints] or [0]
     low, high = (min(max(end, -limit), limit - 1) for end in (ends[0] - 2, ends[-1] + 2))
     arguments = np.arange(low, high + 1)
-    values = np.clip(function.codes(arguments, frac, frac), -one, one)
+    values = np.clip(function_codes(function, arguments, frac, frac), -one, one)
     return [
         f"wire signed [{bits - 1}:0] held = {_clipped('rounded', low, high, bits)};",
         f"assign f = {_function('held', arguments, values, CODE_BITS)};",

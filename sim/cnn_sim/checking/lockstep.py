@@ -54,7 +54,8 @@ class Lockstep:
     def _mismatch(self, plane: str, got: Codes, during: str) -> Mismatch:
         system, expected = self.system, self.state[plane]
         row, col = map(int, np.argwhere(got != expected)[0])
-        read = {plane} | system.updates[system.updated.index(plane)].planes_read
+        update = system.updates[system.updated.index(plane)]
+        read = {plane} | update.planes_read
         pictures = {name: self.state[name] for name in system.fixed if name in read}
         if self._before is not None:
             step, before = self._before
@@ -62,4 +63,6 @@ class Lockstep:
         pictures |= {"model": expected, "RTL": got}
         view = side_by_side(pictures, row, col, max(system.radius, 1))
         value = None if got[row, col] == NO_CODE else int(got[row, col])
-        return Mismatch(self.step, row, col, int(expected[row, col]), value, during, view)
+        return Mismatch(
+            self.step, row, col, int(expected[row, col]), value, during, view, layer=update.layer
+        )

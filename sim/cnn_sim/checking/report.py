@@ -24,13 +24,15 @@ class Mismatch:
     during: str = "the run"
     neighbourhood: str = field(default="", repr=False)
     fault: str | None = None  # set if a port or a register misbehaved, and no cell is to blame
+    layer: str | None = None  # if the template has layers
 
     def __str__(self) -> str:
         if self.fault:
             return f"step {self.step}: {self.fault}"
         got = "X, Z or a word that stands for no value" if self.got is None else self.got
+        layer = "" if self.layer is None else f" layer {self.layer},"
         return (
-            f"step {self.step}, row {self.row}, column {self.col}, during {self.during}: "
+            f"step {self.step},{layer} row {self.row}, column {self.col}, during {self.during}: "
             f"expected {self.expected}, got {got}\n{self.neighbourhood}"
         ).rstrip()
 

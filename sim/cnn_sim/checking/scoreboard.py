@@ -7,8 +7,8 @@ from cnn_hdl.interface.encoding import NO_CODE
 from cnn_model import InputError, Network
 from cnn_model.arguments import check_instance
 from cnn_model.fixed import Codes
-from cnn_model.network import asked_length, first_state, system_of
-from cnn_model.running.start import Picture
+from cnn_model.network import asked_length, first_state, fitted, system_of
+from cnn_model.running.start import Picture, Pictures
 from cnn_sim.checking.lockstep import Differs, Lockstep
 from cnn_sim.checking.report import Mismatch, MismatchError, Report
 
@@ -16,10 +16,19 @@ from cnn_sim.checking.report import Mismatch, MismatchError, Report
 class Scoreboard:
     """Steps the plain model from `board`, and compares pictures from your RTL with it."""
 
-    def __init__(self, network: Network, board: Picture, *, initial: Picture | None = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        board: Picture,
+        *,
+        initial: Picture | None = None,
+        bias_map: Picture | None = None,
+        mask: Picture | None = None,
+    ) -> None:
         check_instance(network, Network)
-        self._network, self._system = network, system_of(network)
-        self._model = Lockstep(self._system, first_state(network, board, initial))
+        pictures = Pictures(board, initial, bias_map, mask)
+        self._network, self._system = network, system_of(fitted(network, pictures))
+        self._model = Lockstep(self._system, first_state(network, pictures))
         self._cells_compared = 0
 
     @property

@@ -15,7 +15,7 @@ from cnn_model.files import check_writable
 from cnn_model.fixed import Codes
 from cnn_model.network import result_board
 from cnn_model.running.history import Progress
-from cnn_model.running.start import Picture
+from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike
 from cnn_sim.checking.coverage import Tally
 from cnn_sim.checking.lockstep import Differs, Lockstep
@@ -38,6 +38,8 @@ def verify_on_board(
     steps: int | None = None,
     generations: int | None = None,
     initial: Picture | None = None,
+    bias_map: Picture | None = None,
+    mask: Picture | None = None,
     output: PathLike | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -52,7 +54,8 @@ def verify_on_board(
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    job = job_for(design, manifest_of(design), board, initial, steps, generations, animate)
+    pictures = Pictures(board, initial, bias_map, mask)
+    job = job_for(design, manifest_of(design), pictures, steps, generations, animate)
     with open_port(port) as opened:
         array = RemoteArray(opened, design, _TIMEOUT if timeout is None else timeout)
         report, frames = _compare(array, design.network, job, progress)
