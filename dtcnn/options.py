@@ -20,11 +20,14 @@ from cnn_model import (
     read_board,
 )
 from cnn_model.errors import SettingWarning, warn
+from cnn_model.files.reading import read_map
 from cnn_model.fixed import ROUNDINGS, WEIGHT_ROUNDINGS
 from cnn_model.language.changes import starting_from, taking
 from cnn_model.language.values import OUTPUTS
+from cnn_model.network import system_of
 from cnn_model.random_boards import RNGS
-from cnn_model.running.start import CALLED, Pictures
+from cnn_model.running.start import CALLED, MISSING, Pictures
+from cnn_model.templates.places import place_of_map
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -110,7 +113,7 @@ class NetworkFlags:
         for start in self.start:
             layer, _, value = start.rpartition("=")
             template = starting_from(template, {layer: value} if layer else value)
-        second, bias_map, mask = (each is not None for each in self.picture_files)
+        second, bias_map, mask = (f is not None for f in (self.initial, self.bias_map, self.mask))
         network = Network(
             taking(template, second=second, bias_map=bias_map, mask=mask),
             boundary=from_file if self.boundary is None else self.boundary,
@@ -132,11 +135,6 @@ class NetworkFlags:
                     "`dtcnn check --search` for formats that work, or add --force"
                 )
         return network
-
-    @property
-    def picture_files(self) -> tuple[str | None, ...]:
-        """Those that come beside INPUT, in the order of `Pictures`."""
-        return self.initial, self.bias_map, self.mask
 
     def _template(self, board: Board | None) -> Template:
         if self.template == "auto":
@@ -241,16 +239,33 @@ class PictureFlags:
             raise InputError("--random fills a whole board: give --size WxH, and no --at")
         return random_board(self.size, self.random, seed=self.seed, rng=self.rng)
 
-    def beside(self, board: Board | None, network_flags: NetworkFlags) -> Pictures:
-        """The board, and the pictures that other flags name, which are placed as it is."""
-        others = []
-        for name, path in zip(Pictures._fields[1:], network_flags.picture_files, strict=True):
-            other = None if path is None else read_board(path, size=self.size, at=self.at)
-            if other is not None and board is not None and other.size != board.size:
-                own, wanted = ("{}x{}".format(*each.size) for each in (other, board))
-                raise InputError(f"{path}: the {CALLED[name]} is {own}, but the input is {wanted}")
-            others.append(other)
-        return Pictures(board, *others)
+    def beside(self, board: Board | None, flags: NetworkFlags, network: Network) -> Pictures:
+        """The board, and the pictures that other flags name. A pattern is placed as INPUT is."""
+        second, size = flags.initial, board.size if board else self.size
+        maps = {
+            key: None if path is None else read_map(path, size, self.at)
+            for key, path in (("bias_map", flags.bias_map), ("mask", flags.mask))
+        }
+        for key, _ in system_of(network).inputs:
+            if board is not None and key in maps:
+                _check_map(key, maps[key], board, flags, network)
+        initial = None if second is None else read_board(second, size=self.size, at=self.at)
+        return Pictures(board, initial, **maps)
+
+
+def _check_map(
+    key: str, given: Board | None, board: Board, flags: NetworkFlags, network: Network
+) -> None:
+    """The network would refuse it too, but it knows no files."""
+    if given is None:
+        fault = f"{network.template.name!r} {MISSING[key]}"
+    elif given.size != board.size:
+        own, wanted = ("{}x{}".format(*each.size) for each in (given, board))
+        fault = f"the {CALLED[key]} {getattr(flags, key)} is {own}, but the input is {wanted}"
+    else:
+        return
+    place = place_of_map(key, flags.template)
+    raise InputError(f"{place}: {fault}" if place else fault)
 
 
 picture_flags = group(

@@ -1,6 +1,8 @@
 """Telling a file's format from its content, and reading it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 
@@ -30,11 +32,23 @@ def read_board(path: PathLike, *, size: Pair | None = None, at: Pair | None = No
     `size` is the board's (width, height), and `at` the (column, row) of the pattern's top left
     cell. Without them the file decides. A pattern that does not fit is refused, never clipped.
     """
-    name = file_name(path)
     size, at = pair(size, "size", "(width, height)"), pair(at, "at", "(column, row)")
+    with _opened(path) as pattern:
+        return place(pattern, size, at)
+
+
+def read_map(path: PathLike, size: Pair | None, at: Pair | None) -> Board:
+    """As `read_board`, but a file that has a size of its own keeps it, and is never padded."""
+    with _opened(path) as pattern:
+        return place(pattern, None, None) if pattern.board_size else place(pattern, size, at)
+
+
+@contextmanager
+def _opened(path: PathLike) -> Iterator[Pattern]:
+    name = file_name(path)
     try:
         with Path(name).open("rb") as file:
-            return place(_read_pattern(file, name), size, at)
+            yield _read_pattern(file, name)
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror or error}") from None
 

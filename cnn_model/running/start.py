@@ -24,7 +24,7 @@ CALLED = {
     "mask": "mask",
 }
 _WITH_ARTICLE = {"second": "an initial picture", "bias_map": "a bias map", "mask": "a mask"}
-_MISSING = {
+MISSING = {
     "second": "takes two pictures: add --initial FILE",
     "bias_map": "takes a bias map: add --bias-map FILE",
     "mask": "takes a mask: add --mask FILE",
@@ -90,7 +90,7 @@ def input_boards(system: System, pictures: Pictures) -> dict[str, Board]:
     boards = pictures.boards()
     for each in system.inputs:
         if each.name not in boards:
-            raise InputError(f"{system.name!r} {_MISSING[each.name]}")
+            raise InputError(f"{system.name!r} {MISSING[each.name]}")
     return {each.name: _as_taken(each, boards[each.name]) for each in system.inputs}
 
 

@@ -57,7 +57,7 @@ def check(
     settings: dict[str, Any] = {
         "steps": steps,
         "generations": generations,
-        **picture_flags.beside(board, network_flags).keywords,
+        **picture_flags.beside(board, network_flags, network).keywords,
         "tolerance": tolerance,
     }
     verdict = cnn_model.check(network, board, **settings)

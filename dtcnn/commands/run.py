@@ -49,8 +49,8 @@ def run(
     if output is not None:
         check_writable(output)
     board = picture_flags.board()
-    pictures = picture_flags.beside(board, network_flags)
     network = network_flags.network(board, force=force)
+    pictures = picture_flags.beside(board, network_flags, network)
     is_gif = output is not None and Path(output).suffix.lower() == ".gif"
     if length := run_length(network.template, steps, generations):
         _check_length(network, length, is_gif)

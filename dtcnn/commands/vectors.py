@@ -33,8 +33,8 @@ def vectors(
     """
     hardware_flags.check_size(picture_flags.size)
     board = picture_flags.board()
-    pictures = picture_flags.beside(board, network_flags)
     network = network_flags.network(board, force=force)
+    pictures = picture_flags.beside(board, network_flags, network)
     length = run_length(network.template, steps, generations)
     design = hardware_flags.design_to_run(network, pictures, length)
     paths = design.write_vectors(

@@ -81,8 +81,8 @@ def verify(
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
     board = picture_flags.board() if picture_flags.given else None
-    pictures = picture_flags.beside(board, network_flags)
     network = network_flags.network(board, force=force)
+    pictures = picture_flags.beside(board, network_flags, network)
     length = run_length(network.template, steps, generations)
     if board is None:
         size = picture_flags.size or _small_size(hardware_flags.lanes)

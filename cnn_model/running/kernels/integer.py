@@ -16,6 +16,8 @@ from cnn_model.fixed import Codes
 from cnn_model.running.kernels.compiler import function_source, indented, load_kernel
 from cnn_model.running.kernels.stepper import Stepper, border_mode
 
+_MOST_JUMPS = 6
+
 
 class IntegerEngine:
     def __init__(self, system: System, state: State, threads: int | None) -> None:
@@ -53,6 +55,7 @@ class IntegerKernel:
         self.zeros = {update.plane: _low_zeros(update) for update in system.updates}
         self._bits = max(_bits_for(update, self.zeros[update.plane]) for update in system.updates)
         self._int = f"i{self._bits}"
+        self._difference_int = "i16" if 2 * system.format.one < 1 << 15 else "i32"
         self.module = load_kernel("integer_loop", self._next_row() + self._fill_drives())
         self.tables = np.concatenate(self._entries).astype(f"int{self._bits}")
 
@@ -128,7 +131,16 @@ class IntegerKernel:
         return f"{self._int}({' + '.join(parts)})"
 
     def _table(self, table: Table, zeros: int, argument: str) -> str:
-        zero_at = self._place((table, zeros), table.values >> zeros) + table.reach
+        """A few comparisons vectorise, and a look-up does not."""
+        values, narrow = table.values >> zeros, self._int
+        if len(jumps := np.flatnonzero(np.diff(values)) + 1) <= _MOST_JUMPS:
+            choice, argument = f"{narrow}({values[0]})", f"{self._difference_int}({argument})"
+            for at in jumps:
+                choice = (
+                    f"({narrow}({values[at]}) if {argument} >= {at - table.reach} else {choice})"
+                )
+            return choice
+        zero_at = self._place((table, zeros), values) + table.reach
         return f"tables[np.uint32({zero_at} + {argument})]"
 
     def _place(self, key: object, entries: Codes) -> int:

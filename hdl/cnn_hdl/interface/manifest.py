@@ -81,6 +81,11 @@ class Manifest:
         """Or else it takes pictures, and starts as the template says."""
         return False
 
+    @property
+    def hides_layers(self) -> bool:
+        """Whether there are some that the ports do not show."""
+        return False
+
     def as_carried(self, codes: Codes) -> Codes:
         """The codes that arrive if these are sent through the ports."""
         return codes
@@ -230,6 +235,10 @@ class VideoManifest(Manifest):
     @property
     def steps_in_a_pass(self) -> int:
         return self.stages * self.steps_per_clock
+
+    @property
+    def hides_layers(self) -> bool:
+        return len(self.updated) > 1
 
     @property
     def lag(self) -> int:

@@ -111,9 +111,9 @@ async def _run_further(
             await taps.collect()
         for number in range(count):
             model.advance()
-            if session.has_taps and model.step < session.further_steps:
+            if session.has_taps:
                 session.compare_further(model, taps.state(*_place_of(number, count, stages)))
-        session.compare_further(model, await engine.picture())
+        session.finish_further(model, await engine.picture())
         await engine.check_population()
 
 

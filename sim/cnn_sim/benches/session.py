@@ -17,6 +17,8 @@ from cnn_sim.runner.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_fra
 # The largest pictures, in cells, for checks that take some tens of frames, and some hundreds.
 SMALL, TINY = 20_000, 1024
 
+_FURTHER = "a further picture of the built-in stimulus"
+
 _Manifest = TypeVar("_Manifest", bound=Manifest, covariant=True)
 
 
@@ -31,6 +33,8 @@ class Session(Generic[_Manifest]):
         self.has_taps = hasattr(dut, "sample")
         self.outcome = Outcome(compared_at="taps" if self.has_taps else "ports")
         self.heartbeat = Heartbeat()
+        if self.job.manifest.hides_layers and not self.has_taps:
+            self.skip("the layers that are not the result", "the design has no taps")
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +78,14 @@ class Session(Generic[_Manifest]):
 
     def compare_further(self, model: Lockstep, got: State) -> None:
         self.outcome.cells_compared += sum(codes.size for codes in got.values())
-        model.check(got, "a further picture of the built-in stimulus")
+        model.check(got, _FURTHER)
+
+    def finish_further(self, model: Lockstep, final: State) -> None:
+        """The result at the ports, which counts unless the taps have shown it already."""
+        if self.has_taps:
+            model.check(final, _FURTHER)
+        else:
+            self.compare_further(model, final)
 
     def note(self, result: Codes | None) -> None:
         """Keep what the report needs of this step. None is for a step that nothing shows."""

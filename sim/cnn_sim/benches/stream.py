@@ -118,9 +118,9 @@ async def _run_further(
         for frame, (model, pixels) in enumerate(zip(batch, frames, strict=True)):
             for stage in range(session.job.manifest.stages):
                 model.advance()
-                if session.has_taps and model.step < session.further_steps:
+                if session.has_taps:
                     session.compare_further(model, taps.state(frame, stage))
-            session.compare_further(model, video.shown(pixels, model))
+            session.finish_further(model, video.shown(pixels, model))
 
 
 async def _exercise(

@@ -12,6 +12,7 @@ _LONG_RUN = 259  # steps: more than 8 bits can count
 # The work of a run: its clocks, times the pixels that move in each and a charge for the rest.
 _MOST_WORK, _FIXED_WORK = 10**6, 8
 _SPARE_CLOCKS = 1000
+_HIDDEN_LAYERS = "the other layers (the ports show only the result)"
 
 
 def stream_plan(manifest: StreamManifest, vectors: Vectors) -> Plan:
@@ -30,7 +31,7 @@ def frame_plan(manifest: FrameManifest, vectors: Vectors) -> Plan:
     plan = _video_plan(manifest, vectors, longest_silence=pass_clocks + filling_up)
     numbers = {"STAGES": stages, "PASS_CLOCKS": pass_clocks}
     numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
-    calls, skipped = [], []
+    calls, skipped = [], list(plan.skipped)
     if manifest.height > 1 or manifest.width > manifest.port_lanes:
         calls.append("check_giving_up_a_load;")
     else:
@@ -64,4 +65,5 @@ def _video_plan(manifest: VideoManifest, vectors: Vectors, longest_silence: int)
         numbers=numbers,
         stimulus=DataFile("the pixel on s_axis", pixels.to_port(sent), pixels.bits),
         expected=DataFile("the pixel on m_axis", pixels.to_port(results)[..., None], pixels.bits),
+        skipped=[_HIDDEN_LAYERS] if manifest.hides_layers else [],
     )
