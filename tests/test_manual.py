@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from clock_by_clock import in_myhdl
+from cnn_hdl import Array, Stream
+from cnn_model import Network, load_template
 from support import ROOT, run_tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,6 +20,53 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_links(page):
     targets = re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_source_paths_exist(page):
+    """A table headed "In `FOLDER`" names paths under that folder in its first column."""
+    text, folders = page.read_text(), "benchmarks|cnn_model|dtcnn|examples|hdl|scripts|sim|tests"
+    paths = re.findall(rf"[` ]((?:{folders})/[\w./-]*[\w/])", text)
+    for folder, rows in re.findall(r"(?m)^\| In `(\S+/)` .*\n((?:\|.*\n)+)", text):
+        names = re.findall(r"`(\S+)`", " ".join(row.split("|")[1] for row in rows.splitlines()))
+        paths += [folder + name for name in names]
+    absent = {path for path in paths if not any((ROOT / p / path).exists() for p in (".", "tests"))}
+    assert absent <= {"benchmarks/NAME.py"}
+
+
+def diagram_in(page):
+    """For each clock, the ports' values. Dots and the labels of beats are left out."""
+    header, *lines = re.search(r"(?s)```\n(clock .*?)```", page.read_text())[1].splitlines()
+    clocks = []
+    for start in range(header.index(" 0"), len(header), 3):
+        cells = {line.split()[0]: line[start : start + 3].strip() for line in lines if line}
+        values = {port: {"‾": "1", "_": "0"}.get(cell[-1], cell) for port, cell in cells.items()}
+        clocks.append({port: int(value) for port, value in values.items() if value.isdigit()})
+    return clocks
+
+
+@pytest.mark.parametrize(
+    ("page", "kind", "template", "options"),
+    [
+        ("array.md", Array, "life", {"width": 3, "height": 3, "fuse": True}),
+        ("video.md", Stream, "edge", {"width": 4, "height": 2}),
+    ],
+)
+def test_a_timing_diagram_is_what_the_ports_do(page, kind, template, options):
+    design = kind(Network(load_template(template)), **options)
+    outputs = [port["name"] for port in design.manifest["ports"] if port["direction"] == "output"]
+    drawn = [{"rst": 1}, {"rst": 0}, *diagram_in(ROOT / "docs" / page)]
+    inputs = [{port: each[port] for port in each if port not in outputs} for each in drawn]
+    seen = in_myhdl(design.block, design.signals(), outputs, inputs)
+    for shown, got in zip(drawn, seen, strict=True):
+        assert {port: got.get(port, value) for port, value in shown.items()} == shown
+
+
+def test_the_myhdl_example(tmp_path):
+    section = (ROOT / "docs/your-flow.md").read_text().split("## The MyHDL block")[1]
+    example = re.search(r"(?s)```python\n(.*?)```", section)[1]
+    run_tool(sys.executable, "-c", example, cwd=tmp_path)
+    assert (tmp_path / "life_array.vhd").exists()
 
 
 def test_the_python_example(tmp_path, monkeypatch):
