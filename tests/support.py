@@ -19,12 +19,13 @@ def life(**options):
     return Network(load_template("life"), **options)
 
 
-def network_of(case):
+def network_of(case, **options):
     return Network(
         case.template,
         signal_frac=case.signal_frac,
         weight_frac=case.weight_frac,
         rounding=case.rounding,
+        **options,
     )
 
 

@@ -37,6 +37,8 @@ class SummingDatapath:
 
     def _update(self, circuit: Circuit, window: Window, update: Update) -> Word:
         plane, terms = update.plane, self._sums[update.plane]
+        if update.layer is not None:
+            circuit.section(f"The next value of {plane}.")
         products = [(self._sum(circuit, window, group), group.scale) for group in terms.groups]
         reached, encoding = self._reach.sums[plane], self.encodings[plane]
         word = output_stage(circuit, update, reached, terms, products, encoding)
