@@ -17,7 +17,7 @@ from cnn_model.templates.tem import read_tem
 from support import ROOT
 
 CROSS = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], bool)
-PEAKS = re.search(r"(?s)```\n(%Function.*?)```", (ROOT / "docs/templates.md").read_text())[1]
+PEAKS = re.search(r"(?s)```\n(%Function.*?)```", (ROOT / "docs/tem.md").read_text())[1]
 GROW = "NEIGHBORHOOD 1\nCONTROL\n0 1 0\n1 1 1\n0 1 0\nCURRENT 4\n"
 MIXED = GROW + "FEEDBACK 0 0 0  0 2 0  0 0 0\n"
 HEAT = "NEIGHBORHOOD 1 FEEDBACK 0 0 0  2 -3 2  0 0 0"
@@ -125,7 +125,9 @@ def test_settings(read, comments, key, value):
         (header(boundary="Fixed(0 1)") + GROW, "boundary", "is not understood"),
         (header() + "%Boundary: Periodic\n" + GROW, "boundary", "'Zero-flux / Periodic'"),
         (header(u="Arbitrary(0)", y="P") + GROW, "", "B reads the picture"),
-        (header(boundary="-1, FixedStateMap:P2") + GROW, "", "'FixedStateMap:P2' is not supported"),
+        (header(boundary="-1, Noise:P2") + GROW, "", "'Noise:P2' is not supported"),
+        (header(boundary="-1, BiasMap:2*P") + GROW, "bias_map", "'2*P' is not understood"),
+        (header(boundary="-1, FixedStateMap:not P2") + GROW, "mask", "give --mask FILE"),
         (header() + "% Read it after every\n% third step.\n" + GROW, "steps_per_generation", " 3"),
         (header() + "% each 2nd iteration\n" + GROW, "steps_per_generation", "generation 2"),
     ],
@@ -213,11 +215,11 @@ NONLINEAR = "NEIGHBORHOOD 0\nNONLIN_FEEDBACK a0\n"
     ("text", "line", "cause"),
     [
         ("% nothing\n", 1, "empty"),
-        ("junk\nnrlayers: 2", 2, "layers ('nrlayers')"),
-        (GROW + "FEEDBACK FROM 1", 7, "layers ('FROM')"),
+        ("junk\nlabel 1\n" + GROW, 2, "scripts ('label')"),
+        ("template: 1\nnew\n" + GROW, 1, "one `dtcnn run` to the next"),
+        ("Template for growing\n" + GROW, 1, "start a comment with %"),
         (GROW + "Delay: 3", 7, "delays ('Delay')"),
-        (GROW + "DELAYED_FEEDBACK", 7, "delays"),
-        (GROW + "NONLIN_D:\nx-u#", 7, "D templates"),
+        (GROW + "DELAYED_FEEDBACK", 7, "a LAYER that copies"),
         (GROW + "FEEDBAK 1", 7, "did you mean 'FEEDBACK'"),
         (GROW + "current 1", 7, "CURRENT was given on line 6"),
         (GROW + "5", 6, "CURRENT takes one number, but has 2"),

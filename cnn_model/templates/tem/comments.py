@@ -3,7 +3,8 @@
 import re
 
 _LABEL = re.compile(r"\b([A-Za-z]{1,30}) ?[:=]")
-_SETTINGS = ("input", "inistate", "boundary")
+_SETTINGS = ("input", "inistate", "boundary", "biasmap", "fixedstatemap")
+_SPACED_MAP = re.compile(r"(?i)\b(?:bias|fixed[ _-]?state)[ _-]?map(?= ?[:=])")
 
 
 class Comments:
@@ -13,13 +14,14 @@ class Comments:
         tails = (line.partition("%")[2].strip("%\x1a \t") for line in text.split("\n"))
         lines = [" ".join(tail.split()) for tail in tails if tail]
         self.prose = " ".join(lines)
-        self.other_settings: list[tuple[str, str]] = []  # such as BiasMap:P2
+        self.other_settings: list[tuple[str, str]] = []  # such as TimeStep:0.1
         self._fields: dict[str, list[str]] = {}
         for line in lines:
-            if not (first := _LABEL.match(line)):
+            joined = _SPACED_MAP.sub(lambda label: re.sub("[ _-]", "", label[0]), line)
+            if not (first := _LABEL.match(joined)):
                 continue
             if first[1].lower() in ("setting", "settings", *_SETTINGS):
-                self._add_settings(line)
+                self._add_settings(joined)
             else:
                 self._add(first[1], line[first.end() :].strip())
 
