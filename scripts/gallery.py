@@ -3,13 +3,14 @@
 Usage: .venv/bin/python scripts/gallery.py
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from cnn_model import Network, load_template, read_board
 
@@ -31,20 +32,26 @@ Give any of these names as `TEMPLATE`:
 ```
 dtcnn run fill-holes drawing.png -o filled.png
 dtcnn run recall drawing.png --initial marks.png -o marked.png
+dtcnn run masked-wave seeds.png --mask maze.png -o reached.png
+dtcnn run poisson guess.npy --bias-map sources.npy -o solution.npy
 ```
 
-Black is +1 and white is -1. Each image shows the input, then the second picture if the template
-takes one, then the output. A template runs until the picture settles, unless its note says
-otherwise, and the steps are those of the run shown. Beyond the border lies white, except that
-`diffuse`, `gradient` and `grey-edge` repeat the nearest pixel.
+Black is +1 and white is -1. Each image shows the input, then the second picture, mask or bias map
+if the template takes one, then the output. A template runs until the picture settles, unless its
+note says otherwise, and the steps are those of the run shown. Beyond the border lies white, except
+that `anisotropic`, `diffuse`, `gradient`, `grey-edge`, `median`, `poisson` and `turing` repeat the
+nearest pixel.
 
-The numbers of every template but `life` come from the cellular wave computing library of SZTAKI,
-Budapest. `fill-holes`, `shadow`, `vertical-shadow`, `recall`, `and`, `or`, `difference`,
-`threshold`, `grey-edge`, `gradient` and `local-maxima` are variants, changed so that fixed point
-leaves no pixel undecided.
+The numbers of every template but `life` and `turing` come from the cellular wave computing
+library of SZTAKI, Budapest. `fill-holes`, `shadow`, `vertical-shadow`, `recall`, `and`, `or`,
+`difference`, `threshold`, `grey-edge`, `gradient` and `local-maxima` are variants, changed
+so that fixed point leaves no pixel undecided. `median` has a weaker pull, and none between equal
+pixels, so that it chatters less. `masked-wave` is `dilate` with its B moved to A.
 
-The tests compare each template with SciPy or plain NumPy at the default format, F = 7 and C = 8.
-All agree exactly on the quantised picture, except `diffuse`, `smooth` and `halftone`.
+The tests compare each template with SciPy or plain NumPy at its own format. That is F = 7 and
+C = 8, unless its note gives another F. All agree exactly on the quantised picture, except
+`diffuse`, `smooth`, `halftone`, `median`, `anisotropic`, `poisson` and `turing`, whose notes say
+how near they come.
 """
 
 
@@ -52,9 +59,10 @@ All agree exactly on the quantised picture, except `diffuse`, `smooth` and `half
 class Example:
     name: str
     picture: Picture
-    second: Picture | None = None
+    others: dict[str, Picture] = field(default_factory=dict)  # as keywords of the run
     note: str = ""
     generations: int | None = None
+    gain: int = 1  # for other pictures that would be too faint to see
 
 
 def canvas() -> tuple[Image.Image, ImageDraw.ImageDraw]:
@@ -128,6 +136,37 @@ def hills() -> Picture:
     return np.max(heights, axis=0) - 1
 
 
+def maze() -> Picture:
+    """One winding corridor, and a room that it does not reach."""
+    image, draw = canvas()
+    draw.line([(5, 9), (5, 4), (42, 4), (42, 14), (14, 14), (14, 31), (42, 31)], fill=1, width=4)
+    draw.rectangle((3, 8, 7, 32), fill=1)
+    draw.rectangle((22, 20, 43, 25), fill=1)
+    return np.array(image)
+
+
+def seed() -> Picture:
+    image, draw = canvas()
+    draw.rectangle((4, 30, 5, 31), fill=1)
+    return np.array(image)
+
+
+def salted(picture: Picture) -> Picture:
+    chance = np.random.default_rng(2).random(picture.shape)
+    return np.select([chance < 0.05, chance > 0.95], [-1, 1], picture)
+
+
+def grainy(picture: Picture) -> Picture:
+    return np.clip(picture + np.random.default_rng(3).normal(0, 0.07, picture.shape), -1, 1)
+
+
+def charges() -> Picture:
+    """Two of each sign, so that their mean is 0."""
+    points = np.zeros((HEIGHT, WIDTH))
+    points[[10, 26, 10, 24], [12, 36, 32, 16]] = 2, 2, -2, -2
+    return ndimage.gaussian_filter(points, 2)
+
+
 def sections() -> dict[str, list[Example]]:
     gun = read_board(ROOT / "examples/gosper-gun.rle", size=(WIDTH, HEIGHT), at=(3, 3)).alive
     dusty = shapes() | specks(0.03)
@@ -153,8 +192,15 @@ def sections() -> dict[str, list[Example]]:
             Example(
                 "recall",
                 shapes(),
-                marks(),
+                {"initial": marks()},
                 note="A mark on white also recalls any shape that it touches.",
+            ),
+            Example(
+                "masked-wave",
+                seed(),
+                {"mask": maze()},
+                note="Shown after 90 steps. Left to settle, it fills all that it can reach.",
+                generations=90,
             ),
             Example("shadow", islands()),
             Example("vertical-shadow", islands()),
@@ -162,7 +208,10 @@ def sections() -> dict[str, list[Example]]:
         ],
         "Logic": [
             Example("not", shapes()),
-            *(Example(name, disc(18), disc(30)) for name in ("and", "or", "difference")),
+            *(
+                Example(name, disc(18), {"initial": disc(30)})
+                for name in ("and", "or", "difference")
+            ),
         ],
         "Grey pictures": [
             Example(
@@ -191,6 +240,17 @@ def sections() -> dict[str, list[Example]]:
                 note="It stops after 8 steps, within 0.03 of the Gaussian. More steps blur more.",
             ),
             Example(
+                "median",
+                salted(still_life()),
+                note="It stops after 256 steps, at most 1/128 from SciPy's `median_filter`.",
+            ),
+            Example(
+                "anisotropic",
+                grainy(still_life()),
+                note="It stops after 16 steps. A difference of 0.25 is an edge. F is 9, which "
+                "keeps a noisy step within 0.004 RMS of the same scheme in floats.",
+            ),
+            Example(
                 "smooth",
                 disc(24) ^ specks(0.15),
                 note="A 3x3 median would leave the result as it is, but for pixels whose "
@@ -204,12 +264,35 @@ def sections() -> dict[str, list[Example]]:
                 "one code of mid-grey. Flat tones beyond ±0.65 come out solid.",
             ),
         ],
+        "Equations": [
+            Example(
+                "poisson",
+                np.full((HEIGHT, WIDTH), 1 / 255),
+                {"bias_map": charges()},
+                note="The input is a first guess, and sets the mean. The map, shown 12 times as "
+                "strong, must have a mean of 0. F is 14, and rounding stops it up to about "
+                "n²/32,768 short on a picture n pixels across: 0.03 at 32, and 0.5 at 128.",
+                gain=12,
+            ),
+            Example(
+                "turing",
+                grainy(still_life()),
+                note="It stops after 600 steps, within 8% of the wavelength that linear theory "
+                "gives. F is 11, at which noise of ±0.02 is enough. A flat picture only fades.",
+            ),
+        ],
         "Life": [
             Example(
                 "life",
                 gun,
                 note="Shown after 90 generations. See [Life in two steps](life.md).",
                 generations=90,
+            ),
+            Example(
+                "life-layers",
+                gun,
+                note="Shown after 45 generations, of two steps each.",
+                generations=45,
             ),
         ],
     }
@@ -231,11 +314,10 @@ def write_strip(path: Path, pictures: list[Picture]) -> None:
 def show(example: Example) -> str:
     """Write the example's image, and return its row of the table."""
     name, template = example.name, load_template(example.name)
-    result = Network(template).run(
-        example.picture, initial=example.second, generations=example.generations
-    )
-    pictures = [example.picture, example.second, result.values]
-    write_strip(IMAGES / f"{name}.png", [p for p in pictures if p is not None])
+    network = Network(template)
+    result = network.run(example.picture, generations=example.generations, **example.others)
+    others = [p if p.dtype == bool else example.gain * p for p in example.others.values()]
+    write_strip(IMAGES / f"{name}.png", [example.picture, *others, result.values])
     text = f"{template.description} {example.note}".strip()
     return f"| `{name}` | ![{name}](images/gallery/{name}.png) | {result.steps} | {text} |"
 

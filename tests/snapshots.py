@@ -28,6 +28,7 @@ REPORTS = {
     "check": "check {}",
     "run": "run {} --random 0.4 --size 12x9 --initial second.rle --steps 6",
 }
+MAPS = {"masked-wave": "--mask second.rle", "poisson": "--bias-map second.rle"}
 
 
 def write_design(arguments, folder):
@@ -50,7 +51,8 @@ def write_all():
             write_design(f"{template} {flags}", Path(template, shape))
         for report, command in REPORTS.items():
             with Path(template, f"{report}.json").open("w") as file, redirect_stdout(file):
-                main([*command.format(template).split(), "--json"])
+                maps = MAPS.get(template, "") if report == "run" else ""
+                main([*command.format(template).split(), *maps.split(), "--json"])
 
 
 if __name__ == "__main__":

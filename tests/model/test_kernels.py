@@ -13,6 +13,7 @@ from cnn_model import InputError, Network, Template, load_template, template_nam
 from cnn_model.network import first_state, system_of
 from cnn_model.running.kernels import FastEngine, stepper
 from cnn_model.running.kernels.packed import PackedEngine
+from cnn_model.running.start import Pictures
 from library_cases import library_case
 from random_templates import random_case
 from support import BOUNDARIES, count_neighbours, life, network_of, random_cells, run_tool
@@ -53,8 +54,8 @@ def test_sizes_boundaries_lengths_and_threads(name, width, height, boundary, ste
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", template_names())
 def test_the_library_until_it_settles(name):
-    picture, second = library_case(name, 65, 20)
-    assert_same(Network(load_template(name)), picture, initial=second)
+    picture, others = library_case(name, 65, 20)
+    assert_same(Network(load_template(name)), picture, **others)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,9 @@ def test_the_largest_sums_do_not_overflow(frac, weight):
 )
 def test_binary_generations_are_packed(name, packed):
     network = Network(load_template(name))
-    engine = FastEngine(system_of(network), first_state(network, *library_case(name, 30, 20)), None)
+    picture, others = library_case(name, 30, 20)
+    start = first_state(network, Pictures(picture, others.get("initial")))
+    engine = FastEngine(system_of(network), start, None)
     engine.advance(1)
     assert isinstance(engine._engine, PackedEngine) == packed
 

@@ -116,12 +116,12 @@ def test_the_command_over_a_real_serial_port(dtcnn, tmp_path):
     ],
 )
 def test_other_templates(name, size, plug, tmp_path):
-    network, (picture, second) = Network(load_template(name)), library_case(name, *size)
+    network, (picture, others) = Network(load_template(name)), library_case(name, *size)
     design = Array(network, width=size[0], height=size[1])
     with simulated_board(design, tmp_path, poll_bits=200) as port:
         plug(port)
-        report = verify_on_board(design, picture, "port", steps=3, initial=second)
-    assert np.array_equal(report.board.values, network.run(picture, steps=3, initial=second).values)
+        report = verify_on_board(design, picture, "port", steps=3, **others)
+    assert np.array_equal(report.board.values, network.run(picture, steps=3, **others).values)
 
 
 @pytest.mark.heavy

@@ -14,7 +14,9 @@ WIDTH, HEIGHT = 7, 5
 @pytest.mark.parametrize("name", template_names())
 def test_the_array_matches_the_model(name):
     network = Network(load_template(name))
-    picture, second = library_case(name, WIDTH, HEIGHT)
-    report = verify(Array(network, width=WIDTH, height=HEIGHT), picture, initial=second)
-    assert np.array_equal(report.board.values, network.run(picture, initial=second).values)
-    assert len(set(report.population)) > 1, "the case gives the template nothing to do"
+    picture, others = library_case(name, WIDTH, HEIGHT)
+    report = verify(Array(network, width=WIDTH, height=HEIGHT), picture, **others)
+    assert np.array_equal(report.board.values, network.run(picture, **others).values)
+    start = network.run(picture, steps=0, **others)
+    moved = len(set(report.population)) > 1 or not np.array_equal(report.board.values, start.values)
+    assert moved, "the case gives the template nothing to do"

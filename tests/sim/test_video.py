@@ -74,11 +74,11 @@ def test_no_register_tests_a_constant(kind, tmp_path):
 @pytest.mark.parametrize("kind", [Stream, Frame])
 def test_the_library(kind, name):
     """A stream takes two steps, and a frame engine runs until the picture settles."""
-    picture, second = library_case(name, 5, 3)
+    picture, others = library_case(name, 5, 3)
     network = Network(load_template(name))
-    report = verify(kind(network, width=5, height=3, stages=2), picture, initial=second)
+    report = verify(kind(network, width=5, height=3, stages=2), picture, **others)
     assert np.array_equal(
-        report.board.values, network.run(picture, steps=report.steps, initial=second).values
+        report.board.values, network.run(picture, steps=report.steps, **others).values
     )
 
 
