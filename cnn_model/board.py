@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
+from cnn_model.notebook import picture_html, picture_png
 
 MAX_CELLS = 1 << 28
 
@@ -63,6 +64,12 @@ class Board:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.values, dtype)
+
+    def _repr_png_(self) -> bytes:
+        return picture_png(self.levels, self.full_scale)
+
+    def _repr_html_(self) -> str:
+        return picture_html(self, self.levels, self.full_scale)
 
 
 def as_board(cells: Board | ArrayLike) -> Board:

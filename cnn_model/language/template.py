@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cnn_model.errors import InputError
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format, bounded, whole
+from cnn_model.language.display import SETTINGS, template_html
 from cnn_model.language.formats import SINCE_2, stable_repr, uses_format_2
 from cnn_model.language.function_tables import functions_from
 from cnn_model.language.functions import Function
@@ -124,6 +125,11 @@ class Template:
         for i, j in np.ndindex(array.shape):
             array[i, j] = _plain(rows[i][j])
         return array.astype(float) if all(isinstance(e, float) for e in array.flat) else array
+
+    def _repr_html_(self) -> str:
+        settings = {key: getattr(self, key) for key in SETTINGS}
+        layers = layers_of(self).values()
+        return template_html(self.name, self.description, settings, layers, self.functions)
 
 
 def layers_of(template: Template) -> dict[str, Layer]:
