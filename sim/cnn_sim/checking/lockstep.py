@@ -1,6 +1,6 @@
 """The model, stepped beside the RTL."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import Codes
 from cnn_sim.checking.coverage import Tally
 from cnn_sim.checking.report import Mismatch, side_by_side
+
+Shown = Callable[[Codes], Codes]
 
 
 class Differs(Exception):
@@ -45,14 +47,14 @@ class Lockstep:
         """For a fault of the ports or the control, which is not about one cell's value."""
         return Differs(Mismatch(self.step, row, 0, int(self.result[row, 0]), None, fault=what))
 
-    def check(self, got: Mapping[str, Codes], during: str) -> None:
-        """`got` has those planes that the RTL shows."""
+    def check(self, got: Mapping[str, Codes], during: str, shown: Shown = np.asarray) -> None:
+        """`got` has those planes that the RTL shows, and `shown` turns codes into what it shows."""
         for plane, codes in got.items():
-            if not np.array_equal(codes, self.state[plane]):
-                raise Differs(self._mismatch(plane, codes, during))
+            if not np.array_equal(codes, shown(self.state[plane])):
+                raise Differs(self._mismatch(plane, codes, during, shown))
 
-    def _mismatch(self, plane: str, got: Codes, during: str) -> Mismatch:
-        system, expected = self.system, self.state[plane]
+    def _mismatch(self, plane: str, got: Codes, during: str, shown: Shown) -> Mismatch:
+        system, expected = self.system, shown(self.state[plane])
         row, col = map(int, np.argwhere(got != expected)[0])
         update = system.updates[system.updated.index(plane)]
         read = {plane} | update.planes_read
@@ -60,6 +62,7 @@ class Lockstep:
         if self._before is not None:
             step, before = self._before
             pictures |= {f"{p} at step {step}": before[p] for p in system.updated if p in read}
+        pictures = {title: shown(codes) for title, codes in pictures.items()}
         pictures |= {"model": expected, "RTL": got}
         view = side_by_side(pictures, row, col, max(system.radius, 1))
         value = None if got[row, col] == NO_CODE else int(got[row, col])

@@ -14,7 +14,7 @@ from cnn_sim.checking.coverage import Coverage
 
 @dataclass(frozen=True)
 class Mismatch:
-    """The first cell that differs. Values are codes, and `got` is None for X or Z."""
+    """The first cell that differs. Values are codes or pixels, and `got` is None for X or Z."""
 
     step: int
     row: int
@@ -25,15 +25,17 @@ class Mismatch:
     neighbourhood: str = field(default="", repr=False)
     fault: str | None = None  # set if a port or a register misbehaved, and no cell is to blame
     layer: str | None = None  # if the template has layers
+    pixels: str = "code"  # or "grey8", if the values are 8-bit pixels
 
     def __str__(self) -> str:
         if self.fault:
             return f"step {self.step}: {self.fault}"
         got = "X, Z or a word that stands for no value" if self.got is None else self.got
         layer = "" if self.layer is None else f" layer {self.layer},"
+        unit = "" if self.pixels == "code" else "the pixel "
         return (
             f"step {self.step},{layer} row {self.row}, column {self.col}, during {self.during}: "
-            f"expected {self.expected}, got {got}\n{self.neighbourhood}"
+            f"expected {unit}{self.expected}, got {got}\n{self.neighbourhood}"
         ).rstrip()
 
 

@@ -1,7 +1,7 @@
 """Move a picture through the user's own ports, as many cells a clock as `data` holds.
 
 Cells go row by row, the first in the lowest bits. A cell of one bit is alive or dead, and a wider
-one is a code in two's complement.
+one is a code in two's complement. With `pixels="grey8"`, a cell is an 8-bit pixel instead.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -10,9 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cnn_hdl.interface.pixels import KINDS
 from cnn_model import InputError
+from cnn_model.arguments import check_choice
 from cnn_model.board import check_size
 from cnn_model.fixed import whole
+from cnn_sim.checking.grey import as_pixels
 from cnn_sim.drivers.bits import pack, unpack
 
 _WIDEST_CELL = 30  # bits
@@ -27,6 +30,14 @@ class _Port:
     enable: Any = None
     address: Any = None
     timeout_clocks: int = 100_000
+    pixels: str = "code"
+
+    def __post_init__(self) -> None:
+        check_choice(self.pixels, "pixels", KINDS)
+        if self.pixels == "grey8":
+            if self.bits not in (1, 8):
+                raise InputError(f"a grey8 pixel has 8 bits, not {self.bits}; leave bits out")
+            self.bits = 8
 
     def _beats(self, cells: int) -> int:
         lanes, spare = divmod(len(self.data), whole(self.bits, "bits", 1, _WIDEST_CELL))
@@ -69,16 +80,21 @@ class PictureWriter(_Port):
     ready: Any = None
 
     async def write(self, codes: ArrayLike) -> None:
-        """Take codes, such as a scoreboard's `y` or `u`. In one bit, a code above 0 is a 1."""
+        """Take codes or pixels, such as a scoreboard's `u`. In one bit, a code above 0 is a 1."""
         cells = np.asarray(codes)
         beats = self._beats(cells.size)
-        if self.bits == 1:
+        if self.pixels == "grey8":
+            cells = as_pixels(cells, "the picture")
+        elif self.bits == 1:
             cells = cells > 0
         elif cells.dtype.kind not in "iu":
             raise InputError(f"cells of {self.bits} bits take integer codes, not {cells.dtype}")
         elif not -(1 << self.bits - 1) <= cells.min() <= cells.max() < 1 << self.bits - 1:
+            like_pixels = self.bits == 8 and cells.min() >= 0
+            mend = '; for grey pixels, add pixels="grey8"' if like_pixels else ""
             raise InputError(
                 f"codes from {cells.min()} to {cells.max()} do not fit in {self.bits} signed bits"
+                f"{mend}"
             )
         for beat, words in enumerate(cells.astype(np.int64).reshape(beats, -1)):
             self.data.value = pack(words, self.bits)
@@ -99,7 +115,10 @@ class PictureReader(_Port):
     latency: int = 0
 
     async def read(self, size: tuple[int, int]) -> np.ma.MaskedArray[Any, Any]:
-        """A picture of (width, height): booleans for one bit, else codes. X and Z are masked."""
+        """A picture of (width, height): pixels, codes, or booleans for one bit.
+
+        X and Z are masked.
+        """
         width, height = check_size(*size)
         beats, latency = [], whole(self.latency, "latency", 0)
         for beat in range(self._beats(width * height)):
@@ -109,5 +128,7 @@ class PictureReader(_Port):
                 await self.clock.rising_edge
             beats.append(unpack(self.data.value, self.bits))
         words = np.reshape(beats, (height, width))
+        if self.pixels == "grey8":
+            return np.ma.MaskedArray(words.astype(np.uint8), mask=words < 0)
         cells = words == 1 if self.bits == 1 else words - (words >> self.bits - 1 << self.bits)
         return np.ma.MaskedArray(cells, mask=words < 0)
