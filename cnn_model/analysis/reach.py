@@ -21,6 +21,7 @@ _MOST_VALUES = 64
 _MOST_SUMS = 2048
 
 _BLOCK = 1 << 14
+_MEMBERS_AT_A_TIME = 16  # so that a set of sums is found to be too large long before it is whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,9 +126,12 @@ def add_sets(*sets: Codes | None) -> Codes | None:
     for members in sets:
         if members is None or len(distinct := np.unique(members)) > _MOST_SUMS:
             return None
-        sums = np.unique(np.add.outer(sums, distinct))
-        if len(sums) > _MOST_SUMS:
-            return None
+        grown: Codes = np.empty(0, np.int64)
+        for first in range(0, len(distinct), _MEMBERS_AT_A_TIME):
+            some = distinct[first : first + _MEMBERS_AT_A_TIME]
+            if len(grown := np.union1d(grown, np.add.outer(sums, some))) > _MOST_SUMS:
+                return None
+        sums = grown
     return sums
 
 

@@ -125,7 +125,8 @@ def _as_taken(taken: Input, board: Board) -> Board:
         if not board.is_zeros_and_ones and taken.name != "mask":
             warn(f"the template is binary, so the {what}'s grey values above 0 count as alive")
         return as_board(board.alive)
-    if board.is_zeros_and_ones and taken.name != "bias_map":  # where 0 means no bias
+    # In a bias map, and in a picture of nothing else, 0 is meant as it is.
+    if board.is_zeros_and_ones and taken.name != "bias_map" and board.levels.any():
         warn(
             f"the {what} holds only 0.0 and 1.0, and 0.0 is mid-grey; for white, use booleans or -1"
         )

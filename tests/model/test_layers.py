@@ -37,9 +37,10 @@ def test_random_networks_agree_with_exact_fractions_and_stay_within_reach(seed):
     network, one = network_of(case), 2**case.signal_frac
     trace, history = network.trace(case.picture, steps=3, **case.pictures), exact_layers(case, 3)
     system = system_of(network)
+    reachable = reach(system).values
     for plane, name in zip(system.updated, history[0], strict=True):
         assert (trace.y[name] * one).tolist() == [layers[name] for layers in history]
-        assert np.isin(trace.y[name] * one, reach(system).values[plane]).all()
+        assert np.isin(trace.y[name] * one, reachable[plane]).all()
         free = case.mask > 0 if case.template.mask else np.ones(case.picture.shape, bool)
         x = np.array(exact_states(case, name, history[0]), float)
         assert np.array_equal(trace.x[name][1][free], x[free])

@@ -109,7 +109,7 @@ def test_encodings_read_like_a_clean_file(load, content):
 @pytest.mark.parametrize(
     ("old", "new", "line", "words"),
     [
-        ("format = 1", "format = 2\nnovelty = 3", 1, "format 2.*upgrade"),
+        ("format = 1", "format = 3\nnovelty = 3", 1, "format 3.*upgrade"),
         ("format = 1", "format = true", 1, "whole number"),
         ('"all"', "3", 2, "text in quotes"),
         ("[0, 0, 0]]", "[0, 0]]", 4, "square.*row 3"),

@@ -1,4 +1,4 @@
-"""A whole generation in one pass, on one bit of state."""
+"""A whole generation at once, on one bit of state."""
 
 import numpy as np
 

@@ -43,14 +43,15 @@ class Array(Design):
 
     @property
     def generations_per_clock(self) -> float:
-        return self.width * self.height / self._passes_per_generation
+        return self.width * self.height / self._stages_per_generation
 
     def resized(self, width: int, height: int) -> "Array":
         return Array(self.network, width=width, height=height, fuse=self.fuse, name=self.name)
 
     @cached_property
     def _manifest(self) -> ArrayManifest:
-        return ArrayManifest(**self._common_fields(), reset=self._cell.reset_words)
+        unstored = dict.fromkeys(dict(self._system.planes), 0)  # which format 1 lists all the same
+        return ArrayManifest(**self._common_fields(), reset=unstored | self._cell.reset_words)
 
     @cached_property
     def _cell(self) -> Cell:
@@ -97,7 +98,7 @@ class Array(Design):
         return Bundle(plane, (Port(self._cell.shifts[plane], "input", 1, meaning), entering))
 
     def _header(self) -> str:
-        steps, words, system = self._passes_per_generation, self._cell.reset_words, self._system
+        steps, words, system = self._stages_per_generation, self._cell.reset_words, self._system
         layered, bits = len(system.updated) > 1, self._encodings[system.result].bits
         resets = [f"each {plane} to the word {word}" for plane, word in words.items()]
         timing = _TIMING.format(

@@ -195,13 +195,13 @@ class Design(ABC):
         return f"{self.top}.toml"
 
     @property
-    def _passes_per_generation(self) -> int:
-        """How many times a cell goes through the datapath in a generation."""
+    def _stages_per_generation(self) -> int:
+        """Or in an array, the clocks."""
         return 1 if self.fuse else self.network.template.steps_per_generation
 
     @property
     def _steps_per_clock(self) -> int:
-        return self.network.template.steps_per_generation // self._passes_per_generation
+        return self.network.template.steps_per_generation // self._stages_per_generation
 
     @property
     def _encodings(self) -> dict[str, Encoding]:

@@ -46,7 +46,7 @@ class Frame(Streaming):
     @property
     def generations_per_clock(self) -> float:
         return (
-            self.width * self.height * self.stages / self._passes_per_generation / self._pass_clocks
+            self.width * self.height * self.stages / self._stages_per_generation / self._pass_clocks
         )
 
     @cached_property
@@ -63,7 +63,7 @@ class Frame(Streaming):
             carries_earlier=True,
             gaps=False,
             bypass=self.stages > 1,
-            stores_earlier=self._passes_per_generation > 1,
+            stores_earlier=self._stages_per_generation > 1,
         )
 
     @property
@@ -97,7 +97,7 @@ class Frame(Streaming):
         circuit.section("The registers, and the sequencer that they command.")
         circuit.bundle(axi_lite(self._registers.address_bits))
         circuit.instance(registers(f"{prefix}_registers", self._registers), "registers")
-        sequencer = control(f"{prefix}_control", self.stages, self._passes_per_generation)
+        sequencer = control(f"{prefix}_control", self.stages, self._stages_per_generation)
         circuit.instance(sequencer, "control", load_begins=circuit.net("received_restart", 1))
 
         loaded = self._receive(clocked, store.slots, 0, may_begin=circuit["may_load"], room=1)

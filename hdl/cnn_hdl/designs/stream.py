@@ -39,7 +39,7 @@ class Stream(Streaming):
     @property
     def generations_per_clock(self) -> float:
         clocks = self._layout.beats * self.height + self._pause
-        return self.width * self.height * self.stages / self._passes_per_generation / clocks
+        return self.width * self.height * self.stages / self._stages_per_generation / clocks
 
     @cached_property
     def _manifest(self) -> StreamManifest:

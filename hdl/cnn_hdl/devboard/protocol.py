@@ -1,4 +1,4 @@
-"""What the board and the host agree on. docs/board.md describes the frames."""
+"""What the board and the host agree on. docs/board.md describes the messages."""
 
 import hashlib
 import json
