@@ -97,7 +97,7 @@ def test_layers_step_at_once_and_settle_together(dtcnn):
 
 def test_a_masked_cell_keeps_its_value_and_is_still_seen():
     board, free = random_cells(20, 12), random_cells(20, 12, seed=1, density=0.7)
-    shift = Network(load_template("shift-east"), initial="input")
+    shift = Network(Template(A=[[0, 0, 0], [1, 0, 0], [0, 0, 0]]))
     moved = np.pad(board, ((0, 0), (1, 0)))[:, :-1]
     assert np.array_equal(shift.run(board, steps=1, mask=free).alive, np.where(free, moved, board))
     after = life().run(board, generations=3, mask=np.ones((12, 20), bool))
