@@ -7,6 +7,7 @@ from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
 from cnn_model.files import check_writable, draw_board, read_board, write_animation, write_board
 from cnn_model.language.template import Template
 from cnn_model.network import Network, Run
+from cnn_model.programs.program import Program
 from cnn_model.random_boards import random_board
 from cnn_model.running.trace import Trace
 from cnn_model.studies import Study, study
@@ -19,6 +20,7 @@ __all__ = [
     "DtcnnWarning",
     "InputError",
     "Network",
+    "Program",
     "Run",
     "Study",
     "Template",

@@ -159,15 +159,15 @@ def _crossing_sums(system: System, update: Update, values: Mapping[str, Codes]) 
 
 
 def _with_outputs(values: Codes, update: Update, sums: Codes | None) -> Codes:
-    outputs = _every_output(update) if sums is None else reference.output(update, sums)
+    outputs = every_output(update) if sums is None else reference.output(update, sums)
     grown = np.union1d(values, outputs)
     if len(grown) > max(len(values), _MOST_VALUES):
-        return np.union1d(grown, _every_output(update))
+        return np.union1d(grown, every_output(update))
     return grown
 
 
 @lru_cache(maxsize=8)
-def _every_output(update: Update) -> Codes:
+def every_output(update: Update) -> Codes:
     one = update.format.one
     if update.output == "sign":
         return np.array([-one, one])

@@ -7,6 +7,7 @@ from typing import Any
 from cnn_model.errors import InputError
 from cnn_model.language.layers import unknown_layer
 from cnn_model.language.template import Template, layers_of, result_layer
+from cnn_model.language.values import Matrix
 
 
 def in_every_layer(template: Template, **settings: Any) -> Template:
@@ -60,6 +61,22 @@ def with_bias_map(template: Template) -> Template:
     if any(layer.bias_map for layer in layers_of(template).values()):
         return template
     return in_result_layer(template, bias_map=1)
+
+
+def turned(template: Template, turns: int) -> Template:
+    """With every matrix turned clockwise, by so many quarters."""
+
+    def turn(matrix: Matrix) -> Matrix:
+        for _ in range(turns % 4):
+            matrix = tuple(zip(*reversed(matrix), strict=True))
+        return matrix
+
+    for name, layer in layers_of(template).items() if turns % 4 else ():
+        matrices: dict[str, Any] = {"A": turn(layer.A), "B": turn(layer.B)}
+        if layer.sources:
+            matrices["sources"] = {source: turn(each) for source, each in layer.sources.items()}
+        template = in_layer(template, name, **matrices)
+    return template
 
 
 def without_maps(template: Template) -> Template:

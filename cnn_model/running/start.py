@@ -91,7 +91,7 @@ def input_boards(system: System, pictures: Pictures) -> dict[str, Board]:
     for each in system.inputs:
         if each.name not in boards:
             raise InputError(f"{system.name!r} {MISSING[each.name]}")
-    return {each.name: _as_taken(each, boards[each.name]) for each in system.inputs}
+    return {name: as_taken(boards[name], binary, CALLED[name]) for name, binary in system.inputs}
 
 
 def board_of(template: Template, system: System, codes: Codes) -> Board:
@@ -117,16 +117,16 @@ def _check_rule(template: Template, system: System, board: Board) -> None:
             warn(f"the pattern is for {board.rule}, but the template computes {computed}")
 
 
-def _as_taken(taken: Input, board: Board) -> Board:
-    what = CALLED[taken.name]
-    if taken.binary:
+def as_taken(board: Board, binary: bool, what: str) -> Board:
+    """The board as a binary or a grey input takes it. `what` is the input, for a warning."""
+    if binary:
         if board.is_binary:
             return board
-        if not board.is_zeros_and_ones and taken.name != "mask":
+        if not board.is_zeros_and_ones and what != CALLED["mask"]:
             warn(f"the template is binary, so the {what}'s grey values above 0 count as alive")
         return as_board(board.alive)
     # In a bias map, and in a picture of nothing else, 0 is meant as it is.
-    if board.is_zeros_and_ones and taken.name != "bias_map" and board.levels.any():
+    if board.is_zeros_and_ones and what != CALLED["bias_map"] and board.levels.any():
         warn(
             f"the {what} holds only 0.0 and 1.0, and 0.0 is mid-grey; for white, use booleans or -1"
         )

@@ -1,0 +1,1 @@
+"""Programs: several templates, logic and loops."""
