@@ -54,7 +54,7 @@ def _setting(m: Pins) -> Process:
     @always(m.clk.posedge)
     def logic() -> None:
         if m.rst:
-            m.value.next = 0
+            m.value.next = m.reset_value
         elif m.writing and m.write_address == m.address:
             if m.s_axil_wstrb[0]:
                 m.value.next[8:0] = m.s_axil_wdata[8:0]
@@ -130,9 +130,14 @@ def _value(circuit: Circuit, register: Register, address: Symbol) -> Word:
         return Word.constant(register.constant)
     if register.flags:
         flags = [circuit.input(flag, 1, meaning) for flag, meaning in register.flags]
-        return Word.join(*reversed(flags))
+        value = Word.join(*reversed(flags))
+        if register.upper_half is None:
+            return value
+        name, meaning = register.upper_half
+        upper = circuit.vector(name, DATA_BITS // 2, meaning, "input")
+        return Word.join(upper, value.resized(DATA_BITS // 2))
     if register.access == "read":
         return circuit.vector(port, register.bits, register.meaning, "input")
     value = circuit.vector(port, DATA_BITS, register.meaning, "output")
-    circuit.place(_setting, value=value, address=address)
+    circuit.place(_setting, value=value, address=address, reset_value=register.reset)
     return value

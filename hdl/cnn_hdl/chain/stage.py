@@ -30,8 +30,9 @@ class Stage:
             self._count_places()
         circuit.section("The line buffers.")
         lines = self._lines()
-        if layout.bypass:
-            circuit.input("bypass")
+        for port in step.module.ports:
+            if port.name in ("bypass", "mode"):
+                circuit.vector(port.name, port.width, port="input")
         circuit.section(
             "Each row of the window, with the boundary put in beyond the picture's edges."
         )
@@ -75,32 +76,13 @@ class Stage:
                 stored.append((plane, down))
         if stored:
             newer = Word.join(*(lines[plane, down + 1] for plane, down in stored))
-            older = self._almost_a_line_later(newer)
+            # One beat short, as a register follows, which a block RAM's slow output needs.
+            depth, restart = layout.line_beats - 1, self._counting.reset
+            older = delay_line(self._clocked, restart, newer, depth, f"{self._name}_lines")
             for key in reversed(stored):
                 self._clocked.drive(lines[key], older)
                 older >>= lines[key].width
         return lines
-
-    def _almost_a_line_later(self, beat: Word) -> Word:
-        """One beat short, as a register follows, which a block RAM's slow output needs."""
-        depth = self._layout.line_beats - 1
-        if depth < _LONGEST_LINE_IN_FLIP_FLOPS:
-            return self._clocked.delay("buffered", beat, depth)
-        read_at = Counter(self._counting, "read_at", depth).value
-        write_at = self._counting.drive(
-            self._circuit.net("write_at", depth - 1), read_at, Word.constant(depth - 1)
-        )
-        out, advance = self._circuit.vector("buffered", beat.width), self._clocked.enable
-        pins = {
-            "write": advance,
-            "write_at": write_at,
-            "data": beat,
-            "read": advance,
-            "read_at": read_at,
-        }
-        lines = memory(f"{self._name}_lines", depth, beat.width)
-        self._circuit.instance(lines, "lines", out=out, **pins)
-        return out
 
     def _within_picture(self, lines: dict[tuple[str, int], Word], plane: str, down: int) -> Word:
         """A line, or the boundary in those rows where the line lies above or below the picture."""
@@ -160,3 +142,20 @@ class Stage:
         return self._circuit.select(name, condition, if_high.whole(), if_low.whole()).resized(
             if_low.width
         )
+
+
+def delay_line(
+    clocked: Clocked, restart: Word, beat: Word, depth: int, ram: str, label: str = ""
+) -> Word:
+    """The beat of `depth` enables ago. A long line is the module `ram`. `label` starts each name."""
+    if depth < _LONGEST_LINE_IN_FLIP_FLOPS:
+        return clocked.delay(f"{label}buffered", beat, depth)
+    circuit, counting = clocked.circuit, clocked.cleared_by(restart)
+    read_at = Counter(counting, f"{label}read_at", depth).value
+    write_at = circuit.net(f"{label}write_at", depth - 1)
+    counting.drive(write_at, read_at, Word.constant(depth - 1))
+    out = circuit.vector(f"{label}buffered", beat.width)
+    writes = {"write": clocked.enable, "write_at": write_at, "data": beat}
+    reads = {"read": clocked.enable, "read_at": read_at, "out": out}
+    circuit.instance(memory(ram, depth, beat.width), f"{label}lines", **writes, **reads)
+    return out

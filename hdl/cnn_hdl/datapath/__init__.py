@@ -9,7 +9,13 @@ from cnn_model.analysis.generation import is_single_sum
 from cnn_model.analysis.reach import reach
 from cnn_model.arithmetic.system import System
 
-__all__ = ["Datapath", "datapath_for"]
+__all__ = ["Datapath", "datapath_for", "summing_datapath"]
+
+
+def summing_datapath(system: System) -> Datapath:
+    """The general form, whose words are plain numbers."""
+    found = reach(system)
+    return SummingDatapath(system, found, factored_sums(system, found))
 
 
 def datapath_for(system: System, prefix: str, fuse: bool) -> Datapath:

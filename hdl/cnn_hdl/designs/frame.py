@@ -8,7 +8,8 @@ from cnn_hdl.chain.chain import Link
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.video import Streaming
 from cnn_hdl.frame.control import PLANNING_CLOCKS, control
-from cnn_hdl.frame.store import READ_CLOCKS, Store
+from cnn_hdl.frame.store import Store
+from cnn_hdl.frame.sweeps import READ_CLOCKS
 from cnn_hdl.frame.tally import tally
 from cnn_hdl.interface.buses import axi_lite
 from cnn_hdl.interface.manifest import FrameManifest, Tap

@@ -4,16 +4,24 @@ A pass writes each row back where it was read. On a torus the first rows are rea
 of the pass, so they alone have two banks, which take turns.
 """
 
+from typing import NamedTuple
+
 from myhdl import always, block
 
 from cnn_hdl.chain.layout import Layout, earlier
-from cnn_hdl.frame.sweeps import pass_sweep, send_sweep, write_sweep
+from cnn_hdl.frame.sweeps import READ_CLOCKS, pass_sweep, read_sweeps, results_due, write_sweep
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit, memory
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
-READ_CLOCKS = 4  # from the counters to the read register
+
+class _Banks(NamedTuple):
+    rows: int  # that have two
+    in_place: Word  # a pass is under way that reads one and writes the other
+    over: Word  # a pulse as a pass ends
 
 
 @block
@@ -53,29 +61,20 @@ class Store:
         self._parts = layout.lanes // port_lanes  # beats of the port in a word
         self.slots = layout.beats * self._parts  # beats of the port that fill a stored row
         self.planes = layout.stored_planes
-        self._banked = layout.beats * min(layout.halo[0], layout.height)  # words
-        self._circuit, self._clocked = circuit, _ = clocked_circuit()
+        self._circuit = circuit = clocked_circuit()[0]
         circuit.flags(
             "input", loading="", running="", sending="", load_valid="", counted="", room=""
         )
         circuit.not_("not_running", circuit["running"])
 
         written = self._write_registers()
-        write_word = write_sweep(circuit, layout, self._parts, READ_CLOCKS + chain_clocks)
-        read_word = self._read_sweeps(pack_clocks)
-        write_at, read_at = self._addresses(write_word, read_word)
-        circuit.section("The RAM.")
-        stored = circuit.vector("stored", written.width)
-        circuit.instance(
-            memory(f"{name}_ram", layout.words + self._banked, written.width),
-            "ram",
-            write=circuit["write_valid"],
-            write_at=write_at,
-            data=written,
-            read=HIGH,
-            read_at=read_at,
-            out=stored,
-        )
+        due = results_due(circuit, layout, READ_CLOCKS + chain_clocks)
+        write_word = write_sweep(circuit, layout, self._parts, *due)
+        pass_word = pass_sweep(circuit, layout)
+        read_word = read_sweeps(circuit, layout, pass_word, port_lanes, pack_clocks)
+        banks = _Banks(layout.halo[0], circuit["running"], circuit["counted"])
+        words = write_word, read_word
+        stored = _ram(circuit, f"{name}_ram", layout, banks, circuit["write_valid"], written, *words)
         self._read_registers(stored)
         self.module = circuit.finish(
             name, f"{name}: the picture, {layout.lanes} pixel(s) to a word."
@@ -97,51 +96,6 @@ class Store:
                 Clocked(circuit).drive(word, result)
         return Word.join(*(words[plane] for plane in reversed(self.planes)))
 
-    def _read_sweeps(self, pack_clocks: int) -> Word:
-        """The word to read. It also delays each control, to meet that word at the read register."""
-        circuit, clocked, layout = self._circuit, self._clocked, self._layout
-        running, plain = circuit["running"], Clocked(circuit)
-        pass_word = pass_sweep(circuit, layout)
-        port_beats = -(-layout.width // self._port_lanes)
-        send_word, first_part, send_ends = send_sweep(circuit, layout, self._parts, port_beats)
-
-        circuit.section("The controls follow each address through the RAM.")
-        reads = circuit.or_("reads", circuit["part_due"], running)
-        clocked.delay("read_moves", reads, READ_CLOCKS - 1)
-        fetches = circuit.or_("fetches", first_part, running)
-        self._fetched = plain.delay("fetched", fetches, READ_CLOCKS - 1)
-        starts = circuit.and_(
-            "pass_starts", running, plain.register("was_idle", circuit["not_running"])
-        )
-        circuit.output("read_restart", clocked.delay("restarts", starts, READ_CLOCKS - 1))
-        circuit.output("sent_valid", clocked.delay("sent", circuit["pixels_due"], READ_CLOCKS))
-        circuit.output("all_sent", clocked.delay("ended", send_ends, READ_CLOCKS + pack_clocks))
-        return plain.register("read_word", circuit.select("to_read", running, pass_word, send_word))
-
-    def _addresses(self, write_word: Word, read_word: Word) -> tuple[Word, Word]:
-        circuit, read_bank, write_bank = self._circuit, LOW, LOW
-        circuit.section("The addresses in the RAM.")
-        if self._banked:
-            circuit.section("The first rows have two banks. A pass reads one and writes the other.")
-            read_bank = circuit.net("bank", 1, "the one that holds the picture now")
-            pass_ends = circuit.and_("pass_ends", circuit["running"], circuit["counted"])
-            write_bank = circuit.xor("write_bank", read_bank, circuit["running"])
-            self._clocked.when(pass_ends).drive(read_bank, write_bank)
-        return self._in_bank("write", write_word, write_bank), self._in_bank(
-            "read", read_word, read_bank
-        )
-
-    def _in_bank(self, side: str, word: Word, bank: Word) -> Word:
-        """A clock later, the word's address. The second bank lies after the picture."""
-        circuit, words = self._circuit, self._layout.words
-        last = words + self._banked - 1
-        if self._banked:
-            single = circuit.at_least(f"{side}_has_one_bank", word, self._banked)
-            moves = circuit.and_(f"{side}_in_second", circuit.not_(f"{side}_has_two", single), bank)
-            second = weighted_sum(circuit, f"{side}_second", [(word, 1)], words, top=last)
-            word = circuit.select(f"{side}_address", moves, second, word)
-        return Clocked(circuit).register(f"{side}_at", word.at_most(last))
-
     def _read_registers(self, stored: Word) -> None:
         circuit, layout, fresh = self._circuit, self._layout, {}
         circuit.section("The read register feeds the stages, and shifts the result out in parts.")
@@ -152,7 +106,8 @@ class Store:
         part_bits = self._port_lanes * layout.planes[layout.result]
         for plane in layout.loaded_planes:
             word = circuit[f"read_{plane}"]
-            takes_word = self._fetched if plane == layout.result and self._parts > 1 else HIGH
+            shifts = plane == layout.result and self._parts > 1
+            takes_word = circuit["fetched"] if shifts else HIGH
             rest = (word >> part_bits).resized(word.width)
             circuit.place(
                 _read_register, word=word, takes_word=takes_word, fresh=fresh[plane], otherwise=rest
@@ -165,3 +120,77 @@ class Store:
                     _read_register, word=word, takes_word=starts, fresh=fresh[plane], otherwise=kept
                 )
         circuit.output("sent_pixels", circuit[f"read_{layout.result}"].resized(part_bits))
+
+
+def picture_memory(
+    name: str,
+    layout: Layout,
+    bits: int,
+    *,
+    port_lanes: int,
+    banked_rows: int,
+    is_loaded: bool,
+    is_sent: bool,
+) -> Module:
+    """A store for one picture, whose addresses come from sweeps that several memories share."""
+    circuit, _ = clocked_circuit()
+    width, part_bits = layout.lanes * bits, port_lanes * bits
+    circuit.flags("input", write="", read_moves="")
+    words = [circuit.input(port, layout.words - 1) for port in ("word_to_write", "word_to_read")]
+    result = circuit.vector("result", width, "what a pass writes", "input")
+    written = circuit.vector("write_register", width, port="output")
+    read = circuit.vector("read_register", width, port="output")
+    if is_loaded:
+        circuit.section("The write register takes a pass's result, or a load a part at a time.")
+        circuit.flags("input", running="", load_valid="")
+        shifted = Word.join(circuit.vector("load", part_bits, port="input"), written) >> part_bits
+        circuit.place(_write_register, word=written, result=result, with_next_part=shifted)
+    else:
+        Clocked(circuit).drive(written, result)
+    banks = _Banks(0, LOW, LOW)
+    if banked_rows:
+        banks = _Banks(banked_rows, circuit.input("changes_bank"), circuit.input("written"))
+    stored = _ram(circuit, f"{name}_ram", layout, banks, circuit["write"], written, *words)
+    circuit.section("The read register feeds the units, and shifts the result out in parts.")
+    takes_word = circuit.input("fetched") if is_sent and part_bits < width else HIGH
+    rest = (read >> part_bits).resized(width)
+    circuit.place(_read_register, word=read, takes_word=takes_word, fresh=stored, otherwise=rest)
+    return circuit.finish(name, f"{name}: a picture, in words of {layout.lanes} x {bits} bit(s).")
+
+
+def _ram(
+    circuit: Circuit,
+    name: str,
+    layout: Layout,
+    banks: _Banks,
+    write: Word,
+    data: Word,
+    write_word: Word,
+    read_word: Word,
+) -> Word:
+    """What is stored at `read_word`, two clocks later. `write` follows `write_word` by one."""
+    banked = layout.beats * min(banks.rows, layout.height)  # words
+    last, read_bank, write_bank = layout.words + banked - 1, LOW, LOW
+
+    def address(side: str, word: Word, bank: Word) -> Word:
+        """The second bank lies after the picture."""
+        if banked:
+            single = circuit.at_least(f"{side}_has_one_bank", word, banked)
+            moves = circuit.and_(f"{side}_in_second", circuit.not_(f"{side}_has_two", single), bank)
+            second = weighted_sum(circuit, f"{side}_second", [(word, 1)], layout.words, top=last)
+            word = circuit.select(f"{side}_address", moves, second, word)
+        return Clocked(circuit).register(f"{side}_at", word.at_most(last))
+
+    circuit.section("The addresses in the RAM.")
+    if banked:
+        circuit.section("The first rows have two banks. A pass reads one and writes the other.")
+        read_bank = circuit.net("bank", 1, "the one that holds the picture now")
+        pass_ends = circuit.and_("pass_ends", banks.in_place, banks.over)
+        write_bank = circuit.xor("write_bank", read_bank, banks.in_place)
+        Clocked(circuit, pass_ends, circuit["rst"]).drive(read_bank, write_bank)
+    writes = {"write": write, "write_at": address("write", write_word, write_bank), "data": data}
+    reads = {"read": HIGH, "read_at": address("read", read_word, read_bank)}
+    circuit.section("The RAM.")
+    stored = circuit.vector("stored", data.width)
+    circuit.instance(memory(name, last + 1, data.width), "ram", out=stored, **writes, **reads)
+    return stored

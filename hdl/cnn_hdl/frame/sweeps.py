@@ -9,6 +9,8 @@ from cnn_hdl.logic.clocked import Clocked, Counter
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.word import LOW, Word
 
+READ_CLOCKS = 4  # from the counters to the read register
+
 
 @block
 def _writes(m: Pins) -> Process:
@@ -62,18 +64,21 @@ def _past_the_end(m: Pins) -> Process:
     return logic
 
 
-def write_sweep(circuit: Circuit, layout: Layout, parts: int, round_trip: int) -> Word:
-    """The address for each word that is loaded in `parts`, or that comes back from the stages."""
+def results_due(circuit: Circuit, layout: Layout, round_trip: int) -> tuple[Word, Word]:
+    """Whether a pass's results have begun to come, and whether this one is of the halo."""
     circuit.section("A pass's results come back after the stages' delay, with a torus's halo.")
     rows, beats = layout.halo
     in_pass = Clocked(circuit, reset=circuit["not_running"])
     wait = Counter(in_pass, "wait_count", round_trip + rows * layout.line_beats + beats)
     came = in_pass.sticky("results_came", wait.last)
-    in_halo = LOW
-    if beats:
-        column = Counter(in_pass.when(came), "result_column", layout.line_beats)
-        in_halo = _past(in_pass, "in_halo", column, layout.beats)
+    if not beats:
+        return came, LOW
+    column = Counter(in_pass.when(came), "result_column", layout.line_beats)
+    return came, _past(in_pass, "in_halo", column, layout.beats)
 
+
+def write_sweep(circuit: Circuit, layout: Layout, parts: int, came: Word, in_halo: Word) -> Word:
+    """The address for each word that is loaded in `parts`, or that comes back from the stages."""
     circuit.section("A load or a pass writes every word once, in order.")
     circuit.flags(not_writing="", result_valid="", word_ready="", all_written="")
     circuit.flags(
@@ -88,7 +93,7 @@ def write_sweep(circuit: Circuit, layout: Layout, parts: int, round_trip: int) -
     word = Counter(counting, "write_word", layout.words)
     column = Counter(counting, "write_column", layout.beats)
     places = {"last_part": part.last, "last_word": word.last, "last_column": column.last}
-    circuit.place(_writes, in_halo=in_halo, **places)
+    circuit.place(_writes, results_came=came, in_halo=in_halo, **places)
     return word.value
 
 
@@ -108,7 +113,26 @@ def pass_sweep(circuit: Circuit, layout: Layout) -> Word:
     return weighted_sum(circuit, "pass_word", [(row.value, 1), (column.value, 1)])
 
 
-def send_sweep(
+def read_sweeps(
+    circuit: Circuit, layout: Layout, pass_word: Word, port_lanes: int, pack_clocks: int
+) -> Word:
+    """The word to read. It also delays each control, to meet that word at the read register."""
+    running, plain, clocked = circuit["running"], Clocked(circuit), Clocked(circuit, reset=circuit["rst"])
+    parts, port_beats = layout.lanes // port_lanes, -(-layout.width // port_lanes)
+    send_word, first_part, send_ends = _send_sweep(circuit, layout, parts, port_beats)
+
+    circuit.section("The controls follow each address through the RAM.")
+    reads = circuit.or_("reads", circuit["part_due"], running)
+    clocked.delay("read_moves", reads, READ_CLOCKS - 1)
+    plain.delay("fetched", circuit.or_("fetches", first_part, running), READ_CLOCKS - 1)
+    starts = circuit.and_("pass_starts", running, plain.register("was_idle", circuit["not_running"]))
+    circuit.output("read_restart", clocked.delay("restarts", starts, READ_CLOCKS - 1))
+    circuit.output("sent_valid", clocked.delay("sent", circuit["pixels_due"], READ_CLOCKS))
+    circuit.output("all_sent", clocked.delay("ended", send_ends, READ_CLOCKS + pack_clocks))
+    return plain.register("read_word", circuit.select("to_read", running, pass_word, send_word))
+
+
+def _send_sweep(
     circuit: Circuit, layout: Layout, parts: int, port_beats: int
 ) -> tuple[Word, Word, Word]:
     """The address, whether this part is its word's first, and a pulse with the last of all."""

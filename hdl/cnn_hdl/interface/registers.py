@@ -23,6 +23,22 @@ _CONDITIONS = {
 RUN, UNTIL_SETTLED, SEND, STOP, RESUME, PRESET = (1 << bit for bit in range(len(_COMMANDS)))
 BUSY, SETTLED, ERROR = (1 << bit for bit in range(len(_CONDITIONS)))
 
+_PROGRAM_COMMANDS = {
+    "run": "run the program",
+    "acknowledge": "lower done and irq",
+    "send": "send the result",
+    "stop": "stop the run, or give up the load",
+}
+_PROGRAM_CONDITIONS = {
+    "busy": _CONDITIONS["busy"],
+    "gave_up": "the last run ended at a loop or a call that reached LIMIT",
+    "error": _CONDITIONS["error"],
+    "done": "a run has ended; irq shows this too",
+    "stopped": "the last run was stopped before its end",
+}
+ACKNOWLEDGE, GAVE_UP, DONE, STOPPED = 1 << 1, 1 << 1, 1 << 3, 1 << 4
+STATEMENT_BITS = DATA_BITS // 2
+
 
 class Register(NamedTuple):
     """Each of its flags, or else the register itself, is a port of the hardware by that name."""
@@ -33,6 +49,8 @@ class Register(NamedTuple):
     flags: tuple[tuple[str, str], ...] = ()  # each one's name and meaning, from bit 0 up
     bits: int = DATA_BITS
     constant: int | None = None
+    reset: int = 0  # of one that is written
+    upper_half: tuple[str, str] | None = None  # a number beside the flags: its name and meaning
 
 
 class RegisterMap:
@@ -47,9 +65,11 @@ class RegisterMap:
             bits = [
                 f"bit {bit} {flag}: {meaning}" for bit, (flag, meaning) in enumerate(each.flags)
             ]
+            if each.upper_half:
+                bits.append("bits 31:16 {}: {}".format(*each.upper_half))
             first, *others = bits or [each.meaning]
             address = f"0x{self.addresses[each.name]:02x}"
-            rows.append((address, each.name, each.access, str(each.constant or 0), first))
+            rows.append((address, each.name, each.access, str(each.constant or each.reset), first))
             rows += [("", "", "", "", line) for line in others]
         return table_text(rows, gap="  ")
 
@@ -68,6 +88,21 @@ def frame_registers(width: int, height: int, unit: str) -> RegisterMap:
                 "the cells above 0, when not busy",
                 bits=width_of(width * height),
             ),
+            Register("CLOCKS", "read", "how long the last run took"),
+            Register("WIDTH", "read", constant=width),
+            Register("HEIGHT", "read", constant=height),
+        ]
+    )
+
+
+def program_registers(width: int, height: int, limit: int, identity: int) -> RegisterMap:
+    statement = "statement", "the one that is running, or at which the run ended early; else 0"
+    return RegisterMap(
+        [
+            Register("CONTROL", "write", flags=tuple(_PROGRAM_COMMANDS.items())),
+            Register("STATUS", "read", flags=tuple(_PROGRAM_CONDITIONS.items()), upper_half=statement),
+            Register("LIMIT", "both", "the most rounds of a while loop, or of a call that settles", reset=limit),
+            Register("ID", "read", "a hash of the program, its size and its format", constant=identity),
             Register("CLOCKS", "read", "how long the last run took"),
             Register("WIDTH", "read", constant=width),
             Register("HEIGHT", "read", constant=height),

@@ -1,0 +1,118 @@
+"""The system for one call, made as small as what is known of its pictures allows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cnn_model.analysis.generation import binary_table
+from cnn_model.analysis.reach import reach
+from cnn_model.analysis.settling import settling
+from cnn_model.arithmetic import reference
+from cnn_model.arithmetic.system import Input, Plane, Read, System, Term, Update
+from cnn_model.fixed import Codes, Format, quantise
+from cnn_model.programs.running import system_for
+from cnn_model.programs.statements import RESULT, Call
+
+
+class Specialised(NamedTuple):
+    system: System
+    steps: int | None  # no more than are needed, or None until it settles
+    binary: bool  # whether its result is
+
+
+def specialise(call: Call, turns: int, format: Format, binary: Mapping[str, bool]) -> Specialised:
+    """`binary` says which of the pictures that the call reads are."""
+
+    def narrowed(taken: Input) -> Input:
+        operand = call.arguments[taken.name]
+        return Input(taken.name, taken.binary or (isinstance(operand, str) and binary[operand]))
+
+    def start_of(start: Input | int) -> Input | int:
+        if isinstance(start, int):
+            return start
+        if isinstance(operand := call.arguments[start.name], str):
+            return narrowed(start)
+        code = quantise(operand, format.signal_frac)
+        return (format.one if code > 0 else -format.one) if start.binary else code
+
+    system = system_for(call, turns, format)
+    system = replace(
+        system,
+        name="",  # so that equal systems share their hardware
+        planes=tuple(Plane(name, start_of(start)) for name, start in system.planes),
+        inputs=tuple(map(narrowed, system.inputs)),
+        boundary=system.boundary if system.radius else "zero-flux",  # which costs no logic
+    )
+    return _shortened(system, call.steps)
+
+
+def copying(format: Format, binary: bool) -> System:
+    """y becomes u, so a step changes y just if the two differed."""
+    return _pointwise(format, Input("second", binary), binary, "saturate", bias=0)
+
+
+def looking_for_any(format: Format) -> System:
+    """y starts at -1, so a step changes it just if some cell of u is above 0."""
+    return _pointwise(format, -format.one, True, "sign", bias=-1)
+
+
+def _pointwise(format: Format, start: Input | int, binary: bool, output: str, bias: int) -> System:
+    u, weight = Input("input", binary), 1 << format.weight_frac
+    return System(
+        name="",
+        planes=(Plane("y", start), Plane("u", u)),
+        updates=(Update("y", bias, (Term(Read("u"), weight),), 0, output, format),),
+        result="y",
+        inputs=(u,),
+        boundary="zero-flux",
+        format=format,
+        steps_per_generation=1,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _shortened(system: System, steps: int | None) -> Specialised:
+    known = settling(system)
+    if known is not None and (steps is None or steps >= known.steps):
+        steps, ends = known.steps, known.codes
+    else:
+        ends = None
+    if steps in (0, 1) and not (steps and system.updates[0].where):
+        system, steps = _feed_forward(system, steps), 1
+    if ends is None:
+        ends = _results(system, steps)
+    return Specialised(system, steps, bool(np.all(np.abs(ends) == system.format.one)))
+
+
+def _feed_forward(system: System, steps: int) -> System:
+    """For no step or one. The layers are then only read, and a constant start needs no storage."""
+    format = system.format
+    update = system.updates[system.updated.index(system.result)]
+    if steps == 0:
+        start = Term(Read(system.result), 1 << format.weight_frac)
+        update = Update(RESULT, 0, (start,), 0, "saturate", format)
+    forward = replace(
+        system,
+        planes=(Plane(RESULT, -format.one), *system.planes),
+        updates=(replace(update, plane=RESULT, layer=None),),
+        result=RESULT,
+        steps_per_generation=1,
+    )
+    return forward if forward.radius else replace(forward, boundary="zero-flux")
+
+
+def _results(system: System, steps: int | None) -> Codes:
+    """All that the result can hold after that many steps, which are 1 or more."""
+    update, found = system.updates[system.updated.index(system.result)], reach(system)
+    length, one = system.steps_per_generation, system.format.one
+    starts_binary = np.all(np.abs(system.codes_of(system.start_of(system.result))) == one)
+    if length > 1 and starts_binary and (steps or 0) % length == 0:
+        if (binary_table(system) >= 0).all():
+            return np.array([-one, one])
+    sums = found.sums[system.result]
+    if sums is None or update.where is not None:
+        return found.values[system.result]
+    return reference.output(update, sums)
