@@ -7,12 +7,13 @@ from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
 from cnn_model.files import check_writable, draw_board, read_board, write_animation, write_board
 from cnn_model.language.template import Template
 from cnn_model.network import Network, Run
+from cnn_model.programs.catalogue import load_program
+from cnn_model.programs.files import save_template
 from cnn_model.programs.program import Program
 from cnn_model.random_boards import random_board
 from cnn_model.running.trace import Trace
 from cnn_model.studies import Study, study
-from cnn_model.templates.catalogue import load_template, template_names
-from cnn_model.templates.toml_writer import save_template
+from cnn_model.templates.catalogue import load_template, program_names, template_names
 
 __all__ = [
     "Board",
@@ -31,7 +32,9 @@ __all__ = [
     "check_formats",
     "check_writable",
     "draw_board",
+    "load_program",
     "load_template",
+    "program_names",
     "random_board",
     "read_board",
     "save_template",

@@ -27,6 +27,11 @@ def check_instance(value: object, kind: type) -> None:
     """For a Template, a Network or a Design, which are easily given for one another."""
     if not isinstance(value, kind):
         name = kind.__name__
+        if type(value).__name__ == "Program":  # which this layer cannot import
+            raise InputError(
+                f"a {name} is needed, but this is a Program, which runs as it is: "
+                "program.run(board). load_program(name, signal_frac=F) changes its settings"
+            )
         raise wrong(value, f"the {name.lower()}", f"a {name}, such as {_SOURCES[name]}")
 
 

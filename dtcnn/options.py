@@ -13,6 +13,7 @@ from cnn_model import (
     Board,
     InputError,
     Network,
+    Program,
     Template,
     check,
     load_template,
@@ -25,9 +26,14 @@ from cnn_model.fixed import ROUNDINGS, WEIGHT_ROUNDINGS
 from cnn_model.language.changes import starting_from, taking
 from cnn_model.language.values import OUTPUTS
 from cnn_model.network import system_of
+from cnn_model.programs.catalogue import changed
+from cnn_model.programs.files import parse_program
+from cnn_model.programs.program import networks_with_rules
 from cnn_model.random_boards import RNGS
 from cnn_model.running.start import CALLED, MISSING, Pictures
 from cnn_model.templates.places import place_of_map
+from cnn_model.templates.toml_reader import IsProgram
+from dtcnn.program_flags import named_values, refuse_template_flags
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -105,11 +111,54 @@ class NetworkFlags:
     initial: str | None = None
     bias_map: str | None = None
     mask: str | None = None
+    parameters: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+
+    def subject(self, board: Board | None = None, *, force: bool = True) -> Network | Program:
+        """A flag overrides the pattern file, which overrides the template or the program."""
+        try:
+            return self._network(board, force)
+        except IsProgram as found:
+            text, path = found.text, found.path
+        return self._program(parse_program(text, path), board, force)
 
     def network(self, board: Board | None = None, *, force: bool = True) -> Network:
-        """A flag overrides the pattern file, which overrides the template."""
+        """For a command that cannot take a program."""
+        try:
+            return self._network(board, force)
+        except IsProgram:
+            raise InputError(
+                f"{self.template} is a program, and this command works on one template; give it "
+                f"one of those that `dtcnn show {self.template}` names"
+            ) from None
+
+    def _program(self, program: Program, board: Board | None, force: bool) -> Program:
+        refuse_template_flags(program.name, vars(self))
+        from_file = board.boundary if board else None
+        program = changed(
+            program,
+            parameters=named_values(self.parameters, "--set", "NAME=VALUE"),
+            boundary=from_file if self.boundary is None else self.boundary,
+            signal_frac=self.signal_frac,
+            weight_frac=self.weight_frac,
+            rounding=self.rounding,
+            weight_rounding=self.weight_rounding,
+        )
+        for network in () if force else networks_with_rules(program):
+            _require_rule(network)
+        return program
+
+    def _network(self, board: Board | None, force: bool) -> Network:
         from_file = board.boundary if board else None
         template = self._template(board)
+        for flag, given, mend in (
+            ("--set", self.parameters, "change its z with --bias"),
+            ("--input", self.inputs, "give it pictures with --initial, --bias-map and --mask"),
+        ):
+            if given:
+                raise InputError(
+                    f"{flag} suits only a program, and {template.name!r} is a template; {mend}"
+                )
         for start in self.start:
             layer, _, value = start.rpartition("=")
             template = starting_from(template, {layer: value} if layer else value)
@@ -128,12 +177,7 @@ class NetworkFlags:
             layer=self.layer,
         )
         if not force and network.template.rule is not None:
-            verdict = check(network)
-            if verdict.counter_example is not None:
-                raise InputError(
-                    f"at {network.format}, {network.template.name} {verdict.summary}. See "
-                    "`dtcnn check --search` for formats that work, or add --force"
-                )
+            _require_rule(network)
         return network
 
     def _template(self, board: Board | None) -> Template:
@@ -152,6 +196,15 @@ class NetworkFlags:
             if vars(self).get(option) is None:  # a flag for the setting silences its warning
                 warnings.warn(message, stacklevel=1)
         return template
+
+
+def _require_rule(network: Network) -> None:
+    verdict = check(network)
+    if verdict.counter_example is not None:
+        raise InputError(
+            f"at {network.format}, {network.template.name} {verdict.summary}. See "
+            "`dtcnn check --search` for formats that work, or add --force"
+        )
 
 
 _arithmetic_flags = (
@@ -210,6 +263,20 @@ network_flags = group(
     click.option("--initial", metavar="FILE", help="Start y from this second picture."),
     click.option("--bias-map", metavar="FILE", help="Add this picture to each cell's sum."),
     click.option("--mask", metavar="FILE", help="Change only the cells that are black in this."),
+    click.option(
+        "--set",
+        "parameters",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="Change a parameter of a program. Repeat it for more.",
+    ),
+    click.option(
+        "--input",
+        "inputs",
+        metavar="NAME=FILE",
+        multiple=True,
+        help="A further picture that a program takes. Repeat it for more.",
+    ),
 )
 # For a command that sets the boundary and the pictures itself.
 template_flags = group(
@@ -251,6 +318,12 @@ class PictureFlags:
                 _check_map(key, maps[key], board, flags, network)
         initial = None if second is None else read_board(second, size=self.size, at=self.at)
         return Pictures(board, initial, **maps)
+
+    def further_inputs(self, flags: NetworkFlags, board: Board | None) -> dict[str, Board]:
+        """A program's pictures after the first. A pattern is placed as INPUT is."""
+        size = board.size if board else self.size
+        files = named_values(flags.inputs, "--input", "NAME=FILE")
+        return {name: read_map(path, size, self.at) for name, path in files.items()}
 
 
 def _check_map(

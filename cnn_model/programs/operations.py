@@ -18,7 +18,7 @@ AND = _logic("and", initial="second", A=[[1]], B=[[1]], z=-1)
 OR = _logic("or", initial="second", A=[[1]], B=[[1]], z=1)
 XOR = _logic("xor", initial="second", B=[["differ"]], functions={"differ": _DIFFER})
 NOT = _logic("not", initial=-1, B=[[-1]])
-COPY = Template(name="copy", initial=-1, B=[[1]], steps=1)
+COPY = Template(name="copy", initial=Fraction(-1), B=(((Fraction(1),),),), steps=1)
 
 
 def comparison(above: bool, number: Fraction, weight_frac: int) -> Template:

@@ -3,7 +3,7 @@
 import keyword
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,11 +15,13 @@ from cnn_model.fixed import Codes, Format, bounded
 from cnn_model.language.keys import FieldError, blame, suggestion
 from cnn_model.language.template import Template, default_format
 from cnn_model.language.values import Boundary, one_of, parse_boundary, parse_text
+from cnn_model.network import Network
 from cnn_model.programs.parsing import Context, TextError, names_called, parse, syntax_tree
 from cnn_model.programs.running import Endless, Execution
-from cnn_model.programs.statements import RESULT, TEMPORARY, Block, Statement
+from cnn_model.programs.statements import RESULT, TEMPORARY, Block, Statement, calls_in
 from cnn_model.running.start import Picture, as_taken
 from cnn_model.templates.catalogue import load_template, template_names
+from cnn_model.templates.toml_reader import template_from
 
 MAX_INPUTS = 8
 
@@ -44,7 +46,7 @@ class Program:
     """The fields are the keys of a program's file, but `text` is the key `program`.
 
     `boundary` replaces that of every template, unless a call gives its own. The word lengths
-    default to the largest that the templates ask for.
+    default to the largest that the templates ask for. A template may be a dict of its keys.
     """
 
     text: str
@@ -116,7 +118,7 @@ class Program:
         checks = {
             "inputs": lambda kind, name: one_of(kind, f"the input {name}", ("binary", "grey")),
             "parameters": lambda value, name: bounded(value, f"the parameter {name}"),
-            "templates": lambda template, _: _as_template(template),
+            "templates": _as_template,
         }
         for key, check in checks.items():
             self._set(key, _named_values(getattr(self, key), key, check))
@@ -156,7 +158,7 @@ def _named_values(table: object, key: str, check: Any) -> dict[str, Any]:
         raise FieldError((key,), f"{key} must be a table of names, such as {{ name = ... }}")
     checked = {}
     for given, value in table.items():
-        with blame(key, given):
+        with _within(key, given):
             name = str(given).replace("-", "_") if key == "templates" else given
             usable = isinstance(name, str) and name.isascii() and name.isidentifier()
             if not usable or keyword.iskeyword(name) or name in checked:
@@ -165,7 +167,18 @@ def _named_values(table: object, key: str, check: Any) -> dict[str, Any]:
     return checked
 
 
-def _as_template(value: Any) -> Template:
+@contextmanager
+def _within(*where: str) -> Iterator[None]:
+    """As `blame`, but a fault that knows its key keeps it."""
+    try:
+        yield
+    except InputError as error:
+        raise FieldError((*where, *getattr(error, "where", ())), str(error)) from None
+
+
+def _as_template(value: Any, name: str) -> Template:
+    if isinstance(value, Mapping):
+        return template_from(dict(value), name)
     check_instance(value, Template)
     return value
 
@@ -179,6 +192,12 @@ def block_of(program: Program) -> Block:
 
 def inputs_of(program: Program) -> tuple[Input, ...]:
     return tuple(Input(name, kind == "binary") for name, kind in program.inputs.items())
+
+
+def networks_with_rules(program: Program) -> list[Network]:
+    """Each template that claims a rule, as the program calls it."""
+    templates = dict.fromkeys(call.template for call in calls_in(program._block))
+    return [Network(each, **asdict(program.format)) for each in templates if each.rule]
 
 
 def line_in_file(program: Program, line: int) -> int:

@@ -17,17 +17,53 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# The pieces of a string: a line's end, an escape, or a run of other characters.
+_LITERAL = re.compile(r"\r?\n|[^\r\n]+")
+_ESCAPED = re.compile(r"\r?\n|\\(?:[ \t\r\n]+|x\w{2}|u\w{4}|U\w{8}|.)|[^\\\r\n]+")
 
 
 def line_of(path: KeyPath, text: str) -> int:
     """The line in valid TOML where `path` starts, or failing that its nearest parent."""
+    return text.count("\n", 0, _offset_of(path, text)) + 1
+
+
+def lines_of_string(path: KeyPath, text: str) -> tuple[int, ...]:
+    """For each line of the string at `path`, the document's line with its first visible character.
+
+    They differ by more than a constant, as an escape can make a line's end, or hide one.
+    """
+    token = _TOKEN.match(text, _offset_of(path, text))
+    assert token is not None
+    line, written = line_of(path, text), token[0]
+    quotes = 3 if written[:3] in ('"""', "'''") else 1
+    pieces = _ESCAPED if written[0] == '"' else _LITERAL
+    lines, is_blank, last = [line], True, ""
+    for piece in pieces.finditer(written, quotes, len(written) - quotes):
+        value = piece[0]
+        if piece.start() == quotes and value in ("\n", "\r\n"):
+            value = ""  # TOML drops a line's end that follows the opening quotes
+        elif value[0] == "\\" and pieces is _ESCAPED:
+            value = tomllib.loads(f'key = """{value}"""')["key"]
+        if is_blank:
+            lines[-1] = line
+        line += piece[0].count("\n")
+        if value in ("\n", "\r\n", "\r") and last + value != "\r\n":
+            lines.append(line)
+            is_blank = True
+        elif value.strip():
+            is_blank = False
+        last = value or last
+    return tuple(lines)
+
+
+def _offset_of(path: KeyPath, text: str) -> int:
     depth, offset = 0, 0
     for found, found_at in _Scanner(text).document():
         while depth < len(path) and found[: depth + 1] == path[: depth + 1]:
             depth, offset = depth + 1, found_at
         if depth == len(path):
             break
-    return text.count("\n", 0, offset) + 1
+    return offset
 
 
 class _Scanner:

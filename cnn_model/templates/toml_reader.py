@@ -26,14 +26,24 @@ _SYNTAX_MENDS = {
 }
 
 
+class IsProgram(InputError):
+    """A program where a template is due. It keeps the file's text, as a pipe gives it only once."""
+
+    def __init__(self, message: str, text: str = "", path: Path = Path()) -> None:
+        super().__init__(message)
+        self.text, self.path = text, path
+
+
 def read_template(path: Path) -> Template:
-    return parse_template(_read_text(path), path)
+    return parse_template(read_text(path, "template"), path)
 
 
 def parse_template(text: str, path: Path) -> Template:
-    document = _parse_toml(text, path)
+    document = parse_toml(text, path)
+    if "program" in document:
+        raise IsProgram(f"{path} is a program, not a template; use load_program", text, path)
     try:
-        return _template(document, default_name=path.stem)
+        return template_from(document, default_name=path.stem)
     except FieldError as error:
         raise InputError(f"{path}:{line_of(error.where, text)}: {error}") from None
 
@@ -45,19 +55,19 @@ class _Written(Decimal):
         return str(self)
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path, kind: str) -> str:
     try:
         with path.open("rb") as file:
             return read_source(file, str(path)).text
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the template's path") from None
+        raise InputError(f"{path}: {error.strerror}; check the {kind}'s path") from None
     except InputError:  # its mends are meant for patterns
         raise InputError(
-            f"{path}: this is binary data, or text past the limit of 256 MiB; give a TOML template"
+            f"{path}: this is binary data, or text past the limit of 256 MiB; give a TOML {kind}"
         ) from None
 
 
-def _parse_toml(text: str, path: Path) -> dict[str, Any]:
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(text, parse_float=_Written)
         repr(document)  # fails now, not in a later message, on a huge hexadecimal number
@@ -84,17 +94,26 @@ def _explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
     return f"{line}: not valid TOML ({cause}); {mend}"
 
 
-def _template(document: dict[str, Any], default_name: str) -> Template:
-    if not document:
-        raise FieldError((), "the template is empty; give it at least A, B or z")
-    # Before the keys, since a later format may have keys that this one lacks.
+def take_format(document: dict[str, Any], kind: str) -> None:
+    """Call it before checking the keys, since a later format may have keys that this one lacks."""
     with blame("format"):
         version = whole(document.pop("format", LATEST_FORMAT), "format", 1)
         if version > LATEST_FORMAT:
             raise InputError(
-                f"the template has format {version}, but this dtcnn reads only up to format "
+                f"the {kind} has format {version}, but this dtcnn reads only up to format "
                 f"{LATEST_FORMAT}; upgrade dtcnn"
             )
+
+
+def template_from(document: dict[str, Any], default_name: str) -> Template:
+    if not document:
+        raise FieldError((), "the template is empty; give it at least A, B or z")
+    take_format(document, "template")
+    if "templates" in document:
+        raise FieldError(
+            ("templates",),
+            'only a program has templates; put program = """...""" above the first [table]',
+        )
     check_keys(document, (), TEMPLATE_KEYS)
     for key in SUM_KEYS if document.get("layers") else ():
         if key in document:  # even as zero, which a Template cannot tell from its default

@@ -6,33 +6,24 @@ from fractions import Fraction
 
 import tomli_w
 
-from cnn_model.arguments import as_path, check_instance
-from cnn_model.errors import InputError
 from cnn_model.fixed import decimal_text
 from cnn_model.language.functions import Function, Piece, Points
 from cnn_model.language.layers import INHERITED_KEYS, Layer
 from cnn_model.language.template import Template, file_format, layers_of
 from cnn_model.language.values import ZERO, Entry, Matrix, boundary_text
-from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.columns import aligned
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")  # a file name's undecodable byte; TOML cannot hold it
 
 
-def save_template(path: PathLike, template: Template) -> None:
-    """Write a .toml file that `load_template` reads."""
-    check_instance(template, Template)
-    if as_path(path, "the file's name").suffix.lower() != ".toml":
-        raise InputError(f"{path}: a template's name must end in .toml")
-    with replacing(path) as scratch:
-        scratch.write_bytes(template_toml(template).encode())
+def template_toml(template: Template, table: str = "") -> str:
+    """A whole file, or with `table`, that table of a larger one.
 
-
-def template_toml(template: Template) -> str:
-    """A fraction that has no decimal form, which only Python can give, gets 20 places."""
+    A fraction that has no decimal form, which only Python can give, gets 20 places.
+    """
     boundary = template.boundary
     settings: dict[str, Fraction | int | str | None] = {
-        "format": file_format(template),
+        "format": None if table else file_format(template),
         "name": template.name,
         "description": template.description or None,
         "input": template.input,
@@ -49,10 +40,13 @@ def template_toml(template: Template) -> str:
         "result": template.result,
     }
     blocks = [
-        [f"{key} = {_value(value)}" for key, value in settings.items() if value is not None],
+        [f"{key} = {toml_value(value)}" for key, value in settings.items() if value is not None],
         *(list(_layer(template, layer)) for layer in layers_of(template).values()),
         *(list(_function(name, function)) for name, function in template.functions.items()),
     ]
+    if table:
+        blocks = [[re.sub(r"^\[", f"[{table}.", first), *rest] for first, *rest in blocks]
+        blocks[0].insert(0, f"[{table}]")
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
@@ -61,6 +55,13 @@ def quoted(text: str) -> str:
     text = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
     string = tomli_w.dumps({"key": text}).removeprefix("key = ").removesuffix("\n")
     return "".join(map(_visible, string))
+
+
+def multiline(text: str) -> str:
+    """As `quoted`, but with the text's own lines."""
+    lines = (quoted(line)[1:-1] for line in text.split("\n"))
+    body = re.sub(r'(?<!\\)\\"(?!\\"|\Z)', '"', "\n".join(lines))  # a lone quote needs no escape
+    return f'"""\n{body}"""'
 
 
 def _visible(character: str) -> str:
@@ -73,7 +74,7 @@ def _visible(character: str) -> str:
     return f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}"
 
 
-def _value(value: Fraction | int | str) -> str:
+def toml_value(value: Fraction | int | str) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return quoted(value) if isinstance(value, str) else decimal_text(Fraction(value))
@@ -84,17 +85,17 @@ def _layer(template: Template, layer: Layer) -> Iterator[str]:
         yield f"[layers.{layer.name}]"
     for key in INHERITED_KEYS:
         if getattr(layer, key) != getattr(template, key):
-            yield f"{key} = {_value(getattr(layer, key))}"
+            yield f"{key} = {toml_value(getattr(layer, key))}"
     for key, _, matrix in layer.couplings:
         if matrix != ZERO or key not in ("A", "B"):
             yield _matrix(key, matrix)
-    yield f"z = {_value(layer.z)}"
+    yield f"z = {toml_value(layer.z)}"
     if layer.bias_map:
-        yield f"bias_map = {_value(layer.bias_map)}"
+        yield f"bias_map = {toml_value(layer.bias_map)}"
 
 
 def _entry(entry: Entry) -> str:
-    parts = [_value(part) for part in entry] or ["0"]
+    parts = [toml_value(part) for part in entry] or ["0"]
     return parts[0] if len(parts) == 1 else f"[{', '.join(parts)}]"
 
 
@@ -110,16 +111,16 @@ def _function(name: str, function: Function) -> Iterator[str]:
     if function.times_argument:
         yield "times_argument = true"
     if isinstance(function, Points):
-        points = (f"[{_value(x)}, {_value(y)}]" for x, y in function.points)
+        points = (f"[{toml_value(x)}, {toml_value(y)}]" for x, y in function.points)
         yield f"points = [{', '.join(points)}]"
     else:
         yield "pieces = ["
         yield from (f"  {{ {_piece(piece)} }}," for piece in function.pieces)
         yield "]"
-        yield f"otherwise = {_value(function.otherwise)}"
+        yield f"otherwise = {toml_value(function.otherwise)}"
 
 
 def _piece(piece: Piece) -> str:
     ends = {"at": piece.low} if piece.low == piece.high else {"from": piece.low, "to": piece.high}
     keys = {**ends, "value": piece.value}
-    return ", ".join(f"{key} = {_value(n)}" for key, n in keys.items() if n is not None)
+    return ", ".join(f"{key} = {toml_value(n)}" for key, n in keys.items() if n is not None)
