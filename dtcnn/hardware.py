@@ -1,12 +1,14 @@
 """The flags that choose the hardware."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
 
-from cnn_model import InputError, Network
+from cnn_model import InputError, Network, Program, load_program
+from cnn_model.analysis.settling import settling
 from cnn_model.errors import warn
 from cnn_model.network import settling_length, system_of
 from cnn_model.running.start import Pictures
@@ -17,18 +19,19 @@ if TYPE_CHECKING:
     from cnn_hdl.interface.manifest import Manifest
 
 _VIDEO_FLAGS = ("stages", "lanes", "pixels")
+_PIXELS_IN_A_BYTE = 8
 
 
 @dataclass(frozen=True)
 class Flags:
-    arch: str
+    arch: str | None
     fuse: bool
     stages: int | None
     lanes: int | None
     pixels: str | None
     name: str | None = None
 
-    def design(self, network: Network, size: Size, steps: int | None = None) -> "Design":
+    def design(self, subject: Network | Program, size: Size, steps: int | None = None) -> "Design":
         """`steps` is the length of the run, which is a stream's number of stages by default."""
         from cnn_hdl import Array, Frame, Stream
 
@@ -39,49 +42,83 @@ class Flags:
             "name": self.name,
         }
         given = {key: vars(self)[key] for key in _VIDEO_FLAGS if vars(self)[key] is not None}
-        if self.arch == "array":
-            if given:
+        arch = self.architecture_for(subject)
+        if arch == "array":
+            if given and isinstance(subject, Network):
                 raise InputError(f"--{next(iter(given))} needs --arch stream or --arch frame")
-            return Array(network, **shared)
-        if self.arch == "frame":
-            return Frame(network, **shared, **given)
-        per_generation = network.template.steps_per_generation
-        if steps is None:
-            steps = network.template.steps or per_generation
-            if self.stages is None:
-                _warn_if_unsettled(network)
-        stages = (steps + per_generation - 1) // per_generation if self.fuse else steps
-        given.setdefault("stages", stages)
-        return Stream(network, **shared, **given)
+            return Array(subject, **shared)  # type: ignore[arg-type]  # it refuses a program
+        if self.pixels == "bit":
+            given.setdefault("lanes", _PIXELS_IN_A_BYTE)
+        if arch == "frame":
+            return Frame(subject, **shared, **given)
+        if isinstance(subject, Network) and self.stages is None:
+            per_generation = subject.template.steps_per_generation
+            steps = _own_length(subject) if steps is None else steps
+            given["stages"] = -(-steps // per_generation) if self.fuse else steps
+        return Stream(subject, **shared, **given)
 
-    def design_to_run(self, network: Network, pictures: Pictures, steps: int | None) -> "Design":
-        """A stream of no given length gets as many stages as the picture needs to settle."""
-        if steps is None and self.arch == "stream" and self.stages is None:
-            steps = settling_length(network, pictures)
-        return self.design(network, pictures.boards()["input"].size, steps)
+    def architecture_for(self, subject: Network | Program) -> str:
+        from cnn_hdl.designs.program_stream import can_be_a_stream
+
+        if self.arch is not None or isinstance(subject, Network):
+            return self.arch or "array"
+        return "stream" if can_be_a_stream(subject) else "frame"
+
+    def design_to_run(self, subject: Network | Program, pictures: Pictures, steps: int | None) -> "Design":
+        """A stream of no known length gets as many stages as the picture needs to settle."""
+        is_open = steps is None and self.arch == "stream" and self.stages is None
+        if is_open and isinstance(subject, Network) and settling(system_of(subject)) is None:
+            steps = settling_length(subject, pictures)
+        return self.design(subject, pictures.boards()["input"].size, steps)
 
     def like(self, manifest: "Manifest") -> "Flags":
         """These flags, with the values from an existing design's manifest where none was given."""
-        arch = manifest.architecture if self.arch == "array" else self.arch
+        from cnn_hdl.interface.program_manifest import ProgramManifest
+
+        arch = manifest.architecture if self.arch in (None, "array") else self.arch
         stored = {key: getattr(manifest, key, None) for key in ("stages", "lanes", "name")}
+        stored["pixels"] = getattr(getattr(manifest, "pixels", None), "kind", None)
+        if isinstance(manifest, ProgramManifest):
+            del stored["stages"]
         missing: dict[str, Any] = {
             key: value for key, value in stored.items() if vars(self)[key] is None
         }
         return replace(self, arch=arch, fuse=self.fuse or manifest.steps_per_clock > 1, **missing)
 
-    def check_size(self, size: Size | None) -> None:
+    def check_size(self, size: Size | None, template: str) -> None:
         """Refuse a size before a board is made for it."""
-        from cnn_hdl.designs.array import check_array_size
+        from cnn_hdl.designs.array import MAX_CELLS, check_array_size
 
-        if size is not None and self.arch == "array":
+        if size is None or size[0] * size[1] <= MAX_CELLS or self.arch not in (None, "array"):
+            return
+        if self.arch == "array" or not _is_a_program(template):
             check_array_size(*size)
+
+
+def _is_a_program(name_or_path: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            load_program(name_or_path)
+    except InputError:
+        return False
+    return True
+
+
+def _own_length(network: Network) -> int:
+    """The template's length, else all the steps that it can need, else one generation."""
+    template = network.template
+    if template.steps:
+        return template.steps
+    if (known := settling(system_of(network))) is not None:
+        return known.steps
+    if template.rule is None:
+        _warn_if_unsettled(network)
+    return template.steps_per_generation
 
 
 def _warn_if_unsettled(network: Network) -> None:
     """A template with no length of its own runs until it settles, which a stream cannot do."""
     template = network.template
-    if template.steps is not None or template.rule is not None:
-        return
     inputs = system_of(network).inputs
     noise = np.random.default_rng(0).uniform(-1, 1, (len(inputs), 32, 32))
     grey = dict(zip(inputs, noise, strict=True))
@@ -102,23 +139,23 @@ flags = group(
     click.option(
         "--arch",
         type=click.Choice(["array", "stream", "frame"]),
-        default="array",
-        show_default=True,
         help="array: a cell for each pixel. stream: video through line buffers. "
-        "frame: those around a store on the chip.",
+        "frame: those around a store on the chip.  [default: array; for a program, stream if "
+        "it can be one, else frame]",
     ),
     click.option("--fuse", is_flag=True, help="A whole generation at a time, on one bit a cell."),
     click.option(
         "--stages",
         metavar="K",
         type=int,
-        help="Steps in a chain.  [default: the run's length for a stream, 1 for a frame]",
+        help="Steps in a chain.  [default: for a stream the steps that are needed, else 1]",
     ),
-    click.option("--lanes", metavar="P", type=int, help="Pixels a clock.  [default: 1]"),
+    click.option("--lanes", metavar="P", type=int, help="Pixels a clock.  [default: 1, or 8 for bits]"),
     click.option(
         "--pixels",
-        type=click.Choice(["code", "grey8"]),
-        help="What the video ports carry: signed codes, or 8-bit grey.  [default: code]",
+        type=click.Choice(["code", "grey8", "bit"]),
+        help="What the video ports carry: signed codes, 8-bit grey, or eight binary pixels to a "
+        "byte.  [default: code]",
     ),
     click.option(
         "--name",

@@ -32,7 +32,7 @@ def generate(
     """
     from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 
-    design = hardware_flags.design(network_flags.network(force=force), size)
+    design = hardware_flags.design(network_flags.subject(force=force), size)
     written = design.write_core(output, overwrite=overwrite)
     files = [str(Path(output, name)) for name in design.verilog]
     manifest = str(Path(output, MANIFEST_FILE))

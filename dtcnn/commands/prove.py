@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cnn_model import Network
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_json, verdict_word
 
@@ -58,14 +59,14 @@ def prove(
 
     # The Verilog parser prints a report of leaks if its objects are still frozen at exit.
     atexit.register(gc.unfreeze)
-    network = network_flags.network(force=force)
+    network = network_flags.subject(force=force)
     if rtl is not None:
         manifest = read_manifest(rtl)
         size = size or (manifest.width, manifest.height)
         hardware_flags = hardware_flags.like(manifest)
-    if hardware_flags.arch == "stream":
-        size = size or _FULL_HD
-    size = size or proof.telling_size(network, fuse=hardware_flags.fuse)
+    if size is None and isinstance(network, Network) and hardware_flags.arch != "stream":
+        size = proof.telling_size(network, fuse=hardware_flags.fuse)
+    size = size or _FULL_HD
     design = hardware_flags.design(network, size)
     outcome = proof.prove(design, rtl=rtl, timeout=timeout)
     if as_json:

@@ -49,7 +49,7 @@ def synth(
     """
     from cnn_hdl.synthesis import synthesise
 
-    design = hardware_flags.design(network_flags.network(force=force), size)
+    design = hardware_flags.design(network_flags.subject(force=force), size)
     result = synthesise(
         design,
         device,

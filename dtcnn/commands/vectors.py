@@ -1,6 +1,8 @@
 import click
 
 from cnn_model.network import run_length
+from cnn_model import Network
+from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import print_json
 
@@ -31,18 +33,22 @@ def vectors(
     dtcnn vectors life gun.rle --size 64x48 --generations 30 -o check
     cd check && iverilog *.v && vvp a.out
     """
-    hardware_flags.check_size(picture_flags.size)
+    hardware_flags.check_size(picture_flags.size, network_flags.template)
     board = picture_flags.board()
-    network = network_flags.network(board, force=force)
-    pictures = picture_flags.beside(board, network_flags, network)
-    length = run_length(network.template, steps, generations)
+    network = network_flags.subject(board, force=force)
+    if isinstance(network, Network):
+        pictures = picture_flags.beside(board, network_flags, network)
+        keywords, length = pictures.keywords, run_length(network.template, steps, generations)
+    else:
+        pictures, length = Pictures(board), None
+        keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
     design = hardware_flags.design_to_run(network, pictures, length)
     paths = design.write_vectors(
         output,
         board,
         steps=steps,
         generations=generations,
-        **pictures.keywords,
+        **keywords,
         overwrite=overwrite,
     )
     files = list(map(str, paths))

@@ -6,6 +6,8 @@ import click
 
 from cnn_model import InputError
 from cnn_model.network import run_length
+from cnn_model import Network
+from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
 
@@ -77,21 +79,26 @@ def verify(
         size = picture_flags.size or (manifest.width, manifest.height)
         picture_flags = replace(picture_flags, size=size)
         hardware_flags = hardware_flags.like(manifest)
-    hardware_flags.check_size(picture_flags.size)
+    hardware_flags.check_size(picture_flags.size, network_flags.template)
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
     board = picture_flags.board() if picture_flags.given else None
-    network = network_flags.network(board, force=force)
-    pictures = picture_flags.beside(board, network_flags, network)
-    length = run_length(network.template, steps, generations)
+    network = network_flags.subject(board, force=force)
+    if isinstance(network, Network):
+        pictures = picture_flags.beside(board, network_flags, network)
+        keywords, length = pictures.keywords, run_length(network.template, steps, generations)
+    else:
+        pictures, length = Pictures(board), None
+        keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
     if board is None:
-        size = picture_flags.size or _small_size(hardware_flags.lanes)
+        size = picture_flags.size or _small_size(hardware_flags.lanes or (8 if hardware_flags.pixels == "bit" else 1))
         design = hardware_flags.design(network, size, length)
     else:
         design = hardware_flags.design_to_run(network, pictures, length)
     waveform = f"{design.top}.fst" if waves else None
     run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
     if port is not None:
+        keywords.pop("inputs", None)  # a board refuses a program for its architecture
         run = partial(cnn_sim.verify_on_board, port=port)
     try:
         with progress_bar("Running steps" if port else "Simulating steps") as progress:
@@ -100,7 +107,7 @@ def verify(
                 board,
                 steps=steps,
                 generations=generations,
-                **pictures.keywords,
+                **keywords,
                 output=output,
                 timeout=timeout,
                 progress=progress,
@@ -121,15 +128,15 @@ def verify(
     return 0 if report.match else 1
 
 
-def _small_size(lanes: int | None) -> options.Size:
+def _small_size(lanes: int) -> options.Size:
     """A default size. Its width is a multiple of `lanes`, as a torus needs: at least twice it."""
-    lanes = max(lanes or 1, 1)
+    lanes = max(lanes, 1)
     return lanes * max(12 // lanes, 2), 8
 
 
 def _keys(report: "Report") -> dict[str, object]:
     first = report.first_mismatch
-    keys = ("step", "row", "col", "expected", "got", "during", "fault", "layer")
+    keys = ("step", "row", "col", "expected", "got", "during", "fault", "layer", "line")
     return {
         "match": report.match,
         "steps": report.steps,

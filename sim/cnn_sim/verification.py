@@ -1,6 +1,7 @@
 """`verify`: simulate a design, and compare it with the model."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from cnn_hdl import Design
@@ -8,7 +9,10 @@ from cnn_hdl.designs.array import MAX_CELLS
 from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import manifest_like
-from cnn_hdl.interface.runs import loadable_start
+from cnn_hdl.interface.runs import Request, loadable_start
+from cnn_hdl.designs.program_design import ProgramDesign
+from cnn_sim.program_job import program_job
+from cnn_model.fixed import Codes
 from cnn_model import write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
 from cnn_model.arithmetic.system import State
@@ -36,6 +40,7 @@ def verify(
     initial: Picture | None = None,
     bias_map: Picture | None = None,
     mask: Picture | None = None,
+    inputs: Mapping[str, Picture] | None = None,
     rtl: PathLike | None = None,
     netlist: bool = False,
     simulator: str = "icarus",
@@ -47,7 +52,8 @@ def verify(
     """Raise MismatchError unless the Verilog computes what the model does, bit for bit.
 
     With no board, it makes seeded pictures that close the report's coverage. The length, the
-    populations and the result are then those of the first.
+    populations and the result are then those of the first. `inputs` has a program's further
+    pictures by name.
 
     `rtl` is a folder to take the Verilog from, as it stands. `netlist` simulates what Yosys makes
     of the Verilog for an iCE40, and compares it at its ports. `simulator` is "icarus" or
@@ -61,8 +67,8 @@ def verify(
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
     manifest = manifest_of(design) if rtl is None else manifest_like(manifest_of(design), rtl)
-    pictures = Pictures(board, initial, bias_map, mask)
-    job = job_for(design, manifest, pictures, steps, generations, animate)
+    request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
+    job = job_for(design, manifest, request, animate)
     require_simulator(simulator)
     with scratch_folder() as folder:
         if rtl is None:
@@ -73,7 +79,7 @@ def verify(
         if netlist:
             sources = netlist_sources(sources, manifest.top, folder / "netlist")
             harnesses = harnesses[-1:]  # the taps do not survive synthesis
-        bench = f"cnn_sim.benches.{design.architecture}"
+        bench = f"cnn_sim.benches.{'program_' if job.program else ''}{design.architecture}"
         files = list(map(str, sources))
         plan = Plan(files, harness.TOP, harnesses, bench, waves is not None, simulator)
         save(job, folder / JOB)
@@ -94,27 +100,30 @@ def verify(
             clocks=outcome.clocks,
             coverage=outcome.coverage,
             skipped=tuple(outcome.skipped),
-            board=None if final is None else result_board(design.network, final),
+            board=None if final is None else _board(design, final),
         )
         if report.board is None:
             raise MismatchError(report)
         if output is not None and animate:
-            write_animation(output, (result_board(design.network, y) for y in read_frames(folder)))
+            write_animation(output, (_board(design, y) for y in read_frames(folder)))
         elif output is not None:
             write_board(output, report.board)
     return report
 
 
-def job_for(
-    design: Design,
-    manifest: Manifest,
-    pictures: Pictures,
-    steps: int | None,
-    generations: int | None,
-    keep_frames: bool,
-) -> Job[Manifest]:
-    network, system = design.network, system_of(design.network)
-    steps = manifest.possible_length(asked_length(network.template, steps, generations))
+def _board(design: Design, codes: Codes) -> Board:
+    if isinstance(design.network, Network):
+        return result_board(design.network, codes)
+    return Board(codes, design.network.format.one)
+
+
+def job_for(design: Design, manifest: Manifest, request: Request, keep_frames: bool) -> Job[Manifest]:
+    if isinstance(design, ProgramDesign):
+        return program_job(design, manifest, request, keep_frames)
+    network, pictures = design.network, request.for_a_network()
+    assert isinstance(network, Network)
+    system = system_of(network)
+    steps = manifest.possible_length(asked_length(network.template, request.steps, request.generations))
     further: list[State] = []
     if pictures.boards():
         start = loadable_start(network, manifest, pictures)

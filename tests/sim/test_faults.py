@@ -88,6 +88,7 @@ def test_a_mismatch_names_the_first_cell_and_leaves_the_output_alone(dtcnn):
         "during": "the run",
         "fault": None,
         "layer": None,
+        "line": None,
     }
     assert re.search(r"(?s)step 1, row 4, column 0.*\[-128\].*\[-64\].*\[-51\]", dtcnn(command).out)
     assert Path("out.cells").read_text() == "mine"

@@ -62,7 +62,9 @@ class Chain:
                 pins |= {f"{plane}_in": link.planes.get(plane, 0), f"{plane}_out": word}
             circuit.instance(stage, f"{label}stage_{number}", restart=link.restart, **pins)
             restart = clocked.register(f"{label}restart_{number}", link.restart)
-            advance = clocked.register(f"{label}advance_{number}", link.advance) if layout.gaps else HIGH
+            advance = (
+                clocked.register(f"{label}advance_{number}", link.advance) if layout.gaps else HIGH
+            )
             circuit.tapped += restart, advance
             links.append(link := Link(restart, advance, planes, link.lag + self._stage.latency - 1))
         return links

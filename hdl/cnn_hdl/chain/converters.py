@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnn_hdl.datapath import Datapath
+from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
@@ -13,6 +13,7 @@ from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.pipeline import pipeline
 from cnn_hdl.logic.word import Word
+from cnn_model.arithmetic.system import System
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,16 @@ class Converter:
         return outputs
 
 
-def unpacker(datapath: Datapath, format: PixelFormat, name: str) -> Converter:
+def unpacker(
+    system: System, encodings: Mapping[str, Encoding], format: PixelFormat, name: str
+) -> Converter:
     """From a pixel of each picture to the stored word of each plane."""
-    system, circuit = datapath.system, Circuit()
+    circuit = Circuit()
     circuit.input("clk")
     pixel = circuit.vector("pixel", format.bits * len(system.inputs), port="input")
     values = np.arange(1 << format.bits_read)
     results = {}
-    for plane, encoding in datapath.encodings.items():
+    for plane, encoding in encodings.items():
         start = system.start_of(plane)
         if isinstance(start, int):
             word = Word.constant(int(encoding.encode(np.array(start))))
@@ -56,9 +59,9 @@ def unpacker(datapath: Datapath, format: PixelFormat, name: str) -> Converter:
     return Converter(circuit.finish(name, f"{name}: from {format.describe()}."), latency)
 
 
-def packer(datapath: Datapath, format: PixelFormat, name: str) -> Converter:
+def packer(encoding: Encoding, format: PixelFormat, name: str) -> Converter:
     """From the result's stored word to a pixel."""
-    circuit, encoding = Circuit(), datapath.encodings[datapath.system.result]
+    circuit = Circuit()
     circuit.input("clk")
     word = circuit.input("word", encoding.top)
     pixel = lookup(circuit, "value", word, encoding.words, format.to_port(encoding.codes))

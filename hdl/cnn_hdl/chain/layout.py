@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
+
+from cnn_hdl.datapath import Datapath
 
 BEYOND = "beyond"  # a plane of flags, set outside a constant boundary
 
@@ -78,3 +81,16 @@ class Layout:
     def line_beats(self) -> int:
         """In a row as the stages see it."""
         return self.beats + 2 * self.halo[1]
+
+
+def layout_for(datapath: Datapath, stages: int, **shape: Any) -> Layout:
+    system = datapath.system
+    return Layout(
+        stages=stages,
+        radius=system.radius,
+        boundary=system.boundary,
+        loaded_planes={plane: each.bits for plane, each in datapath.encodings.items()},
+        updated=system.updated,
+        result=system.result,
+        **shape,
+    )

@@ -30,9 +30,9 @@ class Stage:
             self._count_places()
         circuit.section("The line buffers.")
         lines = self._lines()
-        for port in step.module.ports:
-            if port.name in ("bypass", "mode"):
-                circuit.vector(port.name, port.width, port="input")
+        for setting in step.module.ports:
+            if setting.name in ("bypass", "mode"):
+                circuit.vector(setting.name, setting.width, port="input")
         circuit.section(
             "Each row of the window, with the boundary put in beyond the picture's edges."
         )
@@ -147,7 +147,7 @@ class Stage:
 def delay_line(
     clocked: Clocked, restart: Word, beat: Word, depth: int, ram: str, label: str = ""
 ) -> Word:
-    """The beat of `depth` enables ago. A long line is the module `ram`. `label` starts each name."""
+    """The beat of `depth` enables ago. A long line is the module `ram`. `label` starts names."""
     if depth < _LONGEST_LINE_IN_FLIP_FLOPS:
         return clocked.delay(f"{label}buffered", beat, depth)
     circuit, counting = clocked.circuit, clocked.cleared_by(restart)

@@ -3,7 +3,8 @@
 from functools import cached_property
 
 from cnn_hdl.datapath.cell import Cell
-from cnn_hdl.designs.design import Design, bits_text
+from cnn_hdl.designs.design import bits_text
+from cnn_hdl.designs.network_design import NetworkDesign
 from cnn_hdl.interface.manifest import ArrayManifest
 from cnn_hdl.logic.clocked import clocked_circuit
 from cnn_hdl.logic.grid import Grid
@@ -24,7 +25,7 @@ _TIMING = """
 """
 
 
-class Array(Design):
+class Array(NetworkDesign):
     """A grid of cells, loaded and read by shifting its rows."""
 
     architecture = "array"

@@ -3,62 +3,66 @@
 import json
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from cnn_hdl.datapath import datapath_for
-from cnn_hdl.designs.weights_text import weights_text
 from cnn_hdl.emit.block import block_for, signals_for
 from cnn_hdl.emit.text import quoted, table_text
 from cnn_hdl.emit.verilog import verilog_files
 from cnn_hdl.export.fusesoc import core_files
 from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.export.plain_bench.text import bench_files
-from cnn_hdl.export.plain_bench.vectors import seeded_vectors, vectors_for
+from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
-from cnn_hdl.interface.planes import planes_of
-from cnn_hdl.interface.runs import loadable_start
+from cnn_hdl.interface.runs import Request
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.names import identifier
-from cnn_model import InputError, Network
-from cnn_model.arguments import check_instance
+from cnn_model import InputError, Network, Program
 from cnn_model.board import check_size
 from cnn_model.errors import warn
-from cnn_model.language.template import default_format
-from cnn_model.language.values import boundary_text
-from cnn_model.network import asked_length, settling_length, system_of
+from cnn_model.fixed import Format
 from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike
-from cnn_model.templates.toml_reader import read_template
-from cnn_model.templates.toml_writer import template_toml
+
+
+class Subject(NamedTuple):
+    """The template or the program that a design computes."""
+
+    kind: str
+    name: str
+    description: str
+    boundary: str
+    default_format: Format  # which needs no flags
+    toml: str
+    is_in: Callable[[Path], bool]  # whether a file holds it
 
 
 class Design(ABC):
-    """Hardware for one network at one size. Every module's name starts with `name`, if given."""
+    """Hardware for one network or program, at one size.
+
+    Every module's name starts with `name`, if given.
+    """
 
     architecture: ClassVar[str]
 
     def __init__(
         self,
-        network: Network,
+        network: Network | Program,
         *,
         width: int,
         height: int,
         fuse: bool = False,
         name: str | None = None,
     ) -> None:
-        check_instance(network, Network)
         self.network, self.fuse, self.name = network, bool(fuse), name
         self.width, self.height = check_size(width, height)
-        self._prefix = identifier(network.template.name) if name is None else _checked_name(name)
-        self._system = system_of(network)
-        self._datapath = datapath_for(self._system, self._prefix, self.fuse)
+        self._prefix = identifier(self._subject.name) if name is None else _checked_name(name)
 
     @property
     @abstractmethod
@@ -106,7 +110,7 @@ class Design(ABC):
 
         Give the paths of the Verilog and then of those.
         """
-        bench = bench_files(self._manifest, seeded_vectors(self._system, self._manifest))
+        bench = bench_files(self._manifest, self._seeded_vectors())
         return self._write_with(folder, "generate", core_files(self._manifest, bench), overwrite)
 
     def write_vectors(
@@ -119,19 +123,15 @@ class Design(ABC):
         initial: Picture | None = None,
         bias_map: Picture | None = None,
         mask: Picture | None = None,
+        inputs: Mapping[str, Picture] | None = None,
         overwrite: bool = False,
     ) -> list[Path]:
         """`write`, and add a self-checking Verilog bench with `$readmemh` files for this run.
 
         Give the paths of the Verilog and then of those.
         """
-        manifest, pictures = self._manifest, Pictures(board, initial, bias_map, mask)
-        start = loadable_start(self.network, manifest, pictures)
-        length = manifest.possible_length(asked_length(self.network.template, steps, generations))
-        if length is None:
-            length = settling_length(self.network, pictures)
-            manifest.possible_length(length)
-        bench = bench_files(manifest, vectors_for(self._system, manifest, start, length))
+        request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
+        bench = bench_files(self._manifest, self._vectors(request))
         paths = self._write_with(folder, "vectors", bench, overwrite)
         if others := sorted(set(Path(folder).glob("*.v")) - set(paths)):
             warn(f"{others[0]} is not part of this bench, but *.v would take it in")
@@ -151,80 +151,77 @@ class Design(ABC):
         return [Path(folder, name) for name in (*self.verilog, *extras)]
 
     def _template_bytes(self, folder: PathLike) -> bytes:
-        """A file that already gives this template stays as the user has it, comments and all."""
+        """A file that already gives this subject stays as the user has it, comments and all."""
         path = Path(folder, self._template_file)
         with suppress(InputError, OSError):
-            if path.is_file() and read_template(path) == self.network.template:
+            if path.is_file() and self._subject.is_in(path):
                 return path.read_bytes()
-        return template_toml(self.network.template).encode()
+        return self._subject.toml.encode()
+
+    @property
+    @abstractmethod
+    def _subject(self) -> Subject: ...
 
     @property
     @abstractmethod
     def _manifest(self) -> Manifest: ...
-
-    def _common_fields(self) -> dict[str, Any]:
-        """Those of the manifest that every architecture has."""
-        template, format = self.network.template, self.network.format
-        return {
-            "generator": f"dtcnn {version('dtcnn')}",
-            "name": self.name,
-            "top": self.top,
-            "files": list(self.verilog),
-            "template": template.name,
-            "width": self.width,
-            "height": self.height,
-            "boundary": boundary_text(template.boundary),
-            "steps_per_generation": template.steps_per_generation,
-            "steps_per_clock": self._steps_per_clock,
-            "signal_frac": format.signal_frac,
-            "weight_frac": format.weight_frac,
-            "rounding": format.rounding,
-            "weight_rounding": format.weight_rounding,
-            "ports": self._module.ports,
-            "encodings": self._encodings,
-            "planes": planes_of(self._system, self._encodings),
-            "result": self._system.result,
-        }
 
     @property
     @abstractmethod
     def _module(self) -> Module: ...
 
     @property
+    @abstractmethod
+    def _encodings(self) -> dict[str, Encoding]: ...
+
+    @abstractmethod
+    def _computation(self) -> tuple[str, str]:
+        """The title and the text of the header's section on what the design computes."""
+
+    @abstractmethod
+    def _seeded_vectors(self) -> Vectors: ...
+
+    @abstractmethod
+    def _vectors(self, request: Request) -> Vectors: ...
+
+    def _common_fields(self) -> dict[str, Any]:
+        """Those of the manifest that every design has."""
+        return {
+            "generator": f"dtcnn {version('dtcnn')}",
+            "name": self.name,
+            "top": self.top,
+            "files": list(self.verilog),
+            "template": self._subject.name,
+            "width": self.width,
+            "height": self.height,
+            "boundary": self._subject.boundary,
+            **vars(self.network.format),
+            "ports": self._module.ports,
+            "encodings": self._encodings,
+        }
+
+    @property
     def _template_file(self) -> str:
         return f"{self.top}.toml"
 
-    @property
-    def _stages_per_generation(self) -> int:
-        """Or in an array, the clocks."""
-        return 1 if self.fuse else self.network.template.steps_per_generation
-
-    @property
-    def _steps_per_clock(self) -> int:
-        return self.network.template.steps_per_generation // self._stages_per_generation
-
-    @property
-    def _encodings(self) -> dict[str, Encoding]:
-        return self._datapath.encodings
-
     def _datasheet(self, summary: str, timing: str) -> str:
         """The top module's header."""
-        template, format = self.network.template, self.network.format
-        about = f"Template {quoted(template.name)}"
-        if template.description:
-            about += f": {quoted(template.description)}"
+        subject, format = self._subject, self.network.format
+        about = f"{subject.kind} {quoted(subject.name)}"
+        if subject.description:
+            about += f": {quoted(subject.description)}"
         numbers = (
             f"A signal's code is its value times {format.one} (F = {format.signal_frac}); +1 is "
             f"alive or black. Constants have C = {format.weight_frac} fraction bits. Rounding is "
-            f"{format.rounding}, and the boundary is {boundary_text(template.boundary)}."
+            f"{format.rounding}, and the boundary is {subject.boundary}."
         )
         tables = (_describe(plane, each) for plane, each in self._encodings.items())
-        weights = weights_text(template, format, self._system.radius, self._template_file)
+        title, computation = self._computation()
         sections = [
             _fill(f"{self.top}: {summary}"),
             textwrap.fill(about, 94, subsequent_indent="| "),  # users' text never starts a line
             "Timing\n" + textwrap.indent(textwrap.dedent(timing).strip(), "  "),
-            "Weights\n" + textwrap.indent(weights, "  "),
+            f"{title}\n" + textwrap.indent(computation, "  "),
             "Numbers\n" + textwrap.indent("\n".join([_fill(numbers), *tables]), "  "),
             f"Made by dtcnn {version('dtcnn')} with MyHDL. To make it again, in its folder:\n"
             f"  dtcnn generate {self._template_file} {' '.join(self._flags())} -o .",
@@ -233,8 +230,7 @@ class Design(ABC):
 
     def _flags(self) -> list[str]:
         """The command's flags for this design. The template's file holds all its other settings."""
-        format = vars(self.network.format)
-        defaults = vars(default_format(self.network.template))
+        format, defaults = vars(self.network.format), vars(self._subject.default_format)
         changed = (key for key, default in defaults.items() if format[key] != default)
         flags = [f"--size {self.width}x{self.height}"]
         if self.fuse:

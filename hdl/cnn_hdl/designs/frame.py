@@ -6,7 +6,9 @@ from functools import cached_property
 from cnn_hdl.buses.registers import registers
 from cnn_hdl.chain.chain import Link
 from cnn_hdl.chain.layout import Layout
+from cnn_hdl.designs.program_frame import ProgramFrame
 from cnn_hdl.designs.video import Streaming
+from cnn_hdl.designs.video_ends import check_torus, store_port_lanes
 from cnn_hdl.frame.control import PLANNING_CLOCKS, control
 from cnn_hdl.frame.store import Store
 from cnn_hdl.frame.sweeps import READ_CLOCKS
@@ -17,9 +19,7 @@ from cnn_hdl.interface.registers import RegisterMap, frame_registers
 from cnn_hdl.logic.clocked import clocked_circuit
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import HIGH, LOW
-from cnn_model import InputError
 
-_MOST_PORT_LANES = 8
 _COUNTING_CLOCKS = 2  # through the write register and the population's accumulator
 
 _TIMING = """\
@@ -35,14 +35,11 @@ class Frame(Streaming):
     """Holds a picture on the chip, and runs it for any number of steps, with any boundary."""
 
     architecture = "frame"
+    _for_a_program = ProgramFrame
 
     def _check(self) -> None:
-        if self._system.boundary == "wrap" and self.width % self.lanes:
-            fewer = max(n for n in range(1, self.lanes) if self.width % n == 0)
-            raise InputError(
-                f"on a torus the lanes must divide the width, "
-                f"but {self.lanes} does not divide {self.width}. Try --lanes {fewer}"
-            )
+        if self._system.boundary == "wrap":
+            check_torus(self.width, self.lanes)
 
     @property
     def generations_per_clock(self) -> float:
@@ -77,7 +74,7 @@ class Frame(Streaming):
 
     @property
     def _port_lanes(self) -> int:
-        return max(n for n in range(1, _MOST_PORT_LANES + 1) if self.lanes % n == 0)
+        return store_port_lanes(self.lanes, self._format)
 
     @cached_property
     def _tally(self) -> tuple[Module, int]:
@@ -93,7 +90,9 @@ class Frame(Streaming):
     def _build(self) -> tuple[Module, list[Tap]]:
         (circuit, clocked), layout, prefix = clocked_circuit(), self._layout, self._prefix
         chain_clocks = self._chain.lag + self.stages
-        store = Store(f"{prefix}_store", layout, self._port_lanes, chain_clocks, self._pack.latency)
+        store = Store(
+            f"{prefix}_store", layout, self._port_lanes, chain_clocks, self._ends.pack.latency
+        )
 
         circuit.section("The registers, and the sequencer that they command.")
         circuit.bundle(axi_lite(self._registers.address_bits))
@@ -101,7 +100,7 @@ class Frame(Streaming):
         sequencer = control(f"{prefix}_control", self.stages, self._stages_per_generation)
         circuit.instance(sequencer, "control", load_begins=circuit.net("received_restart", 1))
 
-        loaded = self._receive(clocked, store.slots, 0, may_begin=circuit["may_load"], room=1)
+        loaded = self._ends.receive(clocked, store.slots, 0, may_begin=circuit["may_load"], room=1)
         stored = {
             plane: circuit.vector(f"read_{plane}", self.lanes * layout.planes[plane])
             for plane in store.planes
@@ -116,12 +115,12 @@ class Frame(Streaming):
         pins |= {f"result_{plane}": word for plane, word in links[-1].planes.items()}
         circuit.instance(store.module, "store", load_valid=loaded.advance, **pins)
         circuit.instance(self._tally[0], "tally")
-        self._send(clocked, circuit["sent_pixels"], circuit["sent_valid"], READ_CLOCKS + 1)
+        self._ends.send(clocked, circuit["sent_pixels"], circuit["sent_valid"], READ_CLOCKS + 1)
         summary = (
             f"a cellular neural network on a {self.width}x{self.height} picture held on the chip."
         )
         timing = _TIMING.format(
-            video=self._video_text(),
+            video=self._ends.text(),
             stages=self.stages,
             unit=self._unit,
             clocks=self._pass_clocks,

@@ -10,11 +10,11 @@ from myhdl import always, block
 
 from cnn_hdl.chain.layout import Layout, earlier
 from cnn_hdl.frame.sweeps import READ_CLOCKS, pass_sweep, read_sweeps, results_due, write_sweep
-from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit, memory
 from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
 
@@ -74,7 +74,9 @@ class Store:
         read_word = read_sweeps(circuit, layout, pass_word, port_lanes, pack_clocks)
         banks = _Banks(layout.halo[0], circuit["running"], circuit["counted"])
         words = write_word, read_word
-        stored = _ram(circuit, f"{name}_ram", layout, banks, circuit["write_valid"], written, *words)
+        stored = _ram(
+            circuit, f"{name}_ram", layout, banks, circuit["write_valid"], written, *words
+        )
         self._read_registers(stored)
         self.module = circuit.finish(
             name, f"{name}: the picture, {layout.lanes} pixel(s) to a word."

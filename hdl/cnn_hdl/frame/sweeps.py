@@ -117,7 +117,11 @@ def read_sweeps(
     circuit: Circuit, layout: Layout, pass_word: Word, port_lanes: int, pack_clocks: int
 ) -> Word:
     """The word to read. It also delays each control, to meet that word at the read register."""
-    running, plain, clocked = circuit["running"], Clocked(circuit), Clocked(circuit, reset=circuit["rst"])
+    running, plain, clocked = (
+        circuit["running"],
+        Clocked(circuit),
+        Clocked(circuit, reset=circuit["rst"]),
+    )
     parts, port_beats = layout.lanes // port_lanes, -(-layout.width // port_lanes)
     send_word, first_part, send_ends = _send_sweep(circuit, layout, parts, port_beats)
 
@@ -125,7 +129,9 @@ def read_sweeps(
     reads = circuit.or_("reads", circuit["part_due"], running)
     clocked.delay("read_moves", reads, READ_CLOCKS - 1)
     plain.delay("fetched", circuit.or_("fetches", first_part, running), READ_CLOCKS - 1)
-    starts = circuit.and_("pass_starts", running, plain.register("was_idle", circuit["not_running"]))
+    starts = circuit.and_(
+        "pass_starts", running, plain.register("was_idle", circuit["not_running"])
+    )
     circuit.output("read_restart", clocked.delay("restarts", starts, READ_CLOCKS - 1))
     circuit.output("sent_valid", clocked.delay("sent", circuit["pixels_due"], READ_CLOCKS))
     circuit.output("all_sent", clocked.delay("ended", send_ends, READ_CLOCKS + pack_clocks))

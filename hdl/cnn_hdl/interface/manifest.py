@@ -6,14 +6,13 @@ Each architecture has a class, which says how the design is reached and what run
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.interface.planes import StoredPlane
 from cnn_hdl.logic.module import Port
 from cnn_hdl.logic.names import is_identifier
-from cnn_model.arguments import check_choice
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
 
@@ -36,7 +35,7 @@ class Manifest:
     template: str
     width: int
     height: int
-    boundary: str
+    boundary: str | None  # a program has none of its own
     steps_per_generation: int
     steps_per_clock: int  # that one clock of an array, or one stage, takes
     signal_frac: int
@@ -140,15 +139,10 @@ class Manifest:
         """How a plane is loaded."""
         raise NotImplementedError
 
-    @staticmethod
-    def from_json(stored: Json) -> "Manifest":
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
         """Checks everything that goes on to a tool or a bench."""
-        if whole(stored["format"], "format", 1) > LATEST_FORMAT:
-            raise InputError(f"its format is {stored['format']}, which needs a newer dtcnn")
-        kinds = {kind.architecture: kind for kind in (ArrayManifest, StreamManifest, FrameManifest)}
-        check_choice(stored["architecture"], "the architecture", kinds)
-        kind = kinds[stored["architecture"]]
-        manifest = kind(**kind._fields_in(stored))
+        manifest = cls(**cls._fields_in(stored))
         if manifest.result not in manifest.updated:
             raise InputError(f"the result {manifest.result!r} is not a plane that is updated")
         for plane in manifest.updated:
@@ -233,6 +227,10 @@ class VideoManifest(Manifest):
     halo: tuple[int, int]  # the rows and beats that a torus repeats on each side
 
     @property
+    def format(self) -> int:
+        return 2 if self.pixels.kind == "bit" else super().format
+
+    @property
     def steps_in_a_pass(self) -> int:
         return self.stages * self.steps_per_clock
 
@@ -275,9 +273,8 @@ class VideoManifest(Manifest):
     def _fields_in(cls, stored: Json) -> Json:
         video, taps = stored["video"], stored["taps"]
         rows, beats = (whole(count, "a tap's offset", 0) for count in taps["halo"])
-        if len(taps["links"]) != whole(stored["stages"], "stages", 1):
+        if len(taps["links"]) != cls._taps_due(stored):
             raise InputError("there must be one tap for each stage")
-        updated = [name for name, plane in _planes(stored).items() if plane.updated]
         return super()._fields_in(stored) | {
             **_counts(stored, "stages", "lanes"),
             "picture_names": video["order"] if stored["format"] > 1 else [],
@@ -286,9 +283,17 @@ class VideoManifest(Manifest):
             "port_revision": whole(stored.get("port_revision", 1), "port_revision", 1),
             "pixels": PixelFormat(video["pixels"], stored["signal_frac"]),
             "port_lanes": whole(video["lanes"], "lanes", 1),
-            "taps": [_tap(link, updated) for link in taps["links"]],
+            "taps": [_tap(link, cls._tapped_planes(stored)) for link in taps["links"]],
             "halo": (rows, beats),
         }
+
+    @classmethod
+    def _taps_due(cls, stored: Json) -> int:
+        return whole(stored["stages"], "stages", 1)
+
+    @classmethod
+    def _tapped_planes(cls, stored: Json) -> list[str]:
+        return [name for name, plane in _planes(stored).items() if plane.updated]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -100,9 +100,18 @@ def program_registers(width: int, height: int, limit: int, identity: int) -> Reg
     return RegisterMap(
         [
             Register("CONTROL", "write", flags=tuple(_PROGRAM_COMMANDS.items())),
-            Register("STATUS", "read", flags=tuple(_PROGRAM_CONDITIONS.items()), upper_half=statement),
-            Register("LIMIT", "both", "the most rounds of a while loop, or of a call that settles", reset=limit),
-            Register("ID", "read", "a hash of the program, its size and its format", constant=identity),
+            Register(
+                "STATUS", "read", flags=tuple(_PROGRAM_CONDITIONS.items()), upper_half=statement
+            ),
+            Register(
+                "LIMIT",
+                "both",
+                "the most rounds of a while loop, or of a call that settles",
+                reset=limit,
+            ),
+            Register(
+                "ID", "read", "a hash of the program, its size and its format", constant=identity
+            ),
             Register("CLOCKS", "read", "how long the last run took"),
             Register("WIDTH", "read", constant=width),
             Register("HEIGHT", "read", constant=height),

@@ -41,6 +41,7 @@ class Pass:
     sources: Mapping[str, Source]  # by plane; one that is left out does not matter
     targets: Mapping[str, Picture] = field(default_factory=dict)
     compares: bool = False  # whether a change of an updated plane counts for the next branch
+    goes_on: bool = False  # from an earlier step, so the updated planes are taken as they are
 
     @property
     def pictures_read(self) -> list[Picture]:
@@ -84,7 +85,9 @@ class _Assembler:
                 top = self._here
                 self.block(item.body, level + (item.count > 1))
                 if item.count > 1 and self._here > top:
-                    self._add(item.statement, branch=Branch.REPEAT, to=top, level=level, count=item.count)
+                    self._add(
+                        item.statement, branch=Branch.REPEAT, to=top, level=level, count=item.count
+                    )
             elif item.test == "changing":
                 snapshots = self._take_snapshots(item.statement, [item.picture])
                 top = self._here
@@ -107,7 +110,9 @@ class _Assembler:
         self._add(loop.statement, test, branch=Branch.AGAIN, to=first + 1, level=level)
         self.instructions[first] = replace(self.instructions[first], to=self._here)
 
-    def _take_snapshots(self, statement: Statement, pictures: list[Picture]) -> dict[Picture, Picture]:
+    def _take_snapshots(
+        self, statement: Statement, pictures: list[Picture]
+    ) -> dict[Picture, Picture]:
         snapshots = {}
         for picture in pictures:
             encoding = picture_encoding(self._format, self._is_binary(picture))
@@ -123,7 +128,9 @@ class _Assembler:
             copy = self._copy(picture, snapshot)
             sources = {**copy.sources, "y": snapshot}
             self._add(statement, replace(copy, name="compare", sources=sources, compares=True))
-        self.instructions[-1] = replace(self.instructions[-1], branch=Branch.AGAIN, to=top, level=level)
+        self.instructions[-1] = replace(
+            self.instructions[-1], branch=Branch.AGAIN, to=top, level=level
+        )
 
     def _copy(self, source: Source, target: Picture) -> Pass:
         system = copying(self._format, self._is_binary(target))
@@ -138,18 +145,26 @@ class _Assembler:
             copy = self._copy(operation.sources["u"], target)
             return self._add(statement, copy, begins=operation.number, shows=target)
         stored = self._datapath(system).encodings
-        sources = {p: operation.sources[p] for p in stored if p in system.planes_read or operation.steps is None}
+        sources = {
+            p: operation.sources[p]
+            for p in stored
+            if p in system.planes_read or operation.steps is None
+        }
         if operation.steps == 1:
             only = Pass(operation.call.name, system, sources, {system.result: target})
             return self._add(statement, only, begins=operation.number, shows=target)
-        layers = {plane: Picture(f"{target.name}_{plane}", stored[plane]) for plane in system.updated}
+        layers = {
+            plane: Picture(f"{target.name}_{plane}", stored[plane]) for plane in system.updated
+        }
         is_still_read = any(sources.get(plane) is target for plane in system.fixed)
         if stored[system.result].spacing >= target.encoding.spacing and not is_still_read:
             layers[system.result] = target
         shows = target if layers[system.result] is target else None
         first = Pass(operation.call.name, system, sources, layers)
         self._add(statement, first, begins=operation.number, shows=shows)
-        self._go_on(operation, replace(first, sources={**sources, **layers}), shows, level)
+        self._go_on(
+            operation, replace(first, sources={**sources, **layers}, goes_on=True), shows, level
+        )
         if shows is None:
             self._add(statement, self._copy(layers[system.result], target), shows=target)
 

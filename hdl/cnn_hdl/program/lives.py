@@ -71,7 +71,9 @@ def _last_setters(block: Block) -> _Visible:
     """Those of a block's calls whose values may outlast it."""
     last: _Visible = {}
     for item in block:
-        inner = {item.target: frozenset([item])} if isinstance(item, Call) else _last_setters(item.body)
+        inner = (
+            {item.target: frozenset([item])} if isinstance(item, Call) else _last_setters(item.body)
+        )
         for name, setters in inner.items():
             earlier = last.get(name, frozenset()) if _may_not_run(item) else frozenset()
             last[name] = earlier | setters

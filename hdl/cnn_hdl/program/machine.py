@@ -48,7 +48,9 @@ class Machine:
         self._passes = {n: each.work for n, each in enumerate(self.instructions) if each.work}
         self._unit_of = units_for(self._passes.values(), layout_for, prefix)
         self.units = list(dict.fromkeys(self._unit_of.values()))
-        self.memory_of, loaded = allocate(self.instructions, lowered.inputs.values(), lowered.result)
+        self.memory_of, loaded = allocate(
+            self.instructions, lowered.inputs.values(), lowered.result
+        )
         self.memories = list(dict.fromkeys(self.memory_of.values()))
         self.loaded = {plane: each for plane, each in lowered.inputs.items() if each in loaded}
         self._layout = self.units[0].layout  # for what they all share: the size and the lanes
@@ -76,7 +78,9 @@ class Machine:
         self._read = {m: circuit.vector(f"{m.name}_read", lanes * m.bits) for m in self.memories}
         circuit.section("The order in which the memories' words are read and written.")
         circuit.instance(self._sweeps(pack_clocks), "sweeps", load_valid=received.advance)
-        restart = Clocked(circuit).delay("operands_restart", circuit["read_restart"], _OPERAND_CLOCKS)
+        restart = Clocked(circuit).delay(
+            "operands_restart", circuit["read_restart"], _OPERAND_CLOCKS
+        )
         results = {unit: self._place_unit(unit, restart) for unit in self.units}
         circuit.section("Whether a pass that is watched changes a cell.")
         self._watch_for_changes(results)
@@ -102,15 +106,19 @@ class Machine:
         circuit.section("Each pass follows the order and the timing of its unit.")
         units = {n: self._unit_of[each.system] for n, each in self._passes.items()}
         came = _selected(circuit, "results_due", {n: due[unit] for n, unit in units.items()})
-        word = _selected(circuit, "to_pass", {n: words[unit.layout.halo] for n, unit in units.items()})
+        word = _selected(
+            circuit, "to_pass", {n: words[unit.layout.halo] for n, unit in units.items()}
+        )
         write_word = write_sweep(circuit, self._layout, self._parts, came, LOW)
         read_word = read_sweeps(circuit, self._layout, word, self._port_lanes, pack_clocks)
         last = self._layout.words - 1
         for port, value in (("word_to_write", write_word), ("word_to_read", read_word)):
             circuit.assign(circuit.net(port, last, port="output"), value)
-        for flag in ("read_moves", "fetched"):
+        for flag in ("read_moves", "fetched") if self._parts > 1 else ("read_moves",):
             circuit.output(flag, circuit[flag])
-        circuit.output("written", clocked.delay("ended_writing", circuit["write_last"], _COMPARING_CLOCKS))
+        circuit.output(
+            "written", clocked.delay("ended_writing", circuit["write_last"], _COMPARING_CLOCKS)
+        )
         name = f"{self._prefix}_sweeps"
         return circuit.finish(name, f"{name}: the addresses of a load, a pass and a send.")
 
@@ -126,11 +134,15 @@ class Machine:
                 return recoder.constant(source, encoding)
             memory = self.memory_of[source]
             name, beat = f"{memory.name}_as_{plane}", self._read[memory]
+            if work.goes_on and plane in work.targets:
+                return recoder.beat(name, beat, source.encoding, encoding)
             return recoder.for_plane(name, beat, source.encoding, work.system, plane, encoding)
 
         planes = {}
         for plane, encoding in unit.datapath.encodings.items():
-            choices = {n: operand(each, plane) for n, each in passes.items() if plane in each.sources}
+            choices = {
+                n: operand(each, plane) for n, each in passes.items() if plane in each.sources
+            }
             if choices:
                 word = _selected(circuit, f"{unit.name}_{plane}_next", choices)
                 word = word.resized(unit.layout.lanes * encoding.bits).whole()
@@ -149,7 +161,12 @@ class Machine:
 
         def differs(unit: Unit, first: int, stop: int) -> Word:
             new, old = (
-                Word.join(*(_lanes(results[unit][name(p)], layout.lanes, first, stop) for p in unit.layout.updated))
+                Word.join(
+                    *(
+                        _lanes(results[unit][name(p)], layout.lanes, first, stop)
+                        for p in unit.layout.updated
+                    )
+                )
                 for name in (str, earlier)
             )
             same = circuit.wire(f"{unit.name}_same", 1, "", gates.equal, a=new, b=old)
@@ -185,14 +202,22 @@ class Machine:
             for plane, target in work.targets.items():
                 if self.memory_of[target] is memory:
                     old, beat = unit.datapath.encodings[plane], results[unit][plane]
-                    choices[number] = self._recoder.beat(f"{name}_from_{plane}", beat, old, target.encoding)
+                    choices[number] = self._recoder.beat(
+                        f"{name}_from_{plane}", beat, old, target.encoding
+                    )
                     in_place = memory in (self.memory_of[each] for each in work.pictures_read)
                     halos[number] = unit.layout.halo[0] if in_place else 0
         numbers, running = range(len(self.instructions)), circuit["running"]
         is_target = field_of(circuit, f"{name}_is_target", [int(n in choices) for n in numbers])
-        flips = field_of(circuit, f"{name}_changes_bank", [int(halos.get(n, 0) > 0) for n in numbers])
-        takes = circuit.select(f"{name}_takes", running, is_target, Word.constant(int(load is not None)))
-        write = circuit.named(f"{name}_write", circuit.and_(f"{name}_write", takes, circuit["write_valid"]))
+        flips = field_of(
+            circuit, f"{name}_changes_bank", [int(halos.get(n, 0) > 0) for n in numbers]
+        )
+        takes = circuit.select(
+            f"{name}_takes", running, is_target, Word.constant(int(load is not None))
+        )
+        write = circuit.named(
+            f"{name}_write", circuit.and_(f"{name}_write", takes, circuit["write_valid"])
+        )
         module = picture_memory(
             f"{self._prefix}_{name}",
             layout,
@@ -205,14 +230,18 @@ class Machine:
         written = circuit.vector(f"{name}_written", layout.lanes * memory.bits)
         pins = {
             "write": write,
-            "result": (_selected(circuit, f"{name}_result", choices) if choices else LOW).resized(written.width),
+            "result": (_selected(circuit, f"{name}_result", choices) if choices else LOW).resized(
+                written.width
+            ),
             "changes_bank": circuit.and_(f"{name}_in_place", flips, running),
             "load": load,
             "load_valid": load_valid,
             "write_register": written,
             "read_register": self._read[memory],
         }
-        given = {port: pin for port, pin in pins.items() if pin is not None and module.has_port(port)}
+        given = {
+            port: pin for port, pin in pins.items() if pin is not None and module.has_port(port)
+        }
         circuit.instance(module, name, **given)
         circuit.tapped.append(written)
         return Tap("read_restart", str(write), {"picture": str(written)}, 0)

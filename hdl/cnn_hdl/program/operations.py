@@ -53,7 +53,7 @@ class Operation:
 
     @property
     def is_copy(self) -> bool:
-        return self.call.template == operations.COPY
+        return self.call.template is operations.COPY
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,9 @@ class Lowered:
 
     def _needed_lives(self, block: Block) -> set[Life]:
         lives = self._lives
-        tested = (lives.read_by(each, each.picture) for each in walk(block) if isinstance(each, While))
+        tested = (
+            lives.read_by(each, each.picture) for each in walk(block) if isinstance(each, While)
+        )
         needed, before = {lives.result, *tested}, 0
         while len(needed) > before:
             before = len(needed)

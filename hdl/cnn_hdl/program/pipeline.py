@@ -73,7 +73,9 @@ def _check(lowered: Lowered, operations: Operations, times: int, totals: Counter
                 cause = f"a stream must know how long {name} runs, and the call has no steps=N"
                 raise refusal(statement, cause)
             if item.system.boundary == "wrap":
-                raise refusal(statement, f"{name} wraps, and a stream's first row cannot see its last")
+                raise refusal(
+                    statement, f"{name} wraps, and a stream's first row cannot see its last"
+                )
             totals["stages"] += times * item.steps
         for what, most in (("stages", MAX_STAGES), ("calls", _MOST_UNROLLED)):
             if totals[what] > most:
@@ -166,7 +168,9 @@ class Pipeline:
                 planes[plane] = recoder.constant(source, encoding)
             elif plane in read:
                 signal, name = signals[source], f"{label}_{plane}"
-                beat = recoder.for_plane(name, signal.beat, source.encoding, system, plane, encoding)
+                beat = recoder.for_plane(
+                    name, signal.beat, source.encoding, system, plane, encoding
+                )
                 planes[plane] = self._delay(name, signal._replace(beat=beat), lag, deepest.depth)
         entering = replace(deepest.link, planes=planes, lag=lag)
         link = self._chains[operation].build(self._clocked, entering, label=f"{label}_")[-1]
@@ -186,5 +190,7 @@ class Pipeline:
                 ram = f"{self._prefix}_delay{len(self._delayed) + 1}"
                 held = delay_line(paced, link.restart, beat, beats - 1, ram, f"{name}_")
                 beat = paced.register(f"{name}_waited", held)
-            self._delayed[signal.beat, beats, clocks] = Clocked(circuit).delay(f"{name}_met", beat, clocks)
+            self._delayed[signal.beat, beats, clocks] = Clocked(circuit).delay(
+                f"{name}_met", beat, clocks
+            )
         return self._delayed[signal.beat, beats, clocks]

@@ -190,7 +190,9 @@ def sequencer(name: str, instructions: Sequence[Instruction], listing: str) -> M
         "branch": ([int(each.branch) for each in instructions], 0),
         "to": ([each.to for each in instructions], 0),
     }
-    at = {key: field_of(circuit, key, [*values, beyond]) for key, (values, beyond) in fields.items()}
+    at = {
+        key: field_of(circuit, key, [*values, beyond]) for key, (values, beyond) in fields.items()
+    }
 
     circuit.section("The state machine.")
     circuit.states("state", **_STATES)
@@ -219,7 +221,9 @@ def field_of(circuit: Circuit, name: str, values: Sequence[int]) -> Word:
     """`values[instruction]`, from a register. The last serves any later instruction too."""
     if len(set(values)) == 1:
         return Word.constant(values[0])
-    entries = table(circuit, f"{name}_next", circuit["instruction"], np.arange(len(values)), np.array(values))
+    entries = table(
+        circuit, f"{name}_next", circuit["instruction"], np.arange(len(values)), np.array(values)
+    )
     return Clocked(circuit).register(name, entries)
 
 
@@ -234,7 +238,9 @@ def _count_rounds(circuit: Circuit, instructions: Sequence[Instruction]) -> Word
         circuit.section(f"The rounds of the loops at depth {depth}, from 1.")
         own = [(each, at == depth) for each, at in zip(instructions, depths, strict=True)]
         is_this_loop = field_of(circuit, f"ends_loop{depth}", [int(ours) for _, ours in own])
-        count = field_of(circuit, f"count{depth}", [each.count if ours else 0 for each, ours in own])
+        count = field_of(
+            circuit, f"count{depth}", [each.count if ours else 0 for each, ours in own]
+        )
         limited = [int(ours and each.branch == Branch.AGAIN) for each, ours in own]
         by_limit = field_of(circuit, f"is_limited{depth}", limited)
         most = circuit.select(f"most{depth}", by_limit, circuit["limit"], count)

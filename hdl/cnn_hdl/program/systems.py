@@ -109,9 +109,9 @@ def _results(system: System, steps: int | None) -> Codes:
     update, found = system.updates[system.updated.index(system.result)], reach(system)
     length, one = system.steps_per_generation, system.format.one
     starts_binary = np.all(np.abs(system.codes_of(system.start_of(system.result))) == one)
-    if length > 1 and starts_binary and (steps or 0) % length == 0:
-        if (binary_table(system) >= 0).all():
-            return np.array([-one, one])
+    whole_generations = length > 1 and (steps or 0) % length == 0
+    if starts_binary and whole_generations and (binary_table(system) >= 0).all():
+        return np.array([-one, one])
     sums = found.sums[system.result]
     if sums is None or update.where is not None:
         return found.values[system.result]

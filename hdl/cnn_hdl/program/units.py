@@ -61,7 +61,7 @@ def units_for(
         words = tuple((p, e.spacing, e.top) for p, e in datapath_of(system).encodings.items())
         shape = system.boundary, system.radius, tuple(system.updated), words
         groups.setdefault(shape, []).append(each)
-    units = {}
+    units: dict[System, Unit] = {}
     for number, group in enumerate(groups.values(), 1):
         modes = list(dict.fromkeys(each.system for each in group))
         name = f"{identifier(group[0].name)}_unit{number}"

@@ -56,7 +56,7 @@ def prove(
             time_left = _countdown(timeout)
             if isinstance(manifest, StreamManifest):
                 return prove_handshakes(manifest, sources, folder, time_left)
-            assert isinstance(manifest, ArrayManifest)
+            assert isinstance(manifest, ArrayManifest) and isinstance(design.network, Network)
             return prove_cells(system_of(design.network), manifest, sources, folder, time_left)
     except TimeoutError:
         raise ProofTimeoutError(

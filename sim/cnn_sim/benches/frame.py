@@ -11,7 +11,7 @@ from cnn_sim.benches.frame_registers import RegisterChecks
 from cnn_sim.benches.frame_stress import Stress
 from cnn_sim.benches.session import SMALL, TINY, Session
 from cnn_sim.drivers.frame import FrameDriver
-from cnn_sim.drivers.taps import StageTaps
+from cnn_sim.drivers.taps import TapFiles
 
 _CELLS_IN_A_BATCH = 5 * 10**7  # of what the taps write before it is compared
 _LONG_RESET = 8  # clocks
@@ -22,7 +22,7 @@ async def frame_matches_the_model(dut: Any) -> None:
     with Session[FrameManifest](dut) as session:
         engine = FrameDriver(dut, session.job, session.heartbeat, session.model)
         await engine.video.start()
-        taps = StageTaps(dut, session.job.manifest)
+        taps = TapFiles(dut, session.job.manifest)
         registers, commands = RegisterChecks(engine, session), CommandChecks(engine, session)
         await registers.check_reset_values()
         await _run(engine, taps, session)
@@ -47,7 +47,7 @@ async def frame_matches_the_model(dut: Any) -> None:
         await engine.video.check_silence(engine.model)
 
 
-async def _run(engine: FrameDriver, taps: StageTaps, session: Session[FrameManifest]) -> None:
+async def _run(engine: FrameDriver, taps: TapFiles, session: Session[FrameManifest]) -> None:
     job, model, stages = session.job, session.model, session.job.manifest.stages
     await engine.load(engine.video.lines(job.start))
     session.compare(await engine.picture())
@@ -95,7 +95,7 @@ async def _run_second_frame(engine: FrameDriver, session: Session[FrameManifest]
 
 
 async def _run_further(
-    engine: FrameDriver, taps: StageTaps, session: Session[FrameManifest]
+    engine: FrameDriver, taps: TapFiles, session: Session[FrameManifest]
 ) -> None:
     count, stages = (
         session.further_steps // session.job.steps_at_a_time,

@@ -17,7 +17,7 @@ from cnn_sim.runner.job import JOB, OUTCOME, Heartbeat, Job, Outcome, append_fra
 # The largest pictures, in cells, for checks that take some tens of frames, and some hundreds.
 SMALL, TINY = 20_000, 1024
 
-_FURTHER = "a further picture of the built-in stimulus"
+FURTHER = "a further picture of the built-in stimulus"
 
 _Manifest = TypeVar("_Manifest", bound=Manifest, covariant=True)
 
@@ -78,12 +78,12 @@ class Session(Generic[_Manifest]):
 
     def compare_further(self, model: Lockstep, got: State) -> None:
         self.outcome.cells_compared += sum(codes.size for codes in got.values())
-        model.check(got, _FURTHER)
+        model.check(got, FURTHER)
 
     def finish_further(self, model: Lockstep, final: State) -> None:
         """The result at the ports, which counts unless the taps have shown it already."""
         if self.has_taps:
-            model.check(final, _FURTHER)
+            model.check(final, FURTHER)
         else:
             self.compare_further(model, final)
 
@@ -103,4 +103,4 @@ class Session(Generic[_Manifest]):
         self.outcome.final = final[self.job.system.result]
 
     def _counted_model(self, start: State) -> Lockstep:
-        return Lockstep(self.job.system, start, self.job.steps_at_a_time, self._tally)
+        return self.job.model(start, tally=self._tally)

@@ -8,13 +8,12 @@ from cocotb.triggers import ClockCycles
 
 from cnn_hdl.interface.manifest import StreamManifest
 from cnn_sim.benches.session import SMALL, Session
-from cnn_sim.benches.stream_stress import Stress
+from cnn_sim.benches.stream_ports import check_reset_and_silence, check_stream_ports
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.taps import StageTaps
+from cnn_sim.drivers.taps import TapFiles
 from cnn_sim.drivers.video import VideoPorts, rises
 
 _FRAMES_BACK_TO_BACK = 8
-_LONG_RESET = 8  # clocks
 
 
 @cocotb.test()
@@ -22,23 +21,15 @@ async def stream_matches_the_model(dut: Any) -> None:
     with Session[StreamManifest](dut, rounds=2) as session:
         video = VideoPorts(dut, session.job, session.heartbeat)
         await video.start()
-        taps = StageTaps(dut, session.job.manifest)
+        taps = TapFiles(dut, session.job.manifest)
         await _run(dut, video, taps, session)
-        turned = await _run_second_frame(video, session)
-        if session.can_try("frames with the least blanking", largest=SMALL, revision=2):
-            await _run_as_a_camera(video, session, turned)
-        if session.can_try("broken frames, a full FIFO and a reset in mid-frame", largest=SMALL):
-            await _exercise(dut, video, session, turned)
-            if session.job.further:
-                await Stress(dut, video, session).run()
+        await check_stream_ports(dut, video, session)
         await _run_further(video, taps, session)
-        if session.can_try("video offered during a reset", revision=2):
-            await video.reset(_LONG_RESET)
-        await video.check_silence(session.model)
+        await check_reset_and_silence(video, session)
 
 
 async def _run(
-    dut: Any, video: VideoPorts, taps: StageTaps, session: Session[StreamManifest]
+    dut: Any, video: VideoPorts, taps: TapFiles, session: Session[StreamManifest]
 ) -> None:
     job, model = session.job, session.model
     video.stall(source=True, sink=True)
@@ -66,44 +57,8 @@ async def _run(
     await video.check_silence(model)
 
 
-async def _run_second_frame(video: VideoPorts, session: Session[StreamManifest]) -> Lockstep:
-    """The picture turned round, with no reset before it and no gap in it. Give its model."""
-    job = session.job
-    model = Lockstep(job.system, job.turned_round, job.steps)
-    video.stall(source=False, sink=False)
-    refusals = video.refusals
-    video.send(video.lines(model.state))
-    model.advance()
-    pixels = await video.receive(
-        model,
-        lambda row: session.heartbeat.reach(
-            job.steps * (job.manifest.height + row) // job.manifest.height // 2
-        ),
-    )
-    model.check(video.shown(pixels, model), "a second frame, the picture turned round")
-    if session.can_try("a source that cannot wait", revision=2) and video.refusals != refusals:
-        raise model.fault("s_axis_tready fell in mid-frame, though the sink was ready")
-    return model
-
-
-async def _run_as_a_camera(
-    video: VideoPorts, session: Session[StreamManifest], turned: Lockstep
-) -> None:
-    job, blanking = session.job, session.job.manifest.blanking
-    await video.wait_clocks(blanking)
-    refusals = video.refusals
-    for start in (job.start, job.turned_round):
-        video.send(video.lines(start))
-        await video.sent(session.model)
-        await video.wait_clocks(blanking - 1)  # the driver idles for one clock by itself
-    for model in (session.model, turned):
-        await video.expect(model, "frames from a camera")
-    if video.refusals != refusals:
-        raise turned.fault(f"s_axis_tready fell, though frames were {blanking} clocks apart")
-
-
 async def _run_further(
-    video: VideoPorts, taps: StageTaps, session: Session[StreamManifest]
+    video: VideoPorts, taps: TapFiles, session: Session[StreamManifest]
 ) -> None:
     if session.job.further and session.has_taps:
         await taps.collect()  # of frames that are done with
@@ -121,33 +76,3 @@ async def _run_further(
                 if session.has_taps:
                     session.compare_further(model, taps.state(frame, stage))
             session.finish_further(model, video.shown(pixels, model))
-
-
-async def _exercise(
-    dut: Any, video: VideoPorts, session: Session[StreamManifest], turned: Lockstep
-) -> None:
-    """Frames back to back, broken frames, a full FIFO, and a reset in mid-frame."""
-    job, first = session.job, session.model
-    other = job.turned_round
-    for source, sink in ((False, False), (False, True)):
-        video.stall(source, sink)
-        video.send(video.lines(other) + video.lines(job.start))
-        await video.expect(turned, "frames back to back, the first turned round")
-        await video.expect(first, "frames back to back")
-    frames = await video.fill_up(video.lines(other), turned)
-    video.stall(source=False, sink=True)
-    for _ in range(frames):
-        await video.expect(turned, "emptying a full FIFO")
-    for fault, lines in video.broken_frames(other).items():
-        raised = cocotb.start_soon(rises(dut.error))
-        video.send(lines + video.lines(job.start))
-        await video.receive(first)
-        await video.expect(first, f"the frame after {fault}")
-        if not raised.done() or dut.error.value:
-            raise first.fault(f"error did not rise and then fall after {fault}")
-    video.send(video.lines(other))
-    await ClockCycles(dut.clk, job.manifest.cells // job.manifest.lanes // 2 + 3)
-    await video.reset()
-    video.stall(source=True, sink=False)
-    video.send(video.lines(job.start))
-    await video.expect(first, "the frame after a reset in mid-frame")

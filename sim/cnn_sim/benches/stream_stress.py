@@ -41,7 +41,7 @@ class Stress:
 
     async def _expect(self, pixels: Codes, during: str) -> None:
         job, video = self._job, self._video
-        model = Lockstep(job.system, video.start_of(pixels), job.steps)
+        model = job.model(video.start_of(pixels), job.steps)
         model.advance()
         await video.expect(model, during)
 

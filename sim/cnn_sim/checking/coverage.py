@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cnn_hdl.interface.manifest import Manifest
+from cnn_hdl.interface.program_manifest import ProgramManifest
 from cnn_model.analysis.reach import reach
 from cnn_model.arithmetic.system import Input, Position, State, System
 from cnn_model.fixed import Codes
@@ -44,7 +45,7 @@ class Goal:
 
 @dataclass(frozen=True)
 class Coverage:
-    """Those that apply to a design: neighbourhoods, PLANE_values, edges and corners."""
+    """Those that apply to a design: neighbourhoods, PLANE_values, edges, corners and calls."""
 
     goals: dict[str, Goal] = field(default_factory=dict)
     pictures: int = 0
@@ -91,15 +92,25 @@ class Tally:
         self.values = {
             plane: np.intersect1d(possible[plane], each.codes)
             for plane, each in manifest.encodings.items()
+            if plane in possible
         }
         self._unseen = dict(self.values)
         # Neighbourhoods, edges and corners are those of the picture that is read most widely.
         self.plane = max(from_pictures, key=lambda plane: len(_positions_read(system, plane)))
         self.window = min(manifest.height, 3), min(manifest.width, 3)
-        looks_around = _positions_read(system, self.plane) - {(0, 0)}
+        looks_around = _positions_read(system, self.plane) - {(0, 0)} or not system.updates
         count = 1 << self.window[0] * self.window[1] if looks_around and system.is_binary else 0
         self._neighbourhoods = np.zeros(count, bool)
         self._spans: dict[str, set[int]] = {at: set() for kind in _BORDERS.values() for at in kind}
+        self._calls = manifest.calls if isinstance(manifest, ProgramManifest) else 0
+        self._lively_calls: set[int] = set()
+        self._has_run = False  # the stimulus is chosen for the inputs alone, with no call made
+
+    def count_call(self, number: int, result: Codes, is_constant: bool) -> None:
+        """One of a program's calls counts once it has made a picture that is not flat."""
+        self._has_run = True
+        if result.min() < result.max() or is_constant:
+            self._lively_calls.add(number)
 
     def count_step(self, step: int, before: State, after: State) -> None:
         """The hardware went from `before`, at this step, to `after`."""
@@ -122,6 +133,8 @@ class Tally:
             goals[f"{plane}_values"] = Goal(len(values), self._unseen[plane].tolist())
         for kind, places in _BORDERS.items():
             goals[kind] = Goal(len(places), [at for at in places if len(self._spans[at]) < 2])
+        if self._calls and self._has_run:
+            goals["calls"] = Goal(self._calls, sorted(set(range(self._calls)) - self._lively_calls))
         return Coverage(goals, self.pictures)
 
     def _count_values(self, plane: str, codes: Codes) -> None:

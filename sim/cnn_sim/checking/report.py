@@ -25,16 +25,19 @@ class Mismatch:
     neighbourhood: str = field(default="", repr=False)
     fault: str | None = None  # set if a port or a register misbehaved, and no cell is to blame
     layer: str | None = None  # if the template has layers
+    line: int | None = None  # of a program's file
+    statement: str | None = None  # that line's place and text
     pixels: str = "code"  # or "grey8", if the values are 8-bit pixels
 
     def __str__(self) -> str:
+        when = self.statement or f"step {self.step}"
         if self.fault:
-            return f"step {self.step}: {self.fault}"
+            return f"{when}: {self.fault}"
         got = "X, Z or a word that stands for no value" if self.got is None else self.got
         layer = "" if self.layer is None else f" layer {self.layer},"
         unit = "" if self.pixels == "code" else "the pixel "
         return (
-            f"step {self.step},{layer} row {self.row}, column {self.col}, during {self.during}: "
+            f"{when},{layer} row {self.row}, column {self.col}, during {self.during}: "
             f"expected {unit}{self.expected}, got {got}\n{self.neighbourhood}"
         ).rstrip()
 

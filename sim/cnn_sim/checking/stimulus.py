@@ -28,8 +28,11 @@ def steps_of_a_picture(system: System, manifest: Manifest) -> int:
     return manifest.only_length or max(manifest.steps_in_a_pass, 2 * system.steps_per_generation)
 
 
-def stimulus(system: System, manifest: Manifest, first_steps: int) -> list[State]:
-    """As many varied pictures as are cheap to simulate, and then some aimed at what is missing."""
+def stimulus(system: System, manifest: Manifest, first_steps: int, burden: float = 1) -> list[State]:
+    """As many varied pictures as are cheap to simulate, and then some aimed at what is missing.
+
+    `burden` is how many times more a picture costs to simulate than its system suggests.
+    """
     if (length := system.steps_per_generation) > _LONGEST_GENERATION:
         raise InputError(
             f"a generation of {length:,} steps is past the built-in pictures' limit of "
@@ -45,7 +48,7 @@ def stimulus(system: System, manifest: Manifest, first_steps: int) -> list[State
         return start
 
     starts = [run(painter.varied(0), min(first_steps, steps))]
-    count, burden = _affordable(manifest), _burden(system, manifest)
+    count, burden = _affordable(manifest), burden * _burden(system, manifest)
     exhaustive = count / burden >= _NEIGHBOURHOODS and "neighbourhoods" in tally.coverage().goals
     varied = _MOST_VARIED // 2 if exhaustive else min(count, _MOST_VARIED)
     varied = max(int(varied / burden), 2)
@@ -93,7 +96,7 @@ class _Painter:
 
     def varied(self, number: int) -> State:
         start = self._textures(self._shape, any_state=self._loads_any_state and number % 2 == 1)
-        if number % 4 == 0:
+        if number % 4 == 0 and self._critical:
             self._stamp(start, self._critical)
         return start
 
@@ -185,7 +188,7 @@ class _Painter:
             x = reference.total(system, update, windows)[:, system.radius, system.radius]
             for distance in _distances_from_critical(update, x):
                 best.append(np.argsort(distance, kind="stable")[:_WINDOWS_OF_A_KIND])
-        return [{plane: windows[plane][index] for plane in windows} for index in np.unique(best)]
+        return [{plane: windows[plane][index] for plane in windows} for index in np.unique(best).astype(int)]
 
     def _stamp(self, start: State, tiles: Sequence[State]) -> None:
         """Put in as many of the tiles as fit side by side, at a random offset."""

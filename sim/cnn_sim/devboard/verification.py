@@ -9,6 +9,7 @@ from cnn_hdl import Design
 from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.devboard.protocol import Protocol
 from cnn_hdl.interface.manifest import Manifest
+from cnn_hdl.interface.runs import Request
 from cnn_model import Network, write_animation, write_board
 from cnn_model.arguments import check_instance
 from cnn_model.files import check_writable
@@ -51,18 +52,19 @@ def verify_on_board(
     """
     check_instance(design, Design)
     Protocol.of(design)  # refuses other architectures before the port is touched
+    assert isinstance(network := design.network, Network)
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    pictures = Pictures(board, initial, bias_map, mask)
-    job = job_for(design, manifest_of(design), pictures, steps, generations, animate)
+    request = Request(Pictures(board, initial, bias_map, mask), None, steps, generations)
+    job = job_for(design, manifest_of(design), request, animate)
     with open_port(port) as opened:
         array = RemoteArray(opened, design, _TIMEOUT if timeout is None else timeout)
-        report, frames = _compare(array, design.network, job, progress)
+        report, frames = _compare(array, network, job, progress)
     if report.board is None:
         raise MismatchError(report)
     if output is not None and animate:
-        write_animation(output, (result_board(design.network, y) for y in frames))
+        write_animation(output, (result_board(network, y) for y in frames))
     elif output is not None:
         write_board(output, report.board)
     return report

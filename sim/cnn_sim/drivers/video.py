@@ -114,7 +114,10 @@ class VideoPorts:
         # Ones in the unused lanes of a line's last beat show if the design looks at them.
         spare = self._beats * self._lanes - pixels.shape[1]
         pixels = np.pad(pixels, ((0, 0), (0, spare), (0, 0)), constant_values=1)
-        fields = pixels.astype(f"<u{self._format.bits // 8}", order="C")
+        if self._format.bits == 1:
+            fields = np.packbits(pixels.reshape(len(pixels), -1), axis=1, bitorder="little")
+        else:
+            fields = pixels.astype(f"<u{self._format.bits // 8}", order="C")
         beats = fields.reshape(len(fields), -1).view(f"V{fields[0].nbytes // self._beats}")
         return [
             AxiStreamFrame(
@@ -143,7 +146,7 @@ class VideoPorts:
             if self._format.kind == "code":  # only the low F + 2 bits are read
                 codes = (codes + 2 * one) % (4 * one) - 2 * one
             if picture.binary:
-                alive = codes > 0 if self._format.kind == "code" else field < 128
+                alive = field < 128 if self._format.kind == "grey8" else codes > 0
                 codes = np.where(alive, one, -one)
             pictures[picture.name] = np.clip(codes, -one, one)
         return self._system.start(pictures)

@@ -15,7 +15,9 @@ import numpy as np
 from cnn_hdl.interface.manifest import Manifest
 from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import Codes
-from cnn_sim.checking.coverage import Coverage
+from cnn_sim.checking.coverage import Coverage, Tally
+from cnn_sim.checking.program_lockstep import ProgramLockstep
+from cnn_model import Program
 from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.checking.report import Mismatch
 
@@ -33,6 +35,7 @@ class Job(Generic[_Manifest]):
     steps: int
     keep_frames: bool
     further: Sequence[State] = ()  # more starts, each run briefly
+    program: Program | None = None  # if so, `system` has only its inputs and its result
 
     @property
     def steps_at_a_time(self) -> int:
@@ -43,8 +46,12 @@ class Job(Generic[_Manifest]):
         """Another start that is as good as the first."""
         return {plane: codes[::-1, ::-1] for plane, codes in self.start.items()}
 
-    def model(self, start: State) -> Lockstep:
-        return Lockstep(self.system, start, self.steps_at_a_time)
+    def model(
+        self, start: State, steps_at_a_time: int | None = None, tally: Tally | None = None
+    ) -> Lockstep:
+        if self.program is not None:
+            return ProgramLockstep(self.program, self.system, start, tally)
+        return Lockstep(self.system, start, steps_at_a_time or self.steps_at_a_time, tally)
 
 
 @dataclass

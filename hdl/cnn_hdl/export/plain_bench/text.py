@@ -9,13 +9,16 @@ from cnn_hdl.emit.text import ANY_TIMESCALE, comment, indent, instance
 from cnn_hdl.export.plain_bench.array import array_plan
 from cnn_hdl.export.plain_bench.plan import DataFile, Plan, tasks_in
 from cnn_hdl.export.plain_bench.vectors import PERIOD, Vectors
-from cnn_hdl.export.plain_bench.video import frame_plan, stream_plan
-from cnn_hdl.interface.manifest import Manifest
+from cnn_hdl.export.plain_bench.video import frame_plan, program_frame_plan, stream_plan
+from cnn_hdl.interface.manifest import ArrayManifest, FrameManifest, Manifest, StreamManifest
+from cnn_hdl.interface.program_manifest import ProgramFrameManifest, ProgramStreamManifest
 
-_PLANS: dict[str, Callable[[Any, Vectors], Plan]] = {
-    "array": array_plan,
-    "stream": stream_plan,
-    "frame": frame_plan,
+_PLANS: dict[type[Manifest], Callable[[Any, Vectors], Plan]] = {
+    ArrayManifest: array_plan,
+    StreamManifest: stream_plan,
+    FrameManifest: frame_plan,
+    ProgramStreamManifest: stream_plan,
+    ProgramFrameManifest: program_frame_plan,
 }
 
 _HEADER = """\
@@ -29,7 +32,7 @@ verilator lint_off WIDTH"""
 
 def bench_files(manifest: Manifest, vectors: Vectors) -> dict[str, str]:
     """Each file's text by its name."""
-    top, plan = manifest.top, _PLANS[manifest.architecture](manifest, vectors)
+    top, plan = manifest.top, _PLANS[type(manifest)](manifest, vectors)
     data = {"stimulus": plan.stimulus, "expected": plan.expected}
     stored_height, stored_width = vectors.start[manifest.result].shape
     numbers = {

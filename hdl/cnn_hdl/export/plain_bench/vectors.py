@@ -41,19 +41,19 @@ def seeded_vectors(system: System, manifest: Manifest) -> Vectors:
     """A short run on a random tile, repeated, so that the design's size costs nothing."""
     checked, random = manifest.sample_steps(), np.random.default_rng(0)
     margin = system.radius * checked[-1]  # as far as an edge's effect can travel
-    height, width = (_shortened(side, margin) for side in (manifest.height, manifest.width))
+    height, width = (shortened(side, margin) for side in (manifest.height, manifest.width))
     tiled = np.ix_(np.arange(height) % PERIOD, np.arange(width) % PERIOD)
-    tiles = {each.name: _random_tile(each, system.format.one, random) for each in system.inputs}
+    tiles = {each.name: random_tile(each, system.format.one, random) for each in system.inputs}
     start = system.start({name: manifest.as_carried(tile)[tiled] for name, tile in tiles.items()})
     return Vectors(system, start, _follow(system, start, checked), margin)
 
 
-def _shortened(length: int, margin: int) -> int:
+def shortened(length: int, margin: int) -> int:
     """Less whole periods, down to the two margins and one period between them."""
     return length - max((length - 2 * margin) // PERIOD - 1, 0) * PERIOD
 
 
-def _random_tile(picture: Input, one: int, random: np.random.Generator) -> Codes:
+def random_tile(picture: Input, one: int, random: np.random.Generator) -> Codes:
     shape = PERIOD, PERIOD
     if picture.binary:
         return np.where(random.random(shape) < 0.4, one, -one)

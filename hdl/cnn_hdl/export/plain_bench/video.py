@@ -7,12 +7,12 @@ import numpy as np
 from cnn_hdl.export.plain_bench.plan import DataFile, Plan, tasks_in
 from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.manifest import FrameManifest, StreamManifest, VideoManifest
+from cnn_hdl.interface.program_manifest import ProgramFrameManifest, ProgramManifest
 
 _LONG_RUN = 259  # steps: more than 8 bits can count
 # The work of a run: its clocks, times the pixels that move in each and a charge for the rest.
 _MOST_WORK, _FIXED_WORK = 10**6, 8
 _SPARE_CLOCKS = 1000
-_HIDDEN_LAYERS = "the other layers (the ports show only the result)"
 
 
 def stream_plan(manifest: StreamManifest, vectors: Vectors) -> Plan:
@@ -47,23 +47,49 @@ def frame_plan(manifest: FrameManifest, vectors: Vectors) -> Plan:
     return replace(plan, tasks=tasks, numbers=plan.numbers | numbers, calls=calls, skipped=skipped)
 
 
+def program_frame_plan(manifest: ProgramFrameManifest, vectors: Vectors) -> Plan:
+    plan = _video_plan(manifest, vectors, longest_silence=manifest.pass_clocks)
+    # Each step is a pass, and a call or a round of a loop adds a few more.
+    passes = (max(vectors.expected) + 1) * (len(manifest.instructions) + 1)
+    numbers = {"ID": manifest.identity, "LIMIT": manifest.limit}
+    numbers["RUN_PATIENCE"] = plan.numbers["PATIENCE"] + passes * manifest.pass_clocks
+    numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
+    return replace(
+        plan,
+        tasks=[*plan.tasks, tasks_in("axi_lite"), tasks_in("program")],
+        numbers=plan.numbers | numbers,
+        calls=["check_second_run;"],
+        skipped=[*plan.skipped, "stopping, giving up, and the bus's odd timings"],
+    )
+
+
 def _video_plan(manifest: VideoManifest, vectors: Vectors, longest_silence: int) -> Plan:
     pixels, system = manifest.pixels, vectors.system
     sent = np.stack(list(system.pictures_in(vectors.start).values()), axis=-1)
     results = np.array([state[system.result] for state in vectors.expected.values()])
+    stimulus, expected = pixels.to_port(sent), pixels.to_port(results)[..., None]
+    if pixels.bits == 1:  # a line of the file is whole bytes
+        stimulus = np.packbits(stimulus, axis=-1, bitorder="little").astype(int)
     stall = 4 * manifest.stages + 64  # enough to fill the output's FIFO
     numbers = {
         "LANES": manifest.port_lanes,
         "IN_BITS": pixels.bits * manifest.pictures,
         "OUT_BITS": pixels.bits,
         "SIGNED_PIXELS": int(pixels.kind == "code"),
+        "BLACK_IS_LOW": int(pixels.kind == "grey8"),
         "LONG_STALL": stall,
         "PATIENCE": 2 * (longest_silence + stall) + _SPARE_CLOCKS,
     }
     return Plan(
         tasks=[tasks_in("video")],
         numbers=numbers,
-        stimulus=DataFile("the pixel on s_axis", pixels.to_port(sent), pixels.bits),
-        expected=DataFile("the pixel on m_axis", pixels.to_port(results)[..., None], pixels.bits),
-        skipped=[_HIDDEN_LAYERS] if manifest.hides_layers else [],
+        stimulus=DataFile("the pixel on s_axis", stimulus, max(pixels.bits, 8)),
+        expected=DataFile("the pixel on m_axis", expected, max(pixels.bits, 8)),
+        skipped=_unseen(manifest),
     )
+
+
+def _unseen(manifest: VideoManifest) -> list[str]:
+    if isinstance(manifest, ProgramManifest):
+        return ["the pictures before the result"]
+    return ["the other layers (the ports show only the result)"] if manifest.hides_layers else []

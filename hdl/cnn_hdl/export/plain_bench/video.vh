@@ -105,7 +105,7 @@ task check_beat(input integer row, input integer beat);
             col = beat * LANES + lane;
             got = value_of(m_axis_tdata[lane * OUT_BITS +: OUT_BITS]);
             compare(row, col, col < WIDTH ? value_of(expected_at(row, col)) : 0, got);
-            if (col < WIDTH && (SIGNED_PIXELS ? got > 0 : got < 128)) population = population + 1;
+            if (col < WIDTH && (BLACK_IS_LOW ? got < 128 : got > 0)) population = population + 1;
         end
     end
 endtask

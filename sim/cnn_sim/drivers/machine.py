@@ -1,0 +1,55 @@
+"""Works a program's frame engine through its ports, as its software would."""
+
+from typing import Any
+
+from cnn_hdl.interface.program_manifest import ProgramFrameManifest
+from cnn_hdl.interface.registers import BUSY, DONE, RUN, STATEMENT_BITS
+from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.frame import FrameDriver
+from cnn_sim.drivers.video import clock_count
+from cnn_sim.runner.job import Heartbeat, Job
+
+_COMMAND_CLOCKS = 8  # round a run, which CLOCKS does not count
+_PASSES_FOR_A_STEP = 24  # a step may end the rounds of eight loops, and begin eight more
+
+
+class MachineDriver(FrameDriver):
+    def __init__(
+        self, dut: Any, job: Job[ProgramFrameManifest], heartbeat: Heartbeat, model: Lockstep
+    ) -> None:
+        super().__init__(dut, job, heartbeat, model)
+        self._irq, self._instructions = dut.irq, job.manifest.instructions
+        self.longest_pass = job.manifest.pass_clocks
+
+    def most_passes(self, steps: int) -> int:
+        """In a run whose calls take so many steps. Each call, and each loop's round, adds a few."""
+        return (steps + 1) * _PASSES_FOR_A_STEP + len(self._instructions)
+
+    async def run_program(self, model: Lockstep) -> bool:
+        """Whether irq rose in the time that this model, which has not yet run, allows.
+
+        Meanwhile STATUS must say busy, and name statements that the program has.
+        """
+        model.advance()
+        allowed, before = self.most_passes(model.step) * self.longest_pass, clock_count()
+        statements = {0, *(each.statement for each in self._instructions)}
+        await self.write("CONTROL", RUN)
+        await self.video.wait_clocks(2)
+        last_busy = started = clock_count()
+        while not self._irq.value:
+            if (asked := clock_count()) - started > allowed:
+                return False
+            status = await self.read("STATUS")
+            if not status & (BUSY | DONE) or status >> STATEMENT_BITS not in statements:
+                raise self.model.fault(f"STATUS is {status:#x} during a run")
+            last_busy = asked
+            await self.video.wait_clocks(max(self.longest_pass // 2, (asked - started) // 16))
+        least, most = last_busy - started - _COMMAND_CLOCKS, clock_count() - before
+        if not least <= (clocks := await self.read("CLOCKS")) <= most:
+            raise self.model.fault(f"CLOCKS is {clocks}, but the run took {least} to {most} clocks")
+        return True
+
+    async def expect_status(self, flags: int, when: str, statement: int = 0) -> None:
+        await self.expect("STATUS", statement << STATEMENT_BITS | flags, when)
+        if bool(self._irq.value) != bool(flags & DONE):
+            raise self.model.fault(f"irq is {'high' if self._irq.value else 'low'} {when}")
