@@ -6,7 +6,7 @@ code, so that a fault there cannot appear on both sides of a comparison.
 
 import math
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 
 HALF = Fraction(1, 2)
 ROUND = {
@@ -24,10 +24,15 @@ def exact_run(case, steps):
 
 def exact_layers(case, steps):
     """The same for every layer, as a dict for each step."""
-    history = [{name: _start(case, layer.initial) for name, layer in _layers(case).items()}]
-    for _ in range(steps):
-        history.append({name: _next(case, name, history[-1]) for name in history[-1]})
-    return history
+    return list(islice(exact_steps(case), steps + 1))
+
+
+def exact_steps(case):
+    """The same without end."""
+    codes = {name: _start(case, layer.initial) for name, layer in _layers(case).items()}
+    while True:
+        yield codes
+        codes = {name: _next(case, name, codes) for name in codes}
 
 
 def exact_states(case, name, codes):
