@@ -64,7 +64,9 @@ class Flags:
             return self.arch or "array"
         return "stream" if can_be_a_stream(subject) else "frame"
 
-    def design_to_run(self, subject: Network | Program, pictures: Pictures, steps: int | None) -> "Design":
+    def design_to_run(
+        self, subject: Network | Program, pictures: Pictures, steps: int | None
+    ) -> "Design":
         """A stream of no known length gets as many stages as the picture needs to settle."""
         is_open = steps is None and self.arch == "stream" and self.stages is None
         if is_open and isinstance(subject, Network) and settling(system_of(subject)) is None:
@@ -150,7 +152,9 @@ flags = group(
         type=int,
         help="Steps in a chain.  [default: for a stream the steps that are needed, else 1]",
     ),
-    click.option("--lanes", metavar="P", type=int, help="Pixels a clock.  [default: 1, or 8 for bits]"),
+    click.option(
+        "--lanes", metavar="P", type=int, help="Pixels a clock.  [default: 1, or 8 for bits]"
+    ),
     click.option(
         "--pixels",
         type=click.Choice(["code", "grey8", "bit"]),

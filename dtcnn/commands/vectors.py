@@ -1,7 +1,7 @@
 import click
 
-from cnn_model.network import run_length
 from cnn_model import Network
+from cnn_model.network import run_length
 from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import print_json

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cnn_model import InputError
+from cnn_model import InputError, Network
 from cnn_model.network import run_length
-from cnn_model import Network
 from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
@@ -91,7 +90,9 @@ def verify(
         pictures, length = Pictures(board), None
         keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
     if board is None:
-        size = picture_flags.size or _small_size(hardware_flags.lanes or (8 if hardware_flags.pixels == "bit" else 1))
+        size = picture_flags.size or _small_size(
+            hardware_flags.lanes or (8 if hardware_flags.pixels == "bit" else 1)
+        )
         design = hardware_flags.design(network, size, length)
     else:
         design = hardware_flags.design_to_run(network, pictures, length)

@@ -1,4 +1,4 @@
-"""The job for a program's bench: the user's pictures, or built-in ones on which the program ends."""
+"""The job for a program's bench: the user's pictures, or built-in ones on which it ends."""
 
 from cnn_hdl.designs.program_design import ProgramDesign, ports_of
 from cnn_hdl.interface.manifest import Manifest

@@ -7,16 +7,15 @@ from pathlib import Path
 from cnn_hdl import Design
 from cnn_hdl.designs.array import MAX_CELLS
 from cnn_hdl.designs.design import manifest_of
+from cnn_hdl.designs.program_design import ProgramDesign
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import manifest_like
 from cnn_hdl.interface.runs import Request, loadable_start
-from cnn_hdl.designs.program_design import ProgramDesign
-from cnn_sim.program_job import program_job
-from cnn_model.fixed import Codes
-from cnn_model import write_animation, write_board
+from cnn_model import Board, Network, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
 from cnn_model.arithmetic.system import State
 from cnn_model.files import check_writable
+from cnn_model.fixed import Codes
 from cnn_model.network import asked_length, result_board, settling_length, system_of
 from cnn_model.running.history import Progress, check_animation, check_generations
 from cnn_model.running.start import Picture, Pictures
@@ -24,6 +23,7 @@ from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.processes import scratch_folder
 from cnn_sim.checking.report import MismatchError, Report
 from cnn_sim.checking.stimulus import steps_of_a_picture, stimulus
+from cnn_sim.program_job import program_job
 from cnn_sim.runner import harness
 from cnn_sim.runner.job import JOB, Job, read_frames, save
 from cnn_sim.runner.launch import Plan
@@ -117,13 +117,17 @@ def _board(design: Design, codes: Codes) -> Board:
     return Board(codes, design.network.format.one)
 
 
-def job_for(design: Design, manifest: Manifest, request: Request, keep_frames: bool) -> Job[Manifest]:
+def job_for(
+    design: Design, manifest: Manifest, request: Request, keep_frames: bool
+) -> Job[Manifest]:
     if isinstance(design, ProgramDesign):
         return program_job(design, manifest, request, keep_frames)
     network, pictures = design.network, request.for_a_network()
     assert isinstance(network, Network)
     system = system_of(network)
-    steps = manifest.possible_length(asked_length(network.template, request.steps, request.generations))
+    steps = manifest.possible_length(
+        asked_length(network.template, request.steps, request.generations)
+    )
     further: list[State] = []
     if pictures.boards():
         start = loadable_start(network, manifest, pictures)

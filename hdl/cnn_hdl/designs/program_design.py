@@ -50,7 +50,11 @@ class ProgramDesign(Design):
         super().__init__(network, width=width, height=height, name=name)
         self._format = PixelFormat(pixels, network.format.signal_frac)
         self.lanes = checked_lanes(lanes, self.width, self._format)
-        self._size: dict[str, Any] = {"width": self.width, "height": self.height, "lanes": self.lanes}
+        self._size: dict[str, Any] = {
+            "width": self.width,
+            "height": self.height,
+            "lanes": self.lanes,
+        }
         self._lowered = Lowered(network)
 
     def resized(self, width: int, height: int) -> Self:

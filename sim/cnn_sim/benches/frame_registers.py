@@ -20,7 +20,9 @@ _COMMAND_BITS = 0xFF  # the rest of CONTROL means nothing
 class BusChecks:
     """For any frame engine. `setting` is its one register that can be written and read."""
 
-    def __init__(self, engine: FrameDriver, session: Session[FrameManifest], setting: str = "STEPS") -> None:
+    def __init__(
+        self, engine: FrameDriver, session: Session[FrameManifest], setting: str = "STEPS"
+    ) -> None:
         self._engine, self._manifest = engine, session.job.manifest
         self._addresses = self._manifest.registers
         self._thorough = bool(session.job.further)

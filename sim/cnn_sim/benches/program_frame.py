@@ -61,7 +61,7 @@ class _Bench:
         await engine.load(engine.video.lines(model.state))
         if session.has_taps:
             await self._taps.collect()  # of runs that are done with
-        ended = await engine.run_program(session.job.model(model.state))
+        ended = await engine.run_program(model.ended())
         course = []
         if session.has_taps:
             await self._taps.collect()
@@ -101,7 +101,9 @@ class _Bench:
             shown = [place for place in range(first, stop) if passes[place].shows is not None]
             if not shown:
                 raise model.fault_at(done.call.statement, "the call did not end")
-            self._session.compare_call(model, done, self._written(shown[-1], passes[shown[-1]].shows))
+            self._session.compare_call(
+                model, done, self._written(shown[-1], passes[shown[-1]].shows)
+            )
         if (extra := next(spans, None)) is not None:
             raise model.fault(f"the sequencer went on to statement {passes[extra[0]].statement}")
 
@@ -119,7 +121,7 @@ class _Bench:
         await engine.send([first_line])
         await engine.write("CONTROL", RUN | SEND)
         await engine.send(lines)
-        await engine.wait_for_a_beat(passes=engine.most_passes(model.step))
+        await engine.wait_for_a_beat(passes=engine.most_passes(model))
         model.check(await engine.receive(first_beat), during)
         await engine.expect_status(DONE, f"after {during}")
 
@@ -134,8 +136,10 @@ class _Bench:
             return self._session.skip("a loop that gives up", reason)
         await engine.write("LIMIT", 1)
         await engine.load(self._lines)
-        await engine.run_program(self._session.job.model(self._session.job.start))
-        await engine.expect_status(DONE | GAVE_UP, "with a LIMIT of 1", instructions[first].statement)
+        await engine.run_program(self._session.program_model)
+        await engine.expect_status(
+            DONE | GAVE_UP, "with a LIMIT of 1", instructions[first].statement
+        )
         await engine.write("LIMIT", self._manifest.limit)
         await self.run_unattended("a run after one that gave up")
 

@@ -34,7 +34,9 @@ class ProgramSession(Session[_Manifest]):
         statements = {call.statement for call in self.program_model.numbers}
         left_out = sorted(each.line for each in statements if each.number not in in_hardware)
         if lines := [str(line_in_file(self.program, line)) for line in left_out]:
-            self.skip(f"line {', '.join(lines)}", "the result does not need it, so it has no hardware")
+            self.skip(
+                f"line {', '.join(lines)}", "the result does not need it, so it has no hardware"
+            )
 
     def compare_call(self, model: ProgramLockstep, done: Done, got: Codes) -> None:
         self.outcome.cells_compared += got.size

@@ -4,14 +4,12 @@ from itertools import cycle, islice
 from typing import Any
 
 import cocotb
-from cocotb.triggers import ClockCycles
 
 from cnn_hdl.interface.manifest import StreamManifest
-from cnn_sim.benches.session import SMALL, Session
+from cnn_sim.benches.session import Session
 from cnn_sim.benches.stream_ports import check_reset_and_silence, check_stream_ports
-from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.taps import TapFiles
-from cnn_sim.drivers.video import VideoPorts, rises
+from cnn_sim.drivers.video import VideoPorts
 
 _FRAMES_BACK_TO_BACK = 8
 
@@ -57,9 +55,7 @@ async def _run(
     await video.check_silence(model)
 
 
-async def _run_further(
-    video: VideoPorts, taps: TapFiles, session: Session[StreamManifest]
-) -> None:
+async def _run_further(video: VideoPorts, taps: TapFiles, session: Session[StreamManifest]) -> None:
     if session.job.further and session.has_taps:
         await taps.collect()  # of frames that are done with
     models = session.further_models()

@@ -1,6 +1,5 @@
 """Checks a stream's ports, once the job's picture has gone through and its model has ended."""
 
-from itertools import cycle, islice
 from typing import Any
 
 import cocotb
@@ -10,7 +9,6 @@ from cnn_hdl.interface.manifest import StreamManifest
 from cnn_sim.benches.session import SMALL, Session
 from cnn_sim.benches.stream_stress import Stress
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.taps import StageTaps
 from cnn_sim.drivers.video import VideoPorts, rises
 
 _LONG_RESET = 8  # clocks

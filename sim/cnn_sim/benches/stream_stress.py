@@ -10,7 +10,6 @@ from cocotbext.axi import AxiStreamFrame
 from cnn_hdl.interface.manifest import StreamManifest
 from cnn_model.fixed import Codes
 from cnn_sim.benches.session import Session
-from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.video import VideoPorts, first_line_of, rises
 
 _PIXELS_FOR_EACH_PART, _MOST_REPEATS = 1500, 48

@@ -26,6 +26,7 @@ class ProgramLockstep(Lockstep):
         super().__init__(system, state, tally=tally)
         self._program = program
         self.numbers = {call: number for number, call in enumerate(calls_in(block_of(program)))}
+        self.work = 0  # the calls so far, and their steps
         self._operands: dict[str, Codes] = {}
         self._sets_result = next(iter(self.numbers)).statement
 
@@ -37,10 +38,14 @@ class ProgramLockstep(Lockstep):
             self._tally.count_step(0, self.state, self.state)
         for done in execution:
             self.step += done.steps
+            self.work += done.steps + 1
             self._operands = {name: pictures[name] for name in done.call.pictures_read}
             pictures[done.call.target] = done.codes
             if done.call.target == RESULT:
-                self.state, self._sets_result = self.state | {RESULT: done.codes}, done.call.statement
+                self.state, self._sets_result = (
+                    self.state | {RESULT: done.codes},
+                    done.call.statement,
+                )
             if self._tally is not None:
                 self._tally.count_call(self.numbers[done.call], done.codes, not self._operands)
             yield done
@@ -50,7 +55,13 @@ class ProgramLockstep(Lockstep):
         for _ in self.calls():
             pass
 
-    def check(self, got: Mapping[str, Codes], during: str) -> None:
+    def ended(self) -> "ProgramLockstep":
+        """A twin that has run to its end."""
+        twin = ProgramLockstep(self._program, self.system, self.state)
+        twin.advance()
+        return twin
+
+    def check(self, got: Mapping[str, Codes], during: str, shown: object = None) -> None:
         self._compare(self._sets_result, self.result, got[RESULT], during, {})
 
     def check_call(self, done: Done, got: Codes, during: str) -> None:

@@ -28,7 +28,9 @@ def steps_of_a_picture(system: System, manifest: Manifest) -> int:
     return manifest.only_length or max(manifest.steps_in_a_pass, 2 * system.steps_per_generation)
 
 
-def stimulus(system: System, manifest: Manifest, first_steps: int, burden: float = 1) -> list[State]:
+def stimulus(
+    system: System, manifest: Manifest, first_steps: int, burden: float = 1
+) -> list[State]:
     """As many varied pictures as are cheap to simulate, and then some aimed at what is missing.
 
     `burden` is how many times more a picture costs to simulate than its system suggests.
@@ -188,7 +190,10 @@ class _Painter:
             x = reference.total(system, update, windows)[:, system.radius, system.radius]
             for distance in _distances_from_critical(update, x):
                 best.append(np.argsort(distance, kind="stable")[:_WINDOWS_OF_A_KIND])
-        return [{plane: windows[plane][index] for plane in windows} for index in np.unique(best).astype(int)]
+        return [
+            {plane: windows[plane][index] for plane in windows}
+            for index in np.unique(best).astype(int)
+        ]
 
     def _stamp(self, start: State, tiles: Sequence[State]) -> None:
         """Put in as many of the tiles as fit side by side, at a random offset."""

@@ -52,7 +52,8 @@ def verify_on_board(
     """
     check_instance(design, Design)
     Protocol.of(design)  # refuses other architectures before the port is touched
-    assert isinstance(network := design.network, Network)
+    network = design.network
+    assert isinstance(network, Network)
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"

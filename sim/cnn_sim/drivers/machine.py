@@ -5,6 +5,7 @@ from typing import Any
 from cnn_hdl.interface.program_manifest import ProgramFrameManifest
 from cnn_hdl.interface.registers import BUSY, DONE, RUN, STATEMENT_BITS
 from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.checking.program_lockstep import ProgramLockstep
 from cnn_sim.drivers.frame import FrameDriver
 from cnn_sim.drivers.video import clock_count
 from cnn_sim.runner.job import Heartbeat, Job
@@ -21,17 +22,16 @@ class MachineDriver(FrameDriver):
         self._irq, self._instructions = dut.irq, job.manifest.instructions
         self.longest_pass = job.manifest.pass_clocks
 
-    def most_passes(self, steps: int) -> int:
-        """In a run whose calls take so many steps. Each call, and each loop's round, adds a few."""
-        return (steps + 1) * _PASSES_FOR_A_STEP + len(self._instructions)
+    def most_passes(self, model: ProgramLockstep) -> int:
+        """In a run like this model's, which has ended."""
+        return model.work * _PASSES_FOR_A_STEP + len(self._instructions)
 
-    async def run_program(self, model: Lockstep) -> bool:
-        """Whether irq rose in the time that this model, which has not yet run, allows.
+    async def run_program(self, model: ProgramLockstep) -> bool:
+        """Whether irq rose in the time that this model, which has ended, allows.
 
         Meanwhile STATUS must say busy, and name statements that the program has.
         """
-        model.advance()
-        allowed, before = self.most_passes(model.step) * self.longest_pass, clock_count()
+        allowed, before = self.most_passes(model) * self.longest_pass, clock_count()
         statements = {0, *(each.statement for each in self._instructions)}
         await self.write("CONTROL", RUN)
         await self.video.wait_clocks(2)

@@ -45,7 +45,9 @@ class TapFiles:
         """The same for a program's picture, whose words are evenly spaced from -1 to +1."""
         manifest, one = self._manifest, 1 << self._manifest.signal_frac
         encoding = Encoding(np.array([-one, one]) if bits == 1 else np.arange(-one, one + 1))
-        return self._codes(tap, "picture", number, encoding, 0, -(-manifest.width // manifest.lanes))
+        return self._codes(
+            tap, "picture", number, encoding, 0, -(-manifest.width // manifest.lanes)
+        )
 
     def numbers(self, tap: int) -> list[int]:
         """What a tap on a counter showed after its last restart, up to any X."""
@@ -56,7 +58,11 @@ class TapFiles:
         self, tap: int, plane: str, number: int, encoding: Encoding, first: int, line: int
     ) -> Codes:
         """The picture begins `first` beats after the tap's lag, and a row takes `line` beats."""
-        height, lanes, passes = self._manifest.height, self._manifest.lanes, self._passes[tap, plane]
+        height, lanes, passes = (
+            self._manifest.height,
+            self._manifest.lanes,
+            self._passes[tap, plane],
+        )
         text = passes[number] if -len(passes) <= number < len(passes) else b""
         digits = np.frombuffer(text, np.uint8).reshape(-1, lanes * encoding.bits + 1)
         digits = digits[self._manifest.taps[tap].lag + first :][: height * line]

@@ -13,12 +13,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from cnn_hdl.interface.manifest import Manifest
+from cnn_model import Program
 from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import Codes
 from cnn_sim.checking.coverage import Coverage, Tally
-from cnn_sim.checking.program_lockstep import ProgramLockstep
-from cnn_model import Program
 from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.checking.program_lockstep import ProgramLockstep
 from cnn_sim.checking.report import Mismatch
 
 JOB, OUTCOME, PROGRESS, FRAMES = "job.pickle", "outcome.pickle", "progress", "frames.npy"
