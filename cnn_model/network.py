@@ -18,6 +18,8 @@ from cnn_model.fixed import Codes, Number, whole
 from cnn_model.language.changes import in_every_layer, in_result_layer, showing, starting_from
 from cnn_model.language.template import Template, default_format, layers_of
 from cnn_model.language.values import boundary_text
+from cnn_model.numerics.stall import StallWatch
+from cnn_model.numerics.weight_sums import changed_sums, mend_for_sums
 from cnn_model.running.engine import EngineChoice
 from cnn_model.running.history import Progress, run_for, run_to_rest
 from cnn_model.running.start import Picture, Pictures, board_of, input_values, start_state
@@ -89,6 +91,9 @@ class Network:
         self._system = lower(self.template, self.format)
         for piece in missed_pieces(self._system):
             warn(f"no code falls in {piece} at F = {self.format.signal_frac}, so it has no effect")
+        for change in changed_sums(self.template, self.format):
+            warn(f"{change}; give {mend_for_sums(self.template, self.format)}")
+        self._stalls = StallWatch(self.template, self._system)
 
     def run(
         self,
@@ -112,7 +117,8 @@ class Network:
         """
         check_callback(progress, "progress")
         length = run_length(self.template, steps, generations)
-        system, start = self._start(Pictures(board, initial, bias_map, mask))
+        pictures = Pictures(board, initial, bias_map, mask)
+        system, start = self._start(pictures)
         per_generation = system.steps_per_generation
         alive = int(np.count_nonzero(start[system.result] > 0))
         choice = EngineChoice(system, start, engine, threads)
@@ -134,8 +140,11 @@ class Network:
             running = choice.for_generations(length // per_generation)
             history = run_for(running, alive, length // per_generation, report)
         done = (len(history.population) - 1) * per_generation
+        final = running.state()
+        if history.period == 1 and self._stalls.is_watching:
+            self._stalls.look(fitted(self, pictures).template, system, start, final, length)
         length = done if length is None else length
-        final = reference.run(system, running.state(), length - done)
+        final = reference.run(system, final, length - done)
         return Run(
             **vars(result_board(self, final[system.result])),
             steps=length,
@@ -244,6 +253,15 @@ def settling_length(network: Network, pictures: Pictures, **how: Any) -> int:
     """The steps of a run that is given no length."""
     assert pictures.input is not None
     return network.run(pictures.input, **pictures.keywords, **how).steps
+
+
+def length_to_compare(network: Network, pictures: Pictures, length: int | None) -> int:
+    """For a caller that steps the system itself, and so would miss a run's warning of a stall."""
+    if length is None:
+        return settling_length(network, pictures)
+    if network._stalls.is_watching:
+        settling_length(network, pictures, steps=length)
+    return length
 
 
 def result_board(network: Network, codes: Codes) -> Board:

@@ -11,8 +11,13 @@ from cnn_model.arithmetic.unquantised import FloatModel, Values
 from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import InputError
 from cnn_model.language.template import result_layer
-from cnn_model.network import Network, fitted, run_length, settling_length, system_of
+from cnn_model.network import Network, fitted, length_to_compare, run_length, system_of
 from cnn_model.running.start import Pictures, input_values, start_state
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not as_real(tolerance, "the tolerance") >= 0:
+        raise InputError(f"the tolerance must be 0 or more, not {tolerance}")
 
 
 class PictureCheck:
@@ -27,8 +32,7 @@ class PictureCheck:
         tolerance: float,
     ) -> None:
         check_instance(network, Network)
-        if not as_real(tolerance, "the tolerance") >= 0:
-            raise InputError(f"the tolerance must be 0 or more, not {tolerance}")
+        check_tolerance(tolerance)
         self.network, self._tolerance = fitted(network, pictures), tolerance
         self._length = run_length(network.template, steps, generations)
         self._binary = network.template.input == "binary"
@@ -66,9 +70,7 @@ class PictureCheck:
     @cached_property
     def _steps(self) -> int:
         """With no length, as long as the network takes to settle at its own format."""
-        if self._length is not None:
-            return self._length
-        return settling_length(self.network, self._pictures)
+        return length_to_compare(self.network, self._pictures, self._length)
 
     @cached_property
     def _unquantised(self) -> Values:

@@ -11,9 +11,9 @@ from cnn_hdl.interface.manifest_file import manifest_like
 from cnn_hdl.interface.runs import loadable_start
 from cnn_model import write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
-from cnn_model.arithmetic.system import State
+from cnn_model.arithmetic.system import State, System
 from cnn_model.files import check_writable
-from cnn_model.network import asked_length, result_board, settling_length, system_of
+from cnn_model.network import asked_length, length_to_compare, result_board, system_of
 from cnn_model.running.history import Progress, check_animation, check_generations
 from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike, replacing
@@ -118,12 +118,18 @@ def job_for(
     further: list[State] = []
     if pictures.boards():
         start = loadable_start(network, manifest, pictures)
-        steps = settling_length(network, pictures) if steps is None else steps
+        if steps is not None:  # before the model spends time on a length that is refused
+            _check_length(manifest, system, steps, keep_frames)
+        steps = length_to_compare(network, pictures, steps)
     else:
         steps = steps_of_a_picture(system, manifest) if steps is None else steps
         start, *further = stimulus(system, manifest, steps)
+    _check_length(manifest, system, steps, keep_frames)
+    return Job(manifest, system, start, steps, keep_frames, further)
+
+
+def _check_length(manifest: Manifest, system: System, steps: int, keep_frames: bool) -> None:
     manifest.possible_length(steps)  # a template's own length may not suit a fused design
     if keep_frames:
-        check_animation(steps // network.template.steps_per_generation)
-    check_generations(steps // network.template.steps_per_generation)
-    return Job(manifest, system, start, steps, keep_frames, further)
+        check_animation(steps // system.steps_per_generation)
+    check_generations(steps // system.steps_per_generation)

@@ -1,0 +1,1 @@
+"""Where fixed point and long time steps lead away from what a template means, and the mends."""
