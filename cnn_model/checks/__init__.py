@@ -6,6 +6,7 @@ from dataclasses import replace
 from cnn_model.analysis.generation import rule_computed
 from cnn_model.arithmetic.lowering import lower
 from cnn_model.checks.binary import check_binary
+from cnn_model.checks.continuous import ContinuousCheck
 from cnn_model.checks.pictures import PictureCheck
 from cnn_model.checks.rules import check_rule
 from cnn_model.checks.verdict import Verdict
@@ -13,9 +14,8 @@ from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format
 from cnn_model.language.changes import without_maps
 from cnn_model.language.rule import Rule
 from cnn_model.network import Network
+from cnn_model.numerics.comparison import TOLERANCE as TOLERANCE
 from cnn_model.running.start import Picture, Pictures
-
-TOLERANCE = 0.01
 
 
 def check(
@@ -28,13 +28,18 @@ def check(
     bias_map: Picture | None = None,
     mask: Picture | None = None,
     tolerance: float = TOLERANCE,
+    continuous: bool = False,
 ) -> Verdict:
     """Prove a template's rule, or compare the template with unquantised arithmetic.
 
     The picture and the length serve where no proof is to be had. A grey template passes if its
     mean absolute error is within `tolerance`.
+
+    With `continuous`, the question is whether a run ends where the Chua-Yang equation does.
     """
     pictures = Pictures(board, initial, bias_map, mask)
+    if continuous:
+        return ContinuousCheck(network, pictures, steps, generations, tolerance).check()
     on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
     return _check(network.format, on_picture)
 
@@ -49,9 +54,16 @@ def check_formats(
     bias_map: Picture | None = None,
     mask: Picture | None = None,
     tolerance: float = TOLERANCE,
+    continuous: bool = False,
 ) -> Iterator[Verdict]:
-    """`check` at every (F, C). More bits are not always safer, so none is skipped."""
+    """`check` at every (F, C). More bits are not always safer, so none is skipped.
+
+    With `continuous`, it tries time steps too, and stops at the cheapest settings that pass.
+    """
     pictures = Pictures(board, initial, bias_map, mask)
+    if continuous:
+        yield from ContinuousCheck(network, pictures, steps, generations, tolerance).search()
+        return
     on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
     for signal_frac in SIGNAL_FRACS:
         for weight_frac in WEIGHT_FRACS:

@@ -6,6 +6,7 @@ import click
 import cnn_model
 from cnn_model import InputError, Network, Verdict
 from cnn_model.checks import TOLERANCE
+from cnn_model.checks.continuous import ContinuousCheck
 from cnn_model.checks.format_map import cheapest, map_text, plot_map
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS
 from dtcnn import options
@@ -23,7 +24,14 @@ from dtcnn.console import print_json, progress_bar, verdict_word
     show_default=True,
     help="The mean absolute error at which a grey template still passes.",
 )
-@click.option("--search", is_flag=True, help="Try every (F, C), and name the cheapest that works.")
+@click.option(
+    "--continuous", is_flag=True, help="Compare with the Chua-Yang equation, in continuous time."
+)
+@click.option(
+    "--search",
+    is_flag=True,
+    help="Name the cheapest (F, C) that works, and with --continuous the time step too.",
+)
 @click.option(
     "-o", "--output", "--plot", metavar="FILE", help="Plot the search, as .png, .svg or .pdf."
 )
@@ -34,6 +42,7 @@ def check(
     steps: int | None,
     generations: int | None,
     tolerance: float,
+    continuous: bool,
     search: bool,
     output: str | None,
     as_json: bool,
@@ -45,22 +54,29 @@ def check(
 
     \b
     dtcnn check life --search -o formats.png
+    dtcnn check smooth --continuous --search
     """
     if output is not None:
         from cnn_model.support.plots import plot_format
 
+        if continuous:
+            raise InputError("-o plots a search of every format, which --continuous does not make")
         if not search:
             raise InputError("-o plots a search: add --search")
         plot_format(output)
     board = picture_flags.board() if picture_flags.given else None
     network = network_flags.network(board, force=True)
+    pictures = picture_flags.beside(board, network_flags, network)
     settings: dict[str, Any] = {
         "steps": steps,
         "generations": generations,
-        **picture_flags.beside(board, network_flags, network).keywords,
+        **pictures.keywords,
         "tolerance": tolerance,
     }
-    verdict = cnn_model.check(network, board, **settings)
+    if continuous and search:
+        against = ContinuousCheck(network, pictures, steps, generations, tolerance)
+        return _search_continuous(network, against, as_json)
+    verdict = cnn_model.check(network, board, **settings, continuous=continuous)
     if search:
         verdicts = []
         with progress_bar("Formats") as progress:
@@ -97,8 +113,39 @@ def _report_search(network: Network, own: Verdict, verdicts: list[Verdict], as_j
     return 0 if best else 1
 
 
+def _search_continuous(network: Network, against: ContinuousCheck, as_json: bool) -> int:
+    """A search succeeds if any settings work."""
+    own, verdicts = against.check(), []
+    with progress_bar("Runs") as progress:
+        for each in against.search():
+            verdicts.append(each)
+            if progress:
+                progress(len(verdicts), None)
+    best = next((each for each in verdicts if each.ok), None)
+    if as_json:
+        keys = ("time_step", "signal_frac", "weight_frac", "flags", "ok", "method", "mean_error")
+        print_json(
+            **asdict(own) | {"ok": best is not None},
+            formats=[{key: getattr(each, key) for key in keys} for each in verdicts],
+            cheapest={key: getattr(best, key) for key in keys} if best else None,
+        )
+        return 0 if best else 1
+    click.echo(_sentence(network, own))
+    if best:
+        click.echo(f"{_sentence(network, best)}\nCheapest: {best.flags}")
+    elif verdicts:
+        nearest = min(verdicts, key=lambda each: each.mean_error or 0)
+        click.echo(
+            f"No settings work. The nearest, with a mean error of {nearest.mean_error:.2g}: "
+            f"{nearest.flags}"
+        )
+    return 0 if best else 1
+
+
 def _sentence(network: Network, verdict: Verdict) -> str:
     at = f"F = {verdict.signal_frac}, C = {verdict.weight_frac}"
+    if verdict.time_step is not None:
+        at = f"h = {verdict.time_step:g}, {at}"
     text = f"At {at}, {network.template.name} {verdict.summary}."
     if verdict.computes and network.template.rule is None:
         text += f" It computes {verdict.computes}."
