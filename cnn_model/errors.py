@@ -24,7 +24,10 @@ def warn(message: str) -> None:
 
 
 class SettingWarning(DtcnnWarning):
-    """A template's own setting is likely wrong. `option` is the Network option that mends it."""
+    """A template's own setting is likely wrong. `option` is the option that mends it.
+
+    Where any of several does, it has their names with spaces between. "steps" means any length.
+    """
 
     def __init__(self, message: str, option: str = "") -> None:
         super().__init__(message)

@@ -147,11 +147,24 @@ class NetworkFlags:
             return load_template(board.rule or "life")
         with warnings.catch_warnings(record=True) as caught:
             template = load_template(self.template)
+        chosen = self._chosen_options()
         for message in (each.message for each in caught):
-            option = message.option if isinstance(message, SettingWarning) else ""
-            if vars(self).get(option) is None:  # a flag for the setting silences its warning
+            mends = message.option.split() if isinstance(message, SettingWarning) else []
+            if chosen.isdisjoint(mends):  # a flag for the setting silences its warning
                 warnings.warn(message, stacklevel=1)
         return template
+
+    def _chosen_options(self) -> set[str]:
+        chosen = {name for name, value in vars(self).items() if value not in (None, (), "nearest")}
+        if self.start:
+            chosen.add("initial")
+        # The length is no flag of this group. A command that takes none has none to miss.
+        context = click.get_current_context(silent=True)
+        flags = context.params if context else {}
+        lengths = [flags.get(name) for name in ("steps", "generations", "stages")]
+        if "steps" not in flags or any(length is not None for length in lengths):
+            chosen.add("steps")
+        return chosen
 
 
 _arithmetic_flags = (
