@@ -76,6 +76,11 @@ class Network:
         self.format = replace(
             default_format(template), **bits, rounding=rounding, weight_rounding=weight_rounding
         )
+        for key, letter in (("signal_frac", "F"), ("weight_frac", "C")):
+            if getattr(self.format, key) < (needed := getattr(template, key) or 0):
+                warn(
+                    f"{template.name!r} asks for {letter} = {needed}, and may fail with fewer bits"
+                )
         template = replace(
             template,
             **_given(boundary=boundary, steps_per_generation=steps_per_generation, mask=mask),

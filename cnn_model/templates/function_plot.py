@@ -19,7 +19,7 @@ from cnn_model.templates.quantised_functions import QuantisedFunction, quantised
 
 _EXACT, _QUANTISED = "sandybrown", "navy"
 _COLUMNS = 3
-# Where a stretch is drawn from: just inside its ends, and between them in case it curves.
+# Where a curved stretch is drawn from: just inside its ends, and between them.
 _SHARES = [Fraction(1, 10**9), *(Fraction(n, 16) for n in range(1, 16)), 1 - Fraction(1, 10**9)]
 _MOST_PANELS = 30
 _MOST_DOTS = 1025  # a panel has fewer pixels across
@@ -55,13 +55,23 @@ def function_figure(template: Template, format: Format) -> Figure:
 def _draw_exact(axes: Axes, use: QuantisedFunction) -> None:
     """Discs mark the corners, since a piece may be a single point."""
     corners = [(float(x), float(exact_value(use.function, x))) for x in use.corners]
-    line = []
-    for low, high in pairwise(use.corners):
-        inside = [low + (high - low) * share for share in _SHARES]
-        line += [(float(x), float(exact_value(use.function, x))) for x in inside]
-        line.append((math.nan, math.nan))  # as a jump may follow
+    line = corners
+    if use.function.times_argument or use.is_flat:
+        line = [point for low, high in pairwise(use.corners) for point in _stretch(use, low, high)]
     axes.plot(*np.transpose(line), color=_EXACT, linewidth=5, solid_capstyle="butt", label="exact")
     axes.plot(*np.transpose(corners), "o", color=_EXACT, markersize=9)
+
+
+def _stretch(use: QuantisedFunction, low: Fraction, high: Fraction) -> list[tuple[float, float]]:
+    """The curve between two corners, and then a gap, as a jump may follow."""
+    if use.is_flat:
+        y = float(exact_value(use.function, (low + high) / 2))
+        return [(float(low), y), (float(high), y), (math.nan, math.nan)]
+    inside = (low + (high - low) * share for share in _SHARES)
+    return [
+        *((float(x), float(exact_value(use.function, x))) for x in inside),
+        (math.nan, math.nan),
+    ]
 
 
 def _draw_quantised(axes: Axes, use: QuantisedFunction) -> None:

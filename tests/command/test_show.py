@@ -46,6 +46,8 @@ def test_codes(dtcnn, small):
         "A": [[[2, "window"]]],
         "B": [[[]]],
         "z": -1,
+        "bias_map": 0,
+        "layers": {},
         "initial": 1,
         "boundary": -4,
         "functions": [

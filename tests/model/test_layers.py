@@ -9,7 +9,15 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from cnn_model import InputError, Network, Template, check, load_template, save_template
+from cnn_model import (
+    DtcnnWarning,
+    InputError,
+    Network,
+    Template,
+    check,
+    load_template,
+    save_template,
+)
 from cnn_model.analysis.reach import reach
 from cnn_model.network import system_of
 from exact import exact_layers, exact_states
@@ -133,6 +141,11 @@ def test_flags_beat_a_files_word_lengths(dtcnn):
         assert [shown["signal_frac"], shown["weight_frac"]] == expected
         assert tomllib.loads(shown["toml"])["signal_frac"] == expected[0]
     assert "signal_frac" not in dtcnn("show edge --signal-frac 5").out
+
+
+def test_fewer_bits_than_a_file_asks_for_get_a_warning():
+    with pytest.warns(DtcnnWarning, match="'turing' asks for F = 11"):
+        Network(load_template("turing"), signal_frac=7)
 
 
 def test_the_output_function_and_the_time_step_apply_to_every_layer():

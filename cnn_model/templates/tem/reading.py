@@ -5,7 +5,6 @@ from pathlib import Path
 
 from cnn_model.errors import InputError, SettingWarning
 from cnn_model.files.source import Source, read_source
-from cnn_model.language.changes import without_maps
 from cnn_model.language.template import Template
 from cnn_model.templates.tem.comments import Comments
 from cnn_model.templates.tem.doubts import doubts
@@ -20,8 +19,7 @@ def read_tem(path: Path) -> Template:
     source = _read(path)
     comments = Comments(source.text)
     template, guesses = with_settings(read_sections(source, name=path.stem), comments)
-    on_trial = without_maps(template)  # the trial pictures include no maps
-    for message, option in (*guesses, *doubts(on_trial, comments)):
+    for message, option in (*guesses, *doubts(template, comments)):
         warnings.warn(SettingWarning(f"{path}: {message}", option), stacklevel=2)
     return template
 
