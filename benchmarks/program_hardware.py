@@ -58,9 +58,8 @@ def skeleton() -> None:
         text_picture(),
     )
     report = verify(design, picture, simulator="verilator")
-    print(
-        f"{picture.sum():,} black pixels thin to {report.population[-1]:,} in {report.clocks:,} clocks"
-    )
+    print(f"{picture.sum():,} black pixels thin to {report.population[-1]:,}")
+    print(f"The run takes {report.clocks:,} clocks")
     mhz = built(design).fmax_mhz or 0
     print(f"{(report.clocks or 0) / mhz / 1e3:.2f} ms")
 

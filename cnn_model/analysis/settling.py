@@ -1,6 +1,6 @@
-"""How many steps a template needs, where that does not depend on the picture's size.
+"""How many steps a template needs, and what it then holds, whatever the picture.
 
-That is so if no cell's y reaches a neighbour: each cell then has a course of its own, which is
+The steps are known if no cell's y reaches a neighbour: each cell then has a course of its own, which is
 followed from every start, under every drive.
 """
 
@@ -10,8 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnn_model.analysis.generation import is_single_sum
-from cnn_model.analysis.reach import drive, every_output, terms_by_position, total, with_border
+from cnn_model.analysis.generation import binary_table, is_single_sum
+from cnn_model.analysis.reach import (
+    drive,
+    every_output,
+    reach,
+    terms_by_position,
+    total,
+    with_border,
+)
 from cnn_model.arithmetic import reference
 from cnn_model.arithmetic.system import System, Update
 from cnn_model.fixed import Codes
@@ -53,6 +60,26 @@ def settling(system: System) -> Settling | None:
             return Settling(-(-max(steps, 1) // length) * length, ends)
         drives, y = drives[moving], after[moving]
     return None
+
+
+def ends_binary(system: System, steps: int | None) -> bool:
+    """Is the result proved to be, after so many steps (1 or more), or else once it has settled?"""
+    one, length, known = system.format.one, system.steps_per_generation, settling(system)
+
+    def is_binary(codes: Codes) -> bool:
+        return bool(np.all(np.abs(codes) == one))
+
+    if known is not None and (steps is None or steps >= known.steps):
+        return is_binary(known.codes)
+    starts_binary = is_binary(system.codes_of(system.start_of(system.result)))
+    whole_generations = length > 1 and (steps or 0) % length == 0
+    if starts_binary and whole_generations and (binary_table(system) >= 0).all():
+        return True
+    update, found = system.updates[system.updated.index(system.result)], reach(system)
+    sums = found.sums[system.result]
+    if sums is None or update.where is not None:
+        return is_binary(found.values[system.result])
+    return is_binary(reference.output(update, sums))
 
 
 def _span_of_drives(system: System, update: Update, values: dict[str, Codes]) -> Codes | None:

@@ -86,6 +86,7 @@ class ProgramDesign(Design):
             lanes=port_lanes,
             prefix=self._prefix,
         )
+        self._ends.check_bits(lambda: self._ends.result.bits == 1)
 
     @cached_property
     def _subject(self) -> Subject:

@@ -41,6 +41,10 @@ class Stream(Streaming):
         return self.lanes
 
     @property
+    def _only_length(self) -> int:
+        return self.stages * self._steps_per_clock
+
+    @property
     def _pause(self) -> int:
         return self._chain.lag + 1
 
@@ -54,7 +58,7 @@ class Stream(Streaming):
         self._ends.end_stream(
             clocked, links[-1].planes[self._system.result], links[-1], self.stages
         )
-        steps = self.stages * self._steps_per_clock
+        steps = self._only_length
         summary = (
             f"{steps} step(s) of a cellular neural network on {self.width}x{self.height} video."
         )

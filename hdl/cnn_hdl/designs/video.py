@@ -14,6 +14,7 @@ from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.logic.module import Module
 from cnn_hdl.program.pipeline import MAX_STAGES
 from cnn_model import Network, Program
+from cnn_model.analysis.settling import ends_binary
 from cnn_model.fixed import whole
 
 _PICTURES = {
@@ -66,6 +67,7 @@ class Streaming(NetworkDesign):
             lanes=self._port_lanes,
             prefix=self._prefix,
         )
+        self._ends.check_bits(lambda: ends_binary(self._system, self._only_length))
 
     def resized(self, width: int, height: int) -> Self:
         lanes = width if self.lanes == self.width else lanes_at(width, self.lanes, self._format)
@@ -86,6 +88,11 @@ class Streaming(NetworkDesign):
             "line_beats": self._layout.line_beats,
             "halo": self._layout.halo,
         }
+
+    @property
+    def _only_length(self) -> int | None:
+        """The steps of every run, if the design has no choice."""
+        return None
 
     @property
     @abstractmethod

@@ -1,7 +1,7 @@
 """The two ends of a video design: from s_axis to stored words, and from those to m_axis."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,12 +51,12 @@ class VideoEnds:
     lanes: int  # of the ports
     prefix: str
 
-    def __post_init__(self) -> None:
+    def check_bits(self, result_is_binary: Callable[[], bool]) -> None:
+        """Refuse a pixel format that would lose greys."""
         if self.format.kind != "bit":
             return
         greys = [self.called[name] for name, binary in self.system.inputs if not binary]
-        codes = self.result.codes[self.result.codes >= -self.system.format.one]
-        if greys or (abs(codes) != self.system.format.one).any():
+        if greys or not result_is_binary():
             what = greys[0] if greys else "the result"
             raise InputError(f"--pixels bit is for binary pictures, but {what} can be grey")
 

@@ -5,14 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from cnn_model.analysis.generation import binary_table
-from cnn_model.analysis.reach import reach
-from cnn_model.analysis.settling import settling
-from cnn_model.arithmetic import reference
+from cnn_model.analysis.settling import ends_binary, settling
 from cnn_model.arithmetic.system import Input, Plane, Read, System, Term, Update
-from cnn_model.fixed import Codes, Format, quantise
+from cnn_model.fixed import Format, quantise
 from cnn_model.programs.running import system_for
 from cnn_model.programs.statements import RESULT, Call
 
@@ -76,15 +71,11 @@ def _pointwise(format: Format, start: Input | int, binary: bool, output: str, bi
 @lru_cache(maxsize=1024)
 def _shortened(system: System, steps: int | None) -> Specialised:
     known = settling(system)
-    if known is not None and (steps is None or steps >= known.steps):
-        steps, ends = known.steps, known.codes
-    else:
-        ends = None
-    if steps in (0, 1) and not (steps and system.updates[0].where):
+    if known is not None:
+        steps = known.steps if steps is None else min(steps, known.steps)
+    if steps == 0 or (steps == 1 and not system.updates[0].where):
         system, steps = _feed_forward(system, steps), 1
-    if ends is None:
-        ends = _results(system, steps)
-    return Specialised(system, steps, bool(np.all(np.abs(ends) == system.format.one)))
+    return Specialised(system, steps, ends_binary(system, steps))
 
 
 def _feed_forward(system: System, steps: int) -> System:
@@ -102,17 +93,3 @@ def _feed_forward(system: System, steps: int) -> System:
         steps_per_generation=1,
     )
     return forward if forward.radius else replace(forward, boundary="zero-flux")
-
-
-def _results(system: System, steps: int | None) -> Codes:
-    """All that the result can hold after that many steps, which are 1 or more."""
-    update, found = system.updates[system.updated.index(system.result)], reach(system)
-    length, one = system.steps_per_generation, system.format.one
-    starts_binary = np.all(np.abs(system.codes_of(system.start_of(system.result))) == one)
-    whole_generations = length > 1 and (steps or 0) % length == 0
-    if starts_binary and whole_generations and (binary_table(system) >= 0).all():
-        return np.array([-one, one])
-    sums = found.sums[system.result]
-    if sums is None or update.where is not None:
-        return found.values[system.result]
-    return reference.output(update, sums)
