@@ -17,6 +17,7 @@ KEPT = {
     "array": "life --size 4x4 --boundary wrap",
     "stream": "edge --size 8x6 --arch stream --pixels grey8",
     "frame": "life --size 8x6 --boundary wrap --fuse --arch frame --stages 2 --lanes 2",
+    "program": "holes --size 8x6",
 }
 SHAPES = {
     "array": "--size 5x4",

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from matplotlib.cbook import get_sample_data
+from PIL import Image
 
 from clock_by_clock import in_myhdl
 from cnn_hdl import Array, Stream
@@ -88,6 +90,9 @@ def commands_in(page):
 def test_the_commands(page, tmp_path):
     for folder in ("examples", "tests"):
         (tmp_path / folder).symlink_to(ROOT / folder)
+    Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).reduce(8).save(
+        tmp_path / "photo.jpg"
+    )
     for name, text in re.findall(
         r"(?s)Save this as `(\S+)`:\n\n```toml\n(.*?)```", page.read_text()
     ):

@@ -1,7 +1,7 @@
 """How many steps a template needs, and what it then holds, whatever the picture.
 
-The steps are known if no cell's y reaches a neighbour: each cell then has a course of its own, which is
-followed from every start, under every drive.
+The steps are known if no cell's y reaches a neighbour. Each cell then has a course of its own,
+which is followed from every start, under every drive.
 """
 
 import math

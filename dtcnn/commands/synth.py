@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cnn_model import Network
 from dtcnn import hardware, options
 from dtcnn.console import print_json, verdict_word
 
@@ -75,6 +76,12 @@ def _keys(result: "Synthesis") -> dict[str, object]:
     return {"fits": result.fits, **area, **others}
 
 
+def _unit_of_work(design: "Design") -> str:
+    if isinstance(design.network, Network):
+        return "cell-generations"
+    return "pixels" if design.architecture == "stream" else "pixels through a pass"
+
+
 def _print_result(design: "Design", result: "Synthesis") -> None:
     subject = f"{verdict_word(result.fits)} {design.top} at {design.width}x{design.height}"
     if result.fits:
@@ -98,7 +105,7 @@ def _print_result(design: "Design", result: "Synthesis") -> None:
         click.echo(f"  {'block RAMs':12}{area.brams:8,}")
     tools = [f"{tool} {version}" for tool, version in result.tools.items()]
     if result.fmax_mhz is not None:
-        rate = f"{result.cell_generations_per_second:.3g} cell-generations a second"
+        rate = f"{result.cell_generations_per_second:.3g} {_unit_of_work(design)} a second"
         click.echo(f"  {'MHz':12}{result.fmax_mhz:8.1f}  {rate}")
         tools.append(f"seed {result.seed}")
         if result.speed_grade:

@@ -9,7 +9,7 @@ from myhdl import ResetSignal, Signal, block, intbv
 
 from clock_by_clock import in_ghdl, in_myhdl
 from cnn_hdl import Array, Frame, Stream
-from cnn_model import InputError, Network, load_template
+from cnn_model import InputError, Network, Program, load_template
 from support import ROOT, count_neighbours, life, random_cells, run_tool
 
 ONE = 128
@@ -20,14 +20,19 @@ def library(name, **options):
     return Network(load_template(name), **options)
 
 
+def program(text):
+    return Program(text, inputs={"p": "binary"})
+
+
 def picture_for(design):
-    if design.network.template.input == "binary":
+    if isinstance(design.network, Program) or design.network.template.input == "binary":
         return random_cells(design.width, design.height, density=0.5)
     return np.random.default_rng(0).integers(-ONE, ONE + 1, (design.height, design.width)) / ONE
 
 
 def codes(design, picture, steps):
-    return design.network.run(picture, steps=steps).codes(7).astype(int)
+    length = {} if isinstance(design.network, Program) else {"steps": steps}
+    return design.network.run(picture, **length).codes(7).astype(int)
 
 
 def outputs_of(design):
@@ -83,14 +88,12 @@ def run_video(design, picture, steps, simulate):
         for row, line in enumerate(pixels)
         for col in range(0, design.width, lanes)
     ]
-    clocks.append(
-        {"s_axis_tvalid": 0, "s_axil_bready": 1}
-        if isinstance(design, Frame)
-        else {"s_axis_tvalid": 0}
-    )
-    if isinstance(design, Frame):
+    clocks.append({"s_axis_tvalid": 0})
+    if design.architecture == "frame":
+        clocks[-1]["s_axil_bready"] = 1
         count = steps // design.manifest["steps_per_clock"]
-        for register, value in (("STEPS", count), ("CONTROL", 0b101)):  # run, and send
+        length = {} if isinstance(design.network, Program) else {"STEPS": count}
+        for register, value in (length | {"CONTROL": 0b101}).items():  # run, and send
             write = {"s_axil_awaddr": design.manifest["registers"][register], "s_axil_wdata": value}
             offered = {"s_axil_awvalid": 1, "s_axil_wvalid": 1, "s_axil_wstrb": 15}
             clocks += [write | offered, {}, dict.fromkeys(offered, 0), {}]
@@ -116,6 +119,8 @@ DESIGNS = {
     "stream with lanes": (lambda: Stream(life(), width=5, height=2, stages=2, lanes=3), 2),
     "frame": (lambda: Frame(life(boundary="wrap"), width=6, height=4, stages=2, lanes=2), 3),
     "grey frame": (lambda: Frame(library("diffuse"), width=2, height=2), 2),
+    "program stream": (lambda: Stream(program("result = erode(~p) | p"), width=6, height=3), 0),
+    "program frame": (lambda: Frame(program("result = shadow(~p)"), width=4, height=3), 7),
 }
 
 

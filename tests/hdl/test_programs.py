@@ -143,12 +143,12 @@ def test_the_id_tells_designs_apart():
 
 
 def test_the_cores_bench_is_short_at_any_size_and_can_fail(tmp_path):
-    Frame(load_program("remove-small"), width=130, height=90, lanes=32).write_core(tmp_path)
-    assert len((tmp_path / "bench/remove_small_frame_expected.hex").read_text().split()) < 130 * 90
+    Frame(load_program("skeleton"), width=130, height=20, lanes=32).write_core(tmp_path)
+    assert len((tmp_path / "bench/skeleton_frame_expected.hex").read_text().split()) < 130 * 20
     for file in tmp_path.glob("*.v"):
         file.rename(tmp_path / "bench" / file.name)
     plain_bench.passes(tmp_path / "bench")
-    edit(tmp_path / "bench/remove_small_sequencer.v", "changed <= 1;", "changed <= 0;")
+    edit(tmp_path / "bench/skeleton_sequencer.v", "changed <= 1;", "changed <= 0;")
     assert "row" in plain_bench.failure(tmp_path / "bench")
 
 

@@ -16,7 +16,6 @@ from support import count_neighbours, edit, random_cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::cnn_model.DtcnnWarning")
 
-# Nothing that the first statement does near the picture's middle reaches the result's border.
 CLEAN = '''\
 inputs = { picture = "binary" }
 program = """
@@ -104,7 +103,7 @@ def test_a_fault_in_an_early_statement_is_reported_at_its_line(dtcnn, arch):
     command = "verify clean.toml --random 0.8 --rtl rtl"
     assert "line 6 (the result does not need it" in dtcnn(command).out
     (step,) = Path("rtl").glob("*erode*_step.v")
-    edit(step, ">= 3'd5", ">= 3'd4")
+    edit(step, "== 3'd5", ">= 3'd4")
     result = dtcnn(command, "--json")
     assert (result.code, result.json["first_mismatch"]["line"]) == (1, 4)
     assert "FAIL at clean.toml:4 (thin = erode(picture)), row " in dtcnn(command).out
@@ -117,6 +116,7 @@ def test_a_fault_in_an_early_statement_is_reported_at_its_line(dtcnn, arch):
         ("sequencer", "gave_up <= 1;", "gave_up <= 0;", "with a LIMIT of 1"),
         ("sequencer", "else if (acknowledge)", "else if (1'b0)", "acknowledged"),
         ("sequencer", "clocks + 1", "clocks + 2", "CLOCKS"),
+        ("sequencer", "statement <= {", "statement <= 16'd3 ^ {", "STATUS"),
         ("frame", "assign irq = done", "assign irq = 1'b0", "the run did not end"),
     ],
 )
@@ -133,7 +133,7 @@ def test_without_taps_the_result_is_still_compared(dtcnn, text, top):
     Path("mine.toml").write_text(text)
     assert dtcnn("generate mine.toml --size 8x5 -o rtl --json").json["top"] == top
     file = Path(f"rtl/{top}.v")
-    file.write_text(re.sub(r"\b(memory1_written|s1_erode_thin)\b", "renamed", file.read_text()))
+    file.write_text(re.sub(r"\b(memory1_written|s1_erode_result_1)\b", "renamed", file.read_text()))
     result = dtcnn("verify mine.toml --random 0.75 --rtl rtl --json").json
     assert (result["match"], result["compared_at"]) == (True, "ports")
     assert "the pictures before the result (the design has no taps)" in result["skipped"]

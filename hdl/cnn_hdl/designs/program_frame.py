@@ -26,10 +26,10 @@ from cnn_model.programs.program import block_of
 from cnn_model.programs.running import patience
 
 _TIMING = """\
-s_axis loads the inputs whenever the engine is idle, and m_axis sends the result on request. Both
-are AXI4-Stream video. A run uses its inputs up, so each run needs a load of its own.
+s_axis loads the inputs whenever the engine is idle, and m_axis sends the result on request.
+Both are AXI4-Stream video. A run uses its inputs up, so each run needs a load of its own.
 {video}
-A run needs no help. irq rises as it ends, and stays high until it is acknowledged or a run starts.
+irq rises as a run ends, and stays high until it is acknowledged or the next run starts.
 Latency: an instruction takes up to {clocks} clocks, and a run {closing} more than its instructions.
 {sequencer} lists the {count} instruction(s). The pictures share these memories:
 {memories}

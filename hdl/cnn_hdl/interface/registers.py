@@ -31,10 +31,10 @@ _PROGRAM_COMMANDS = {
 }
 _PROGRAM_CONDITIONS = {
     "busy": _CONDITIONS["busy"],
-    "gave_up": "the last run ended at a loop or a call that reached LIMIT",
+    "gave_up": "a loop or a call reached LIMIT",
     "error": _CONDITIONS["error"],
     "done": "a run has ended; irq shows this too",
-    "stopped": "the last run was stopped before its end",
+    "stopped": "a stop cut the last run short",
 }
 ACKNOWLEDGE, GAVE_UP, DONE, STOPPED = 1 << 1, 1 << 1, 1 << 3, 1 << 4
 STATEMENT_BITS = DATA_BITS // 2
@@ -96,7 +96,7 @@ def frame_registers(width: int, height: int, unit: str) -> RegisterMap:
 
 
 def program_registers(width: int, height: int, limit: int, identity: int) -> RegisterMap:
-    statement = "statement", "the one that is running, or at which the run ended early; else 0"
+    statement = "statement", "running now, or left unfinished"
     return RegisterMap(
         [
             Register("CONTROL", "write", flags=tuple(_PROGRAM_COMMANDS.items())),
@@ -106,7 +106,7 @@ def program_registers(width: int, height: int, limit: int, identity: int) -> Reg
             Register(
                 "LIMIT",
                 "both",
-                "the most rounds of a while loop, or of a call that settles",
+                "the most rounds of a while loop or of a call",
                 reset=limit,
             ),
             Register(

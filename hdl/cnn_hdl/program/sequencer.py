@@ -154,7 +154,7 @@ def _status(m: Pins) -> Process:
             m.clocks.next = m.clocks + 1
         elif m.acknowledge:
             m.done.next = 0
-        if m.rst:
+        if m.rst or m.run_starts:
             m.statement.next = 0
         elif m.state == m.DECODE:
             m.statement.next = m.its_statement

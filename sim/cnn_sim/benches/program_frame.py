@@ -61,7 +61,7 @@ class _Bench:
         await engine.load(engine.video.lines(model.state))
         if session.has_taps:
             await self._taps.collect()  # of runs that are done with
-        ended = await engine.run_program(model.ended())
+        named = await engine.run_program(model.ended())
         course = []
         if session.has_taps:
             await self._taps.collect()
@@ -69,8 +69,13 @@ class _Bench:
             self._compare_calls(model, course)
         else:
             model.advance()
-        if not ended:
+        if named is None:
             raise model.fault("the run did not end")
+        running = (self._instructions[number].statement for number in course)
+        if session.has_taps and not (named and all(each in running for each in named)):
+            raise model.fault(
+                f"STATUS named the statements {named}, which did not run in that order"
+            )
         await engine.expect_status(DONE, "after a run")
         clocks = await engine.read("CLOCKS")
         stated = sum(self._instructions[n].clocks for n in course) + self._manifest.closing_clocks

@@ -1,5 +1,6 @@
 """Works a program's frame engine through its ports, as its software would."""
 
+from itertools import groupby
 from typing import Any
 
 from cnn_hdl.interface.program_manifest import ProgramFrameManifest
@@ -26,28 +27,29 @@ class MachineDriver(FrameDriver):
         """In a run like this model's, which has ended."""
         return model.work * _PASSES_FOR_A_STEP + len(self._instructions)
 
-    async def run_program(self, model: ProgramLockstep) -> bool:
-        """Whether irq rose in the time that this model, which has ended, allows.
+    async def run_program(self, model: ProgramLockstep) -> list[int] | None:
+        """The statements that STATUS was seen to name, or None if irq did not rise in time.
 
-        Meanwhile STATUS must say busy, and name statements that the program has.
+        `model` has ended, and so tells how long the run may take.
         """
         allowed, before = self.most_passes(model) * self.longest_pass, clock_count()
-        statements = {0, *(each.statement for each in self._instructions)}
+        known, seen = {each.statement for each in self._instructions}, []
         await self.write("CONTROL", RUN)
         await self.video.wait_clocks(2)
         last_busy = started = clock_count()
         while not self._irq.value:
             if (asked := clock_count()) - started > allowed:
-                return False
+                return None
             status = await self.read("STATUS")
-            if not status & (BUSY | DONE) or status >> STATEMENT_BITS not in statements:
+            if not status & (BUSY | DONE) or status >> STATEMENT_BITS not in {0, *known}:
                 raise self.model.fault(f"STATUS is {status:#x} during a run")
+            seen.append(status >> STATEMENT_BITS)
             last_busy = asked
             await self.video.wait_clocks(max(self.longest_pass // 2, (asked - started) // 16))
         least, most = last_busy - started - _COMMAND_CLOCKS, clock_count() - before
         if not least <= (clocks := await self.read("CLOCKS")) <= most:
             raise self.model.fault(f"CLOCKS is {clocks}, but the run took {least} to {most} clocks")
-        return True
+        return [statement for statement, _ in groupby(seen) if statement]
 
     async def expect_status(self, flags: int, when: str, statement: int = 0) -> None:
         await self.expect("STATUS", statement << STATEMENT_BITS | flags, when)

@@ -1,0 +1,27 @@
+// holes_fill_holes_unit1_stage_lines: 7 words of 3 bits. Nothing uses a word that is read as it is written.
+
+// Any timescale suits this file, and so does none.
+// verilator lint_off TIMESCALEMOD
+`default_nettype none
+
+module holes_fill_holes_unit1_stage_lines (
+    input  wire       clk,
+    input  wire       write,
+    input  wire       read,
+    input  wire [2:0] write_at,
+    input  wire [2:0] read_at,
+    input  wire [2:0] data,
+    output reg  [2:0] out
+);
+
+    (* no_rw_check, ramstyle = "no_rw_check" *)
+    reg [2:0] words [0:6];
+
+    always @(posedge clk) begin
+        if (write) words[write_at] <= data;
+        if (read) out <= words[read_at];
+    end
+
+endmodule
+
+`default_nettype wire
