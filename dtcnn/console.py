@@ -13,6 +13,7 @@ import click
 from cnn_model import Board
 from cnn_model.errors import warn
 from cnn_model.files import draw_board
+from cnn_model.programs.results import ProgramFrame
 from cnn_model.running.history import Progress
 
 _FRAME_SECONDS = 0.08
@@ -27,7 +28,7 @@ def print_board(board: Board) -> None:
 
 
 def watch(frames: Iterable[Board]) -> None:
-    """Animate the frames in the terminal, or warn if there is none."""
+    """Animate a network's or a program's frames in the terminal, or warn if there is none."""
     if not sys.stdout.isatty():
         warn("--watch needs a terminal, so only the result is shown")
         return
@@ -37,6 +38,8 @@ def watch(frames: Iterable[Board]) -> None:
     with Live(transient=True, auto_refresh=False) as live:
         for generation, frame in enumerate(frames):
             caption = f"generation {generation}, population {frame.alive.sum():,}"
+            if isinstance(frame, ProgramFrame):
+                caption = frame.text if frame.line is None else f"line {frame.line}: {frame.text}"
             live.update(Text.from_ansi(f"{_drawing(frame, fit=True)}\n{caption}"), refresh=True)
             time.sleep(_FRAME_SECONDS)
 

@@ -28,7 +28,7 @@ from cnn_model.language.values import OUTPUTS
 from cnn_model.network import system_of
 from cnn_model.programs.catalogue import changed
 from cnn_model.programs.files import parse_program
-from cnn_model.programs.program import networks_with_rules
+from cnn_model.programs.program import network_of, template_calls
 from cnn_model.random_boards import RNGS
 from cnn_model.running.start import CALLED, MISSING, Pictures
 from cnn_model.templates.places import place_of_map
@@ -144,8 +144,9 @@ class NetworkFlags:
             rounding=self.rounding,
             weight_rounding=self.weight_rounding,
         )
-        for network in () if force else networks_with_rules(program):
-            _require_rule(network)
+        for call in template_calls(program):
+            if not force and call.template.rule is not None:
+                _require_rule(network_of(program, call))
         return program
 
     def _network(self, board: Board | None, force: bool) -> Network:

@@ -1,4 +1,4 @@
-"""Make docs/gallery.md and its images, by running each library template on a drawn picture.
+"""Make docs/gallery.md and its images, by running each library template and program on a drawn picture.
 
 Usage: .venv/bin/python scripts/gallery.py
 """
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from cnn_model import Network, load_template, read_board
+from cnn_model import Network, load_program, load_template, read_board
 
 ROOT = Path(__file__).resolve().parent.parent
 IMAGES = ROOT / "docs/images/gallery"
@@ -52,6 +52,15 @@ The tests compare each template with SciPy or plain NumPy at its own format. Tha
 C = 8, unless its note gives another F. All agree exactly on the quantised picture, except
 `diffuse`, `smooth`, `halftone`, `median`, `anisotropic`, `poisson` and `turing`, whose notes say
 how near they come.
+
+The [programs](#programs) at the end join several templates.
+"""
+
+PROGRAMS = """\
+## Programs
+
+A [program](programs.md) goes wherever a template does, and `dtcnn show NAME` prints it. The tests
+compare each with SciPy or plain NumPy, and all agree exactly.
 """
 
 
@@ -62,7 +71,7 @@ class Example:
     others: dict[str, Picture] = field(default_factory=dict)  # as keywords of the run
     note: str = ""
     generations: int | None = None
-    gain: int = 1  # for other pictures that would be too faint to see
+    gain: int = 1  # for pictures that would be too faint to see
 
 
 def canvas() -> tuple[Image.Image, ImageDraw.ImageDraw]:
@@ -165,6 +174,45 @@ def charges() -> Picture:
     points = np.zeros((HEIGHT, WIDTH))
     points[[10, 26, 10, 24], [12, 36, 32, 16]] = 2, 2, -2, -2
     return ndimage.gaussian_filter(points, 2)
+
+
+def blobs() -> Picture:
+    """Solid, and of several sizes. Two touch the border."""
+    image, draw = canvas()
+    draw.rectangle((5, 4, 15, 12), fill=1)
+    draw.ellipse((22, 6, 34, 18), fill=1)
+    draw.polygon([(6, 30), (22, 30), (14, 19)], fill=1)
+    draw.ellipse((40, 2, 52, 12), fill=1)
+    draw.rectangle((29, 28, 38, 36), fill=1)
+    draw.rectangle((40, 19, 42, 21), fill=1)
+    return np.array(image)
+
+
+def fading_strokes() -> Picture:
+    """Three lines on a grainy ground. The middle one never gets dark."""
+    y, x = np.indices((2 * HEIGHT, 2 * WIDTH)) / 2
+    picture = np.full(y.shape, -0.7)
+    for row, darkness in ((8, 0.9 - x / 70), (18, 0.25 + 0 * x), (28, 0.2 + x / 70)):
+        line = (abs(y - row - 3 * np.sin(x / 4)) < 1.5) & (abs(x - WIDTH / 2) < 21)
+        picture[line] = darkness[line]
+    return grainy(picture)
+
+
+def programs() -> list[Example]:
+    return [
+        Example("skeleton", shapes()),
+        Example("centre-point", blobs(), note="A shape with a hole ends as a ring."),
+        Example("remove-small", blobs() | specks(0.03)),
+        Example("holes", shapes()),
+        Example("clear-border", blobs()),
+        Example("distance", blobs(), note="Shown 8 times as strong.", gain=8),
+        Example("hysteresis", fading_strokes(), note="`low` is 0 and `high` is 0.5."),
+        Example(
+            "outline",
+            grainy(still_life()),
+            note="`level` is -0.8, and nearer to 0 it finds fainter edges.",
+        ),
+    ]
 
 
 def sections() -> dict[str, list[Example]]:
@@ -318,8 +366,20 @@ def show(example: Example) -> str:
     result = network.run(example.picture, generations=example.generations, **example.others)
     others = [p if p.dtype == bool else example.gain * p for p in example.others.values()]
     write_strip(IMAGES / f"{name}.png", [example.picture, *others, result.values])
-    text = f"{template.description} {example.note}".strip()
-    return f"| `{name}` | ![{name}](images/gallery/{name}.png) | {result.steps} | {text} |"
+    return row(example, template.description, result.steps)
+
+
+def show_program(example: Example) -> str:
+    program = load_program(example.name)
+    result = program.run(example.picture)
+    shown = np.minimum(example.gain * (result.values + 1) - 1, 1)
+    write_strip(IMAGES / f"{example.name}.png", [example.picture, shown])
+    return row(example, program.description, result.steps)
+
+
+def row(example: Example, description: str, steps: int) -> str:
+    name, text = example.name, f"{description} {example.note}".strip()
+    return f"| `{name}` | ![{name}](images/gallery/{name}.png) | {steps} | {text} |"
 
 
 def main() -> None:
@@ -328,6 +388,8 @@ def main() -> None:
     for title, examples in sections().items():
         lines += [f"## {title}", "", "| Template | Pictures | Steps | Does |", "|---|---|---|---|"]
         lines += [*map(show, examples), ""]
+    lines += [PROGRAMS, "| Program | Pictures | Steps | Does |", "|---|---|---|---|"]
+    lines += [*map(show_program, programs()), ""]
     (ROOT / "docs/gallery.md").write_text("\n".join(lines), encoding="utf-8")
 
 

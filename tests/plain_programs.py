@@ -252,7 +252,8 @@ class For:
         return [f"for {self.variable} in range({self.count}):", *_indented(self.body)]
 
     def run(self, machine):
-        for machine.variables[self.variable] in range(self.count):
+        for number in range(self.count):
+            machine.variables[self.variable] = number
             machine.run(self.body)
 
 

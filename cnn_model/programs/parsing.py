@@ -26,6 +26,7 @@ from cnn_model.programs.statements import (
     Operand,
     Statement,
     While,
+    calls_in,
 )
 
 MAX_STATEMENTS = 1000
@@ -80,7 +81,7 @@ def names_called(tree: ast.Module) -> set[str]:
 def parse(tree: ast.Module, context: Context) -> Block:
     parser = _Parser(tree, context)
     block = parser.block(tree.body)
-    if RESULT not in parser.pictures:
+    if RESULT not in parser.pictures or all(call.target != RESULT for call in calls_in(block)):
         last = tree.body[-1].end_lineno if tree.body else 1
         cause = "may not be set" if RESULT in parser.assigned_so_far else "is never set"
         raise TextError(last or 1, f"result {cause}; end the program with result = PICTURE")
@@ -151,12 +152,16 @@ class _Parser:
             raise InputError("a for loop goes over range(N), with one whole number")
         taken = name in self.pictures or name in self._context.parameters
         if taken or (name != "_" and name in dict(self._loops)):
-            raise InputError(f"{name!r} is in use; give the loop another variable, such as _")
+            raise InputError(f"{name!r} is in use; give the loop another variable")
         times = self.whole_number(call.args[0], "a loop's count", 0)
         if times * prod(each for _, each in self._loops) > MAX_REPEATS:
             raise InputError("the loops are past the limit of 10^8 rounds")
         inner = self._loop_body(name, times, body, may_not_run=times == 0)
-        return (For(statement=statement, variable=name, count=times, body=inner),) if times else ()
+        return (
+            (For(statement=statement, variable=name, count=times, body=inner),)
+            if times and inner
+            else ()
+        )
 
     def _while(
         self, statement: Statement, test: str, value: ast.expr, body: list[ast.stmt]
@@ -165,6 +170,8 @@ class _Parser:
         if isinstance(value, ast.Name):
             picture = self.picture_named(value)
             inner = self._loop_body(None, 1, body, may_not_run=test == "any")
+            if not inner:
+                raise InputError("the loop does nothing, as it holds only range(0); remove it")
             return (While(statement=statement, test=test, picture=picture, body=inner),)
         picture = f"{TEMPORARY}test{len(self._loops)}"
         before = _Expression(self, statement).into(picture, value)

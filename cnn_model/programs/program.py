@@ -7,20 +7,25 @@ from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from cnn_model.arguments import check_instance
+from cnn_model.arguments import check_callback, check_instance
+from cnn_model.arithmetic.lowering import missed_pieces
 from cnn_model.arithmetic.system import Input
 from cnn_model.board import Board, as_board
-from cnn_model.errors import InputError
+from cnn_model.errors import InputError, warn
 from cnn_model.fixed import Codes, Format, bounded
 from cnn_model.language.keys import FieldError, blame, suggestion
 from cnn_model.language.template import Template, default_format
-from cnn_model.language.values import Boundary, one_of, parse_boundary, parse_text
+from cnn_model.language.values import Boundary, boundary_text, one_of, parse_boundary, parse_text
 from cnn_model.network import Network
+from cnn_model.programs.display import program_html
+from cnn_model.programs.operations import Operator
 from cnn_model.programs.parsing import Context, TextError, names_called, parse, syntax_tree
-from cnn_model.programs.running import Endless, Execution
-from cnn_model.programs.statements import RESULT, TEMPORARY, Block, Statement, calls_in
+from cnn_model.programs.results import ProgramFrame, ProgramRun
+from cnn_model.programs.running import Endless, Execution, system_for
+from cnn_model.programs.statements import RESULT, TEMPORARY, Block, Call, Statement, calls_in
+from cnn_model.running.history import Progress
 from cnn_model.running.start import Picture, as_taken
-from cnn_model.templates.catalogue import load_template, template_names
+from cnn_model.templates.catalogue import load_template, program_names, template_names
 from cnn_model.templates.toml_reader import template_from
 
 MAX_INPUTS = 8
@@ -31,14 +36,6 @@ class Origin(NamedTuple):
 
     path: str
     lines: tuple[int, ...]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ProgramRun(Board):
-    """The result, with every named picture as it was at the end, and the steps of all the calls."""
-
-    pictures: dict[str, Board]
-    steps: int
 
 
 @dataclass(frozen=True)
@@ -87,19 +84,66 @@ class Program:
         inputs: Mapping[str, Picture] | None = None,
         engine: str = "auto",
         threads: int | None = None,
+        progress: Progress | None = None,
     ) -> ProgramRun:
-        """`board` is the first input, and `inputs` has the others by name."""
-        execution = Execution(
-            self._block, self.format, input_codes(self, board, inputs), engine, threads
-        )
+        """`board` is the first input, and `inputs` has the others by name.
+
+        Every engine gives the same bits. "reference" is the plain formula. The others keep binary
+        pictures packed, and compile for the rest: "fast" always, and "auto" only for long work.
+        """
+        check_callback(progress, "progress")
+        execution, steps, statements = self._execution(board, inputs, engine, threads), 0, 0
         with blaming_lines(self):
-            steps = sum(done.steps for done in execution)
-        pictures = {
-            name: Board(codes, self.format.one)
-            for name, codes in execution.pictures.items()
-            if not name.startswith(TEMPORARY)
-        }
-        return ProgramRun(**vars(pictures[RESULT]), pictures=pictures, steps=steps)
+            for call, taken in execution.quickly():
+                steps += taken
+                statements += not call.target.startswith(TEMPORARY)
+                if progress:
+                    progress(steps, None)
+        pictures = {name: self._board(codes) for name, codes in execution.pictures.items()}
+        return ProgramRun(
+            **vars(pictures[RESULT]), pictures=pictures, steps=steps, statements=statements
+        )
+
+    def frames(
+        self,
+        board: Picture,
+        *,
+        inputs: Mapping[str, Picture] | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
+    ) -> Iterator[ProgramFrame]:
+        """The first input, and then the picture that each assignment sets, as they run."""
+        execution = self._execution(board, inputs, engine, threads)
+        name, codes = next(iter(execution.pictures.items()))
+        yield ProgramFrame(**vars(self._board(codes)), name=name, line=None, text=name)
+        with blaming_lines(self):
+            for call, codes, _ in execution:
+                if not call.target.startswith(TEMPORARY):
+                    line, text = line_in_file(self, call.statement.line), call.statement.text
+                    fields = vars(self._board(codes))
+                    yield ProgramFrame(**fields, name=call.target, line=line, text=text)
+
+    def _repr_html_(self) -> str:
+        return program_html(
+            self.name, self.description, self.text, self.inputs, self.parameters, self.templates
+        )
+
+    def _execution(
+        self, board: Picture, inputs: Mapping[str, Picture] | None, engine: str, threads: int | None
+    ) -> Execution:
+        codes = input_codes(self, board, inputs)
+        for call in template_calls(self):
+            for piece in missed_pieces(system_for(call, 0, self.format)):
+                at = f"F = {self.format.signal_frac}"
+                place = place_of(self, call.statement.line)
+                warn(f"{place}: no code falls in {piece} at {at}, so it has no effect")
+        return Execution(self._block, self.format, codes, engine, threads)
+
+    def _board(self, codes: Codes) -> Board:
+        boundary = None if self.boundary is None else boundary_text(self.boundary)
+        return Board(
+            codes, self.format.one, None, boundary if boundary in ("wrap", "dead") else None
+        )
 
     def _set(self, key: str, value: object) -> None:
         object.__setattr__(self, key, value)
@@ -137,6 +181,8 @@ class Program:
             mend = suggestion(name, sorted(self._known())) or (
                 f"; define it in [templates.{name}], or see `dtcnn list`"
             )
+            if (other := name.replace("_", "-")) in program_names():
+                mend = f"; that is a program, so copy its lines from `dtcnn show {other}`"
             raise InputError(f"no template is called {name!r}{mend}")
         template = self.templates.get(name) or load_template(name.replace("_", "-"))
         return template if self.boundary is None else replace(template, boundary=self.boundary)
@@ -194,10 +240,23 @@ def inputs_of(program: Program) -> tuple[Input, ...]:
     return tuple(Input(name, kind == "binary") for name, kind in program.inputs.items())
 
 
-def networks_with_rules(program: Program) -> list[Network]:
-    """Each template that claims a rule, as the program calls it."""
-    templates = dict.fromkeys(call.template for call in calls_in(program._block))
-    return [Network(each, **asdict(program.format)) for each in templates if each.rule]
+def template_calls(program: Program) -> list[Call]:
+    """The first call of each template in each form, leaving out the operators."""
+    calls: dict[tuple[Template, int | None], Call] = {}
+    for call in calls_in(program._block):
+        if not isinstance(call.template, Operator):
+            calls.setdefault((call.template, call.steps), call)
+    return list(calls.values())
+
+
+def network_of(program: Program, call: Call) -> Network:
+    """The template as the call has it, but not turned."""
+    return Network(replace(call.template, steps=call.steps), **asdict(program.format))
+
+
+def picture_names(program: Program) -> list[str]:
+    names = [*program.inputs, *(call.target for call in calls_in(program._block))]
+    return [name for name in dict.fromkeys(names) if not name.startswith(TEMPORARY)]
 
 
 def line_in_file(program: Program, line: int) -> int:
@@ -250,6 +309,6 @@ def input_codes(
             own, wanted = ("{}x{}".format(*one.size) for one in (each, boards[first]))
             raise InputError(f"the input {name!r} is {own}, but {first!r} is {wanted}")
     return {
-        name: as_taken(boards[name], binary, f"input {name!r}").codes(program.format.signal_frac)
+        name: as_taken(boards[name], binary, f"input {name}").codes(program.format.signal_frac)
         for name, binary in inputs_of(program)
     }

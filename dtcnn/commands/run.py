@@ -1,16 +1,26 @@
+import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
-from cnn_model import Board, Network, Run, write_animation, write_board
+from cnn_model import Board, InputError, Network, Program, Run, write_animation, write_board
+from cnn_model.errors import warn
 from cnn_model.files import check_writable
+from cnn_model.language.keys import suggestion
 from cnn_model.network import run_length
+from cnn_model.programs.program import picture_names
+from cnn_model.programs.results import ProgramRun
 from cnn_model.running.engine import ENGINES
 from cnn_model.running.history import check_animation, check_generations
 from dtcnn import options
 from dtcnn.console import counted, print_board, print_json, progress_bar, watch
+from dtcnn.program_flags import named_values, refuse_template_flags
+
+_MOST_FRAMES = 600  # of a program: a minute of animation
 
 
 @click.command()
@@ -28,6 +38,12 @@ from dtcnn.console import counted, print_board, print_json, progress_bar, watch
 @click.option("--watch", "animate", is_flag=True, help="Play the run in the terminal.")
 @options.force_flag
 @options.output_flag
+@click.option(
+    "--save",
+    metavar="NAME=FILE",
+    multiple=True,
+    help="Write a picture that a program names, as it is at the end. Repeat it for more.",
+)
 @options.json_flag
 def run(
     network_flags: options.NetworkFlags,
@@ -39,22 +55,37 @@ def run(
     animate: bool,
     force: bool,
     output: str | None,
+    save: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Run the golden model of TEMPLATE on the picture INPUT.
+    """Run the golden model of TEMPLATE, or of a program, on the picture INPUT.
 
     \b
     dtcnn run life glider.rle --size 32x32 --boundary wrap --generations 40 -o glider.gif
+    dtcnn run outline photo.png --set level=-0.5 -o lines.png --save smooth=smooth.png
     """
     if output is not None:
         check_writable(output)
     board = picture_flags.board()
-    network = network_flags.network(board, force=force)
-    pictures = picture_flags.beside(board, network_flags, network)
-    is_gif = output is not None and Path(output).suffix.lower() == ".gif"
+    network = network_flags.subject(board, force=force)
+    how: dict[str, Any] = {"engine": engine, "threads": threads}
+    if isinstance(network, Program):
+        refuse_template_flags(network.name, {"steps": steps, "generations": generations})
+        saved = _files_to_save(network, save)
+        how["inputs"] = picture_flags.further_inputs(network_flags, board)
+        if animate and not as_json:
+            watch(network.frames(board, **how))
+        _run_program(network, board, how, output, saved, as_json)
+        return
+    if save:
+        raise InputError(
+            f"--save suits only a program, and {network.template.name!r} is a template; "
+            "write its result with -o, and choose a layer with --layer"
+        )
+    how |= picture_flags.beside(board, network_flags, network).keywords
+    is_gif = _is_gif(output)
     if length := run_length(network.template, steps, generations):
         _check_length(network, length, is_gif)
-    how: dict[str, Any] = {**pictures.keywords, "engine": engine, "threads": threads}
     if animate and not as_json:
         watch(network.frames(board, steps=steps, generations=generations, **how))
     with progress_bar("Steps") as progress:
@@ -79,6 +110,75 @@ def run(
     if output is None:
         print_board(result)
     click.echo(_summary(network, result) + (f" Wrote {output}." if output else ""))
+
+
+def _files_to_save(program: Program, words: Iterable[str]) -> dict[str, str]:
+    files, known = named_values(words, "--save", "NAME=FILE"), picture_names(program)
+    for name, path in files.items():
+        if name not in known:
+            mend = suggestion(name, known) or f"; it has {', '.join(known)}"
+            raise InputError(f"{program.name!r} has no picture {name!r}{mend}")
+        check_writable(path)
+    return files
+
+
+def _run_program(
+    program: Program,
+    board: Board,
+    how: dict[str, Any],
+    output: str | None,
+    saved: dict[str, str],
+    as_json: bool,
+) -> None:
+    with progress_bar("Steps") as progress:
+        result = program.run(board, **how, progress=progress)
+    files = [] if output is None else [output]
+    if output is not None and _is_gif(output):
+        _animate(output, program.frames(board, **how), result)
+    elif output is not None:
+        write_board(output, result)
+    for name, path in saved.items():
+        if name in result.pictures:
+            write_board(path, result.pictures[name])
+            files.append(path)
+        else:
+            warn(f"{path} is not written, as the loop that sets {name!r} did not run")
+    (width, height), population = result.size, int(result.alive.sum())
+    if as_json:
+        print_json(
+            steps=result.steps,
+            statements=result.statements,
+            grey_cells=result.grey_cells,
+            population=[int(board.alive.sum()), population],
+            width=width,
+            height=height,
+            files=files,
+        )
+        return
+    if output is None:
+        print_board(result)
+    length = f"{counted(result.statements, 'statement')} ({counted(result.steps, 'step')})"
+    wrote = f" Wrote {', '.join(files)}." if files else ""
+    click.echo(f"{width}x{height} after {length}: population {population:,}.{wrote}")
+
+
+def _animate(path: str, frames: Iterable[Board], result: ProgramRun) -> None:
+    """It ends on the result, which the last statement need not have set."""
+    stride = math.ceil(result.statements / (_MOST_FRAMES - 2)) or 1
+    if stride > 1:
+        warn(f"{path} shows one statement in {stride:,}, to keep within {_MOST_FRAMES} frames")
+
+    def chosen() -> Iterator[Board]:
+        for frame in islice(_with_progress(frames, result.statements + 1), 0, None, stride):
+            yield frame
+        if not np.array_equal(frame.levels, result.levels):
+            yield result
+
+    write_animation(path, chosen())
+
+
+def _is_gif(output: str | None) -> bool:
+    return output is not None and Path(output).suffix.lower() == ".gif"
 
 
 def _check_length(network: Network, steps: int, is_gif: bool) -> None:

@@ -1,0 +1,34 @@
+"""The boards that a run of a program gives."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cnn_model.board import Board
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProgramRun(Board):
+    """The result, with every named picture as it was at the end.
+
+    `statements` counts the assignments that ran, and `steps` the steps of all their calls. An
+    operator takes one.
+    """
+
+    pictures: dict[str, Board] = field(repr=False)
+    steps: int
+    statements: int
+
+    @property
+    def grey_cells(self) -> int:
+        """How many cells are neither +1 nor -1."""
+        return int(np.count_nonzero(np.abs(self.levels) != self.full_scale))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProgramFrame(Board):
+    """The picture `name`, just after the statement `text`. An input has no `line`."""
+
+    name: str
+    line: int | None
+    text: str
