@@ -1,4 +1,4 @@
-"""Make docs/gallery.md and its images, by running each library template and program on a drawn picture.
+"""Make docs/gallery.md and its images, by running all that the library has on drawn pictures.
 
 Usage: .venv/bin/python scripts/gallery.py
 """
@@ -210,7 +210,7 @@ def programs() -> list[Example]:
         Example(
             "outline",
             grainy(still_life()),
-            note="`level` is -0.8, and nearer to 0 it finds fainter edges.",
+            note="`level` is -0.6, and nearer to 0 it finds fainter edges.",
         ),
     ]
 

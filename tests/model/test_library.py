@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import fft, ndimage
 
-from cnn_model import Network, check, load_template, template_names
+from cnn_model import Network, check, load_template, program_names, template_names
 from library_cases import CASES, SCALE, library_case, smooth_surface
 from support import ROOT, all_neighbourhoods, count_neighbours
 
@@ -169,7 +169,9 @@ def test_every_template_has_an_oracle_and_a_case():
 
 def test_the_gallery_shows_every_template():
     page = (ROOT / "docs/gallery.md").read_text()
-    assert sorted(re.findall(r"\(images/gallery/(.+?)\.png\)", page)) == template_names()
+    assert sorted(re.findall(r"\(images/gallery/(.+?)\.png\)", page)) == sorted(
+        template_names() + program_names()
+    )
     assert [name for name in CASES if load_template(name).description not in page] == []
 
 
