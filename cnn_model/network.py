@@ -89,10 +89,8 @@ class Network:
         self._own_result = template.result
         self._boundary_was_chosen = boundary is not None
         self._system = lower(self.template, self.format)
-        for piece in missed_pieces(self._system):
-            warn(f"no code falls in {piece} at F = {self.format.signal_frac}, so it has no effect")
-        for change in changed_sums(self.template, self.format):
-            warn(f"{change}; give {mend_for_sums(self.template, self.format)}")
+        for doubt in rounding_doubts(self.template, self._system):
+            warn(doubt)
         self._stalls = StallWatch(self.template, self._system)
 
     def run(
@@ -227,6 +225,14 @@ class Network:
 
 def system_of(network: Network) -> System:
     return network._system
+
+
+def rounding_doubts(template: Template, system: System) -> Iterator[str]:
+    """What the template loses at the system's format, whatever the picture."""
+    for piece in missed_pieces(system):
+        yield f"no code falls in {piece} at F = {system.format.signal_frac}, so it has no effect"
+    for change in changed_sums(template, system.format):
+        yield f"{change}; give {mend_for_sums(template, system.format)}"
 
 
 def fitted(network: Network, pictures: Pictures) -> Network:

@@ -50,7 +50,7 @@ def dtcnn() -> None:
 
     \b
     TEMPLATE is a library name, a .toml or .tem file, a rule such as B36/S23,
-    or `auto` for the rule that the input names.
+    or `auto` for the rule that the input names. It may be a program too.
 
     \b
     Try:  dtcnn verify life --random 0.3 --size 32x24 --generations 20

@@ -1,25 +1,29 @@
 """Does a template survive quantisation?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from cnn_model.analysis.generation import rule_computed
 from cnn_model.arithmetic.lowering import lower
 from cnn_model.checks.binary import check_binary
+from cnn_model.checks.calls import joined, trials_of
 from cnn_model.checks.continuous import ContinuousCheck
-from cnn_model.checks.pictures import PictureCheck
+from cnn_model.checks.pictures import PictureCheck, check_tolerance
 from cnn_model.checks.rules import check_rule
 from cnn_model.checks.verdict import Verdict
+from cnn_model.errors import InputError
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS, Format
 from cnn_model.language.changes import without_maps
 from cnn_model.language.rule import Rule
 from cnn_model.network import Network
 from cnn_model.numerics.comparison import TOLERANCE as TOLERANCE
+from cnn_model.programs.program import Program
 from cnn_model.running.start import Picture, Pictures
 
 
 def check(
-    network: Network,
+    network: Network | Program,
     board: Picture | None = None,
     *,
     steps: int | None = None,
@@ -27,6 +31,7 @@ def check(
     initial: Picture | None = None,
     bias_map: Picture | None = None,
     mask: Picture | None = None,
+    inputs: Mapping[str, Picture] | None = None,
     tolerance: float = TOLERANCE,
     continuous: bool = False,
 ) -> Verdict:
@@ -36,8 +41,17 @@ def check(
     mean absolute error is within `tolerance`.
 
     With `continuous`, the question is whether a run ends where the Chua-Yang equation does.
+
+    A program passes if each template does as it is called, and its verdict has theirs in `calls`.
+    `inputs` are its further pictures.
     """
     pictures = Pictures(board, initial, bias_map, mask)
+    _check_arguments(network, pictures, steps, generations, inputs, tolerance)
+    if isinstance(network, Program):
+        trials = trials_of(network, board, inputs)
+        how: dict[str, Any] = {"tolerance": tolerance, "continuous": continuous}
+        verdicts = [check(each, given.input, **given.keywords, **how) for _, each, given in trials]
+        return joined(network, network.format, trials, verdicts)
     if continuous:
         return ContinuousCheck(network, pictures, steps, generations, tolerance).check()
     on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
@@ -45,7 +59,7 @@ def check(
 
 
 def check_formats(
-    network: Network,
+    network: Network | Program,
     board: Picture | None = None,
     *,
     steps: int | None = None,
@@ -53,6 +67,7 @@ def check_formats(
     initial: Picture | None = None,
     bias_map: Picture | None = None,
     mask: Picture | None = None,
+    inputs: Mapping[str, Picture] | None = None,
     tolerance: float = TOLERANCE,
     continuous: bool = False,
 ) -> Iterator[Verdict]:
@@ -61,14 +76,47 @@ def check_formats(
     With `continuous`, it tries time steps too, and stops at the cheapest settings that pass.
     """
     pictures = Pictures(board, initial, bias_map, mask)
-    if continuous:
+    _check_arguments(network, pictures, steps, generations, inputs, tolerance)
+    if isinstance(network, Program):
+        if continuous:
+            raise InputError(
+                "a search in continuous time finds one template's time step, and a program has "
+                "several; search each template by itself"
+            )
+        trials = trials_of(network, board, inputs)
+        checks = [PictureCheck(each, given, None, None, tolerance) for _, each, given in trials]
+        for format in _formats_like(network.format):
+            yield joined(network, format, trials, [_check(format, each) for each in checks])
+    elif continuous:
         yield from ContinuousCheck(network, pictures, steps, generations, tolerance).search()
-        return
-    on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
+    else:
+        on_picture = PictureCheck(network, pictures, steps, generations, tolerance)
+        for format in _formats_like(network.format):
+            yield _check(format, on_picture)
+
+
+def _formats_like(format: Format) -> Iterator[Format]:
     for signal_frac in SIGNAL_FRACS:
         for weight_frac in WEIGHT_FRACS:
-            format = replace(network.format, signal_frac=signal_frac, weight_frac=weight_frac)
-            yield _check(format, on_picture)
+            yield replace(format, signal_frac=signal_frac, weight_frac=weight_frac)
+
+
+def _check_arguments(
+    network: Network | Program,
+    pictures: Pictures,
+    steps: int | None,
+    generations: int | None,
+    inputs: object,
+    tolerance: float,
+) -> None:
+    if not isinstance(network, Program):
+        if inputs is not None:
+            raise InputError("inputs suits only a program; give initial, bias_map or mask")
+        return
+    check_tolerance(tolerance)
+    for key, value in {"steps": steps, "generations": generations, **pictures.keywords}.items():
+        if value is not None:
+            raise InputError(f"{key} suits only a network; in a program, each call has its own")
 
 
 def _check(format: Format, on_picture: PictureCheck) -> Verdict:

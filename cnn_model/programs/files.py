@@ -1,10 +1,11 @@
 """A program's TOML file, read and written. Each refusal names the file and the line."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 from cnn_model.arguments import as_path, check_instance
-from cnn_model.errors import InputError
+from cnn_model.errors import InputError, SettingWarning, warn
 from cnn_model.language.keys import TEMPLATE_KEYS, FieldError, blame, suggestion
 from cnn_model.language.template import Template
 from cnn_model.language.values import boundary_text, parse_text
@@ -81,8 +82,14 @@ def _from_file_if_named(name: str, table: object, folder: Path) -> object:
                 ("templates", name, key),
                 f"{key} cannot stand beside file; set it in that file, or in the call",
             )
-    with blame("templates", name, "file"):
-        return read_template_file(folder / as_path(table["file"], "file"))
+    with blame("templates", name, "file"), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        path = folder / as_path(table["file"], "file")
+        template = read_template_file(path)
+    for each in caught:  # a .tem file's advice is in flags, which a program does not take
+        mend = f" (for a program, give the flags to `dtcnn show {path} -o {path.stem}.toml`)"
+        warn(f"{each.message}{mend if isinstance(each.message, SettingWarning) else ''}")
+    return template
 
 
 def program_toml(program: Program) -> str:

@@ -7,8 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from cnn_model.arguments import check_callback, check_instance
-from cnn_model.arithmetic.lowering import missed_pieces
+from cnn_model.arguments import check_callback, wrong
 from cnn_model.arithmetic.system import Input
 from cnn_model.board import Board, as_board
 from cnn_model.errors import InputError, warn
@@ -16,7 +15,7 @@ from cnn_model.fixed import Codes, Format, bounded
 from cnn_model.language.keys import FieldError, blame, suggestion
 from cnn_model.language.template import Template, default_format
 from cnn_model.language.values import Boundary, boundary_text, one_of, parse_boundary, parse_text
-from cnn_model.network import Network
+from cnn_model.network import Network, rounding_doubts
 from cnn_model.programs.display import program_html
 from cnn_model.programs.operations import Operator
 from cnn_model.programs.parsing import Context, TextError, names_called, parse, syntax_tree
@@ -133,10 +132,8 @@ class Program:
     ) -> Execution:
         codes = input_codes(self, board, inputs)
         for call in template_calls(self):
-            for piece in missed_pieces(system_for(call, 0, self.format)):
-                at = f"F = {self.format.signal_frac}"
-                place = place_of(self, call.statement.line)
-                warn(f"{place}: no code falls in {piece} at {at}, so it has no effect")
+            for doubt in rounding_doubts(call.template, system_for(call, 0, self.format)):
+                warn(f"{place_of(self, call.statement.line)}: in {call.name}, {doubt}")
         return Execution(self._block, self.format, codes, engine, threads)
 
     def _board(self, codes: Codes) -> Board:
@@ -225,7 +222,9 @@ def _within(*where: str) -> Iterator[None]:
 def _as_template(value: Any, name: str) -> Template:
     if isinstance(value, Mapping):
         return template_from(dict(value), name)
-    check_instance(value, Template)
+    if not isinstance(value, Template):
+        wanted = 'a Template, or a table of its keys, or in a file, of file = "NAME.tem"'
+        raise wrong(value, f"the template {name}", wanted)
     return value
 
 

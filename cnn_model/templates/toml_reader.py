@@ -109,11 +109,12 @@ def template_from(document: dict[str, Any], default_name: str) -> Template:
     if not document:
         raise FieldError((), "the template is empty; give it at least A, B or z")
     take_format(document, "template")
-    if "templates" in document:
-        raise FieldError(
-            ("templates",),
-            'only a program has templates; put program = """...""" above the first [table]',
-        )
+    for key in document:
+        if key in ("templates", "parameters") or (
+            key == "inputs" and isinstance(document[key], dict)
+        ):
+            mend = 'put program = """...""" above the first [table]'
+            raise FieldError((key,), f"only a program has {key}; {mend}")
     check_keys(document, (), TEMPLATE_KEYS)
     for key in SUM_KEYS if document.get("layers") else ():
         if key in document:  # even as zero, which a Template cannot tell from its default

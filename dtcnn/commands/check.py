@@ -4,13 +4,15 @@ from typing import Any
 import click
 
 import cnn_model
-from cnn_model import InputError, Network, Verdict
+from cnn_model import InputError, Network, Program, Verdict
 from cnn_model.checks import TOLERANCE
+from cnn_model.checks.calls import ProgramVerdict
 from cnn_model.checks.continuous import ContinuousCheck
 from cnn_model.checks.format_map import cheapest, map_text, plot_map
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS
 from dtcnn import options
 from dtcnn.console import print_json, progress_bar, verdict_word
+from dtcnn.program_flags import refuse_template_flags
 
 
 @click.command()
@@ -50,7 +52,8 @@ def check(
     """Say whether TEMPLATE survives quantisation.
 
     A template with a rule is proved to compute it. Another binary one is compared with exact
-    arithmetic in every reachable case. A grey one is compared on the picture INPUT.
+    arithmetic in every reachable case. A grey one is compared on the picture INPUT. A program
+    passes if each template does, as it is called.
 
     \b
     dtcnn check life --search -o formats.png
@@ -65,17 +68,20 @@ def check(
             raise InputError("-o plots a search: add --search")
         plot_format(output)
     board = picture_flags.board() if picture_flags.given else None
-    network = network_flags.network(board, force=True)
-    pictures = picture_flags.beside(board, network_flags, network)
-    settings: dict[str, Any] = {
-        "steps": steps,
-        "generations": generations,
-        **pictures.keywords,
-        "tolerance": tolerance,
-    }
-    if continuous and search:
-        against = ContinuousCheck(network, pictures, steps, generations, tolerance)
-        return _search_continuous(network, against, as_json)
+    network = network_flags.subject(board, force=True)
+    lengths = {"steps": steps, "generations": generations}
+    settings: dict[str, Any] = {"tolerance": tolerance}
+    if isinstance(network, Program):
+        refuse_template_flags(network.name, lengths)
+        if continuous and search:
+            raise InputError("--continuous --search takes one template; search each by itself")
+        settings["inputs"] = picture_flags.further_inputs(network_flags, board)
+    else:
+        pictures = picture_flags.beside(board, network_flags, network)
+        if continuous and search:
+            against = ContinuousCheck(network, pictures, steps, generations, tolerance)
+            return _search_continuous(network, against, as_json)
+        settings |= lengths | pictures.keywords
     verdict = cnn_model.check(network, board, **settings, continuous=continuous)
     if search:
         verdicts = []
@@ -85,18 +91,29 @@ def check(
                 if progress:
                     progress(len(verdicts), len(SIGNAL_FRACS) * len(WEIGHT_FRACS))
         if output is not None:
-            plot_map(verdicts, network.template.name, output)
+            plot_map(verdicts, _name_of(network), output)
         return _report_search(network, verdict, verdicts, as_json)
     if as_json:
         print_json(**asdict(verdict))
     else:
         click.echo(f"{verdict_word(verdict.ok)} {_sentence(network, verdict)}")
-        if verdict.counter_example:
+        if isinstance(verdict, ProgramVerdict):
+            _report_calls(verdict)
+        elif verdict.counter_example:
             click.echo(verdict.counter_example)
     return 0 if verdict.ok else 1
 
 
-def _report_search(network: Network, own: Verdict, verdicts: list[Verdict], as_json: bool) -> int:
+def _report_calls(verdict: ProgramVerdict) -> None:
+    for call in verdict.calls:
+        click.echo(f"{verdict_word(call.ok)} Line {call.line}: {call.template} {call.summary}.")
+        if call.counter_example:
+            click.echo(call.counter_example)
+
+
+def _report_search(
+    network: Network | Program, own: Verdict, verdicts: list[Verdict], as_json: bool
+) -> int:
     """A search succeeds if any format works."""
     best = cheapest(verdicts)
     if as_json:
@@ -110,6 +127,8 @@ def _report_search(network: Network, own: Verdict, verdicts: list[Verdict], as_j
         click.echo(map_text(verdicts))
         click.echo(_sentence(network, own))
         click.echo(f"Cheapest: {_sentence(network, best)}" if best else "No format works.")
+        if best and isinstance(network, Program):
+            click.echo("Each call was checked alone, so run the whole program at that format too.")
     return 0 if best else 1
 
 
@@ -142,11 +161,15 @@ def _search_continuous(network: Network, against: ContinuousCheck, as_json: bool
     return 0 if best else 1
 
 
-def _sentence(network: Network, verdict: Verdict) -> str:
+def _name_of(network: Network | Program) -> str:
+    return network.name if isinstance(network, Program) else network.template.name
+
+
+def _sentence(network: Network | Program, verdict: Verdict) -> str:
     at = f"F = {verdict.signal_frac}, C = {verdict.weight_frac}"
     if verdict.time_step is not None:
         at = f"h = {verdict.time_step:g}, {at}"
-    text = f"At {at}, {network.template.name} {verdict.summary}."
-    if verdict.computes and network.template.rule is None:
+    text = f"At {at}, {_name_of(network)} {verdict.summary}."
+    if verdict.computes and isinstance(network, Network) and network.template.rule is None:
         text += f" It computes {verdict.computes}."
     return text
