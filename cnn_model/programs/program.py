@@ -58,10 +58,12 @@ class Program:
     weight_rounding: str = "nearest"
     origin: Origin | None = field(default=None, compare=False, repr=False)
     format: Format = field(init=False, repr=False)
+    _order: tuple[str, ...] = field(init=False, repr=False)  # which dicts do not compare
     _block: Block = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         self._check_keys()
+        self._set("_order", tuple(self.inputs))
         try:
             tree = syntax_tree(self.text)
             used = {name: self._template(name) for name in names_called(tree) & self._known()}

@@ -188,7 +188,7 @@ def test_bad_arguments_are_refused(keywords, message):
 
 def test_a_call_that_rounding_spoils_is_warned_of():
     with pytest.warns(DtcnnWarning, match="outline.toml:7: in diffuse, the weights of A add up"):
-        load_program("outline", weight_frac=2).run(CELLS)
+        load_program("outline", weight_frac=1).run(CELLS)
 
 
 def test_a_program_goes_to_other_processes_and_to_notebooks():

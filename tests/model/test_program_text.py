@@ -138,6 +138,11 @@ def test_a_result_that_is_only_an_input_is_not_set():
         Program("", inputs={"result": "grey"})
 
 
+def test_the_order_of_the_inputs_tells_programs_apart():
+    one, other = (Program("result = a", inputs=dict.fromkeys(o, "grey")) for o in ("ab", "ba"))
+    assert one != other
+
+
 def nested(depth, count=1):
     heads = "".join(f"{' ' * n}for _ in range({count}):\n" for n in range(depth))
     return f"{heads}{' ' * depth}result = picture\n"
@@ -294,7 +299,7 @@ def test_a_saved_random_program_gives_the_same_picture(seed, tmp_path):
 @pytest.mark.filterwarnings("ignore::cnn_model.DtcnnWarning")
 def test_files_are_found_beside_the_program_and_saved_inline(tmp_path):
     (folder := tmp_path / "own").mkdir()
-    shutil.copy(min(DATA.rglob("*.tem")), folder / "old.tem")
+    (folder / "old.tem").write_text("NEIGHBORHOOD 0\nFEEDBACK\n2\nCURRENT -0.5\n")
     save_template(folder / "grow.toml", load_template("dilate"))
     (folder / "p.toml").write_text(
         "program = 'result = erode(picture)'\n"
