@@ -16,9 +16,8 @@ DEVICE = "ecp5-25k"
 CAMERA = {"width": 1920, "height": 1080, "pixels": "grey8"}
 
 
-def built(design: Design, *, route: bool = True) -> Synthesis:
-    """At the slowest speed grade, which is the default."""
-    result = synthesise(design, DEVICE, route=route)
+def built(design: Design, *, route: bool = True, grade: int = 6) -> Synthesis:
+    result = synthesise(design, DEVICE, route=route, speed_grade=grade)
     assert result.fits, result.reason
     print(
         f"{design.top}: {result.area}" + (f", {result.fmax_mhz} MHz" if route else ""), flush=True
@@ -33,8 +32,10 @@ def lut4(result: Synthesis) -> int:
 
 def outline() -> None:
     program = load_program("outline")
-    whole = built(Stream(program, **CAMERA))
-    print(f"{(whole.cell_generations_per_second or 0) / 1e6:.1f} Mpixel/s, with the blanking")
+    for grade in (6, 8):
+        whole = built(Stream(program, **CAMERA), grade=grade)
+        rate = (whole.cell_generations_per_second or 0) / 1e6
+        print(f"{rate:.1f} Mpixel/s at speed grade {grade}, with the blanking")
     cores = [
         Stream(Network(load_template("diffuse")), stages=2, **CAMERA),
         Stream(Network(load_template("gradient"), bias=program.parameters["level"]), **CAMERA),

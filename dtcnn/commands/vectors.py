@@ -5,6 +5,7 @@ from cnn_model.network import run_length
 from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import print_json
+from dtcnn.program_flags import refuse_template_flags
 
 
 @click.command(short_help="Write a self-checking bench for any simulator.")
@@ -40,6 +41,7 @@ def vectors(
         pictures = picture_flags.beside(board, network_flags, network)
         keywords, length = pictures.keywords, run_length(network.template, steps, generations)
     else:
+        refuse_template_flags(network.name, {"steps": steps, "generations": generations})
         pictures, length = Pictures(board), None
         keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
     design = hardware_flags.design_to_run(network, pictures, length)

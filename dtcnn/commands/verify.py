@@ -9,6 +9,7 @@ from cnn_model.network import run_length
 from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
+from dtcnn.program_flags import refuse_template_flags
 
 if TYPE_CHECKING:
     from cnn_sim import Report
@@ -87,6 +88,7 @@ def verify(
         pictures = picture_flags.beside(board, network_flags, network)
         keywords, length = pictures.keywords, run_length(network.template, steps, generations)
     else:
+        refuse_template_flags(network.name, {"steps": steps, "generations": generations})
         pictures, length = Pictures(board), None
         keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
     if board is None:

@@ -237,4 +237,4 @@ def test_a_missing_file_is_named(tmp_path):
 def test_the_manuals_examples_load(load):
     manual = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
-    assert [load(example).name for example in examples] == ["outline", "denoise"]
+    assert [load(example).name for example in examples] == ["rim", "denoise", "trail"]
