@@ -12,7 +12,7 @@ from cnn_model.checks.format_map import cheapest, map_text, plot_map
 from cnn_model.fixed import SIGNAL_FRACS, WEIGHT_FRACS
 from dtcnn import options
 from dtcnn.console import print_json, progress_bar, verdict_word
-from dtcnn.program_flags import refuse_template_flags
+from dtcnn.options.programs import refuse_template_flags
 
 
 @click.command()

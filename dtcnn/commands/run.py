@@ -18,7 +18,7 @@ from cnn_model.running.engine import ENGINES
 from cnn_model.running.history import check_animation, check_generations
 from dtcnn import options
 from dtcnn.console import counted, print_board, print_json, progress_bar, watch
-from dtcnn.program_flags import named_values, refuse_template_flags
+from dtcnn.options.programs import named_values, refuse_template_flags
 
 _MOST_FRAMES = 600  # of a program: a minute of animation
 

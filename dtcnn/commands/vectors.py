@@ -5,7 +5,7 @@ from cnn_model.network import run_length
 from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import print_json
-from dtcnn.program_flags import refuse_template_flags
+from dtcnn.options.programs import refuse_template_flags
 
 
 @click.command(short_help="Write a self-checking bench for any simulator.")

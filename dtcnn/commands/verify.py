@@ -9,7 +9,7 @@ from cnn_model.network import run_length
 from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
-from dtcnn.program_flags import refuse_template_flags
+from dtcnn.options.programs import refuse_template_flags
 
 if TYPE_CHECKING:
     from cnn_sim import Report

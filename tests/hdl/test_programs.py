@@ -85,8 +85,7 @@ def test_what_cannot_be_a_stream_becomes_a_frame(dtcnn, text, line, cause):
     refused = dtcnn("generate mine.toml --size 8x4 -o rtl --arch stream")
     assert refused.code == 2
     assert re.search(f"mine.toml:{line + 2}: {cause}.*; use --arch frame", refused.err)
-    if "range" not in text:  # whose bench would run for millions of steps
-        assert dtcnn("generate mine.toml --size 8x4 -o rtl --json").json["top"] == "mine_frame"
+    assert dtcnn("generate mine.toml --size 8x4 -o rtl --json").json["top"] == "mine_frame"
 
 
 def test_turns_of_turns_are_refused_before_they_are_written_out():
@@ -152,6 +151,15 @@ def test_the_cores_bench_is_short_at_any_size_and_can_fail(tmp_path):
     assert "row" in plain_bench.failure(tmp_path / "bench")
 
 
+@pytest.mark.parametrize("loop", ["for _ in range(9999999):", "while changing(p):"])
+def test_the_cores_bench_says_if_the_program_was_too_long_to_run(loop, tmp_path):
+    program = Program(f"{loop}\n p = ~p\nresult = p", inputs=BINARY)
+    Frame(program, width=8, height=4).write_core(tmp_path)
+    for file in tmp_path.glob("*.v"):
+        file.rename(tmp_path / "bench" / file.name)
+    assert "skipped the whole program" in plain_bench.passes(tmp_path / "bench")
+
+
 def test_a_streams_handshakes_are_proved():
     assert prove(Stream(load_program("outline"), width=16, height=4, pixels="grey8")).proved
 
@@ -171,7 +179,7 @@ def test_programs_are_clean_under_verilator(seed, tmp_path):
 
 
 def test_users_text_stays_text(tmp_path):
-    text = "wire = erode(module)  # */ `include\nverilator = wire\nresult = verilator ^ module"
+    text = "wire = erode(module)  # */ `include\ngröße = wire\nverilator = ~größe\nresult = verilator ^ größe"
     program = Program(text, inputs={"module": "binary"}, description="*/ `define\nx")
     for kind in (Stream, Frame):
         run_tool(

@@ -82,6 +82,12 @@ class Layout:
         """In a row as the stages see it."""
         return self.beats + 2 * self.halo[1]
 
+    @property
+    def sweep_beats(self) -> int:
+        """From the halo's first beat to the picture's last."""
+        rows, beats = self.halo
+        return (rows + self.height - 1) * self.line_beats + beats + self.beats
+
 
 def layout_for(datapath: Datapath, stages: int, **shape: Any) -> Layout:
     system = datapath.system

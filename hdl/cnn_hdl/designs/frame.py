@@ -82,9 +82,7 @@ class Frame(Streaming):
 
     @property
     def _pass_clocks(self) -> int:
-        layout, (rows, beats) = self._layout, self._layout.halo
-        sweep = (rows + self.height - 1) * layout.line_beats + beats + layout.beats
-        filling = READ_CLOCKS + self.stages + self._chain.lag
+        filling, sweep = READ_CLOCKS + self.stages + self._chain.lag, self._layout.sweep_beats
         return PLANNING_CLOCKS + filling + sweep + self._tally[1] + _COUNTING_CLOCKS
 
     def _build(self) -> tuple[Module, list[Tap]]:

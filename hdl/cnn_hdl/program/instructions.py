@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cache
+from typing import Any
 
 from cnn_hdl.datapath import summing_datapath
 from cnn_hdl.program.operations import (
@@ -96,11 +97,11 @@ class _Assembler:
             else:
                 self._while_any(item, level)
 
-    def _add(self, statement: Statement, work: Pass | None = None, **fields: object) -> None:
+    def _add(self, statement: Statement, work: Pass | None = None, **fields: Any) -> None:
         if self._here == MAX_INSTRUCTIONS:
             limit = f"the limit of {MAX_INSTRUCTIONS:,} instructions"
             raise fault_at(self._program, statement, f"the program is past {limit}")
-        self.instructions.append(Instruction(statement=statement, work=work, **fields))  # type: ignore[arg-type]
+        self.instructions.append(Instruction(statement=statement, work=work, **fields))
 
     def _while_any(self, loop: Until, level: int) -> None:
         sources: dict[str, Source] = {"y": -self._format.one, "u": loop.picture}

@@ -1,36 +1,25 @@
 """The data side of a sequenced machine: memories, units, and the selectors between them."""
 
-from collections.abc import Callable, Mapping
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping
 
 from cnn_hdl.chain.chain import Link
 from cnn_hdl.chain.layout import Layout, earlier
 from cnn_hdl.datapath import Datapath
 from cnn_hdl.emit.text import table_text
 from cnn_hdl.frame.store import picture_memory
-from cnn_hdl.frame.sweeps import (
-    READ_CLOCKS,
-    pass_sweep,
-    read_sweeps,
-    results_due,
-    write_sweep,
-)
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked, clocked_circuit
-from cnn_hdl.logic.module import Module
+from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.names import identifier
 from cnn_hdl.logic.word import HIGH, LOW, Word
+from cnn_hdl.program.fields import field_of, flag_of, selected
 from cnn_hdl.program.instructions import Branch, Instruction, Pass, instructions_for
 from cnn_hdl.program.memories import Memory, allocate
 from cnn_hdl.program.operations import Lowered, Picture
 from cnn_hdl.program.recoding import Recoder
-from cnn_hdl.program.sequencer import field_of
+from cnn_hdl.program.timing import OPERAND_CLOCKS, pass_clocks, sweeps
 from cnn_hdl.program.units import Unit, units_for
-
-_OPERAND_CLOCKS = 1  # through the selectors before a unit
-_COMPARING_CLOCKS = 2  # from the last write until `changed` is known
 
 
 class Machine:
@@ -54,14 +43,10 @@ class Machine:
         self.memories = list(dict.fromkeys(self.memory_of.values()))
         self.loaded = {plane: each for plane, each in lowered.inputs.items() if each in loaded}
         self._layout = self.units[0].layout  # for what they all share: the size and the lanes
-        self._parts = self._layout.lanes // port_lanes
-        self.slots = self._layout.beats * self._parts
+        self.slots = self._layout.beats * self._layout.lanes // port_lanes
 
     def pass_clocks(self, work: Pass) -> int:
-        unit = self._unit_of[work.system]
-        layout, (rows, beats) = unit.layout, unit.layout.halo
-        sweep = (rows + layout.height - 1) * layout.line_beats + beats + layout.beats
-        return _round_trip(unit) + sweep + 1 + _COMPARING_CLOCKS
+        return pass_clocks(self._unit_of[work.system])
 
     def listing(self) -> str:
         rows = [("", "statement", "pass", "then")]
@@ -77,9 +62,12 @@ class Machine:
         self._recoder = Recoder(circuit, self._prefix, lanes)
         self._read = {m: circuit.vector(f"{m.name}_read", lanes * m.bits) for m in self.memories}
         circuit.section("The order in which the memories' words are read and written.")
-        circuit.instance(self._sweeps(pack_clocks), "sweeps", load_valid=received.advance)
+        units = {number: self._unit_of[each.system] for number, each in self._passes.items()}
+        name, bits = f"{self._prefix}_sweeps", circuit["instruction"].width
+        order = sweeps(name, units, bits, self._port_lanes, pack_clocks)
+        circuit.instance(order, "sweeps", load_valid=received.advance)
         restart = Clocked(circuit).delay(
-            "operands_restart", circuit["read_restart"], _OPERAND_CLOCKS
+            "operands_restart", circuit["read_restart"], OPERAND_CLOCKS
         )
         results = {unit: self._place_unit(unit, restart) for unit in self.units}
         circuit.section("Whether a pass that is watched changes a cell.")
@@ -91,36 +79,6 @@ class Machine:
         ]
         sent = self.memory_of[self._lowered.result]
         return self._read[sent].resized(self._port_lanes * sent.bits), taps
-
-    def _sweeps(self, pack_clocks: int) -> Module:
-        circuit, clocked = clocked_circuit()
-        circuit.flags("input", loading="", running="", sending="", load_valid="", room="")
-        circuit.input("instruction", max(len(self.instructions), 2))
-        circuit.not_("not_running", circuit["running"])
-        due = {}
-        for unit in self.units:
-            came, in_halo = results_due(circuit, unit.layout, _round_trip(unit))
-            due[unit] = circuit.and_("due", came, circuit.not_("in_picture", in_halo))
-        layouts = {unit.layout.halo: unit.layout for unit in self.units}
-        words = {halo: pass_sweep(circuit, layout) for halo, layout in layouts.items()}
-        circuit.section("Each pass follows the order and the timing of its unit.")
-        units = {n: self._unit_of[each.system] for n, each in self._passes.items()}
-        came = _selected(circuit, "results_due", {n: due[unit] for n, unit in units.items()})
-        word = _selected(
-            circuit, "to_pass", {n: words[unit.layout.halo] for n, unit in units.items()}
-        )
-        write_word = write_sweep(circuit, self._layout, self._parts, came, LOW)
-        read_word = read_sweeps(circuit, self._layout, word, self._port_lanes, pack_clocks)
-        last = self._layout.words - 1
-        for port, value in (("word_to_write", write_word), ("word_to_read", read_word)):
-            circuit.assign(circuit.net(port, last, port="output"), value)
-        for flag in ("read_moves", "fetched") if self._parts > 1 else ("read_moves",):
-            circuit.output(flag, circuit[flag])
-        circuit.output(
-            "written", clocked.delay("ended_writing", circuit["write_last"], _COMPARING_CLOCKS)
-        )
-        name = f"{self._prefix}_sweeps"
-        return circuit.finish(name, f"{name}: the addresses of a load, a pass and a send.")
 
     def _place_unit(self, unit: Unit, restart: Word) -> Mapping[str, Word]:
         circuit, recoder = self._circuit, self._recoder
@@ -144,7 +102,7 @@ class Machine:
                 n: operand(each, plane) for n, each in passes.items() if plane in each.sources
             }
             if choices:
-                word = _selected(circuit, f"{unit.name}_{plane}_next", choices)
+                word = selected(circuit, f"{unit.name}_{plane}_next", choices)
                 word = word.resized(unit.layout.lanes * encoding.bits).whole()
                 planes[plane] = Clocked(circuit).register(f"{unit.name}_{plane}", word)
         modes = [0] * len(self.instructions)
@@ -160,15 +118,11 @@ class Machine:
         inner = circuit.not_("inner_beat", circuit["write_row_ends"])
 
         def differs(unit: Unit, first: int, stop: int) -> Word:
-            new, old = (
-                Word.join(
-                    *(
-                        _lanes(results[unit][name(p)], layout.lanes, first, stop)
-                        for p in unit.layout.updated
-                    )
-                )
-                for name in (str, earlier)
-            )
+            def lanes_of(planes: Iterable[str]) -> Word:
+                beats = (results[unit][plane] for plane in planes)
+                return Word.join(*(_lanes(beat, layout.lanes, first, stop) for beat in beats))
+
+            new, old = lanes_of(unit.layout.updated), lanes_of(map(earlier, unit.layout.updated))
             same = circuit.wire(f"{unit.name}_same", 1, "", gates.equal, a=new, b=old)
             return Clocked(circuit).register(f"{unit.name}_differs", circuit.not_("unequal", same))
 
@@ -182,7 +136,7 @@ class Machine:
             n: flags[self._unit_of[each.system]] if each.compares else LOW
             for n, each in self._passes.items()
         }
-        watched = _selected(circuit, "watched", choices)
+        watched = selected(circuit, "watched", choices)
         writes = circuit.and_("pass_writes", circuit["write_valid"], circuit["running"])
         Clocked(circuit).drive(circuit["differs"], circuit.and_("changes", writes, watched))
 
@@ -196,28 +150,13 @@ class Machine:
         circuit, layout, name = self._circuit, self._layout, memory.name
         held = ", ".join(dict.fromkeys(picture.name for picture in memory.pictures))
         circuit.section(f"{name} holds {held}.")
-        choices, halos = {}, {}
-        for number, work in self._passes.items():
-            unit = self._unit_of[work.system]
-            for plane, target in work.targets.items():
-                if self.memory_of[target] is memory:
-                    old, beat = unit.datapath.encodings[plane], results[unit][plane]
-                    choices[number] = self._recoder.beat(
-                        f"{name}_from_{plane}", beat, old, target.encoding
-                    )
-                    in_place = memory in (self.memory_of[each] for each in work.pictures_read)
-                    halos[number] = unit.layout.halo[0] if in_place else 0
-        numbers, running = range(len(self.instructions)), circuit["running"]
-        is_target = field_of(circuit, f"{name}_is_target", [int(n in choices) for n in numbers])
-        flips = field_of(
-            circuit, f"{name}_changes_bank", [int(halos.get(n, 0) > 0) for n in numbers]
-        )
-        takes = circuit.select(
-            f"{name}_takes", running, is_target, Word.constant(int(load is not None))
-        )
-        write = circuit.named(
-            f"{name}_write", circuit.and_(f"{name}_write", takes, circuit["write_valid"])
-        )
+        choices, halos = self._writes_to(memory, results)
+        running, is_loaded = circuit["running"], Word.constant(int(load is not None))
+        is_target = flag_of(circuit, f"{name}_is_target", choices)
+        takes = circuit.select(f"{name}_takes", running, is_target, is_loaded)
+        write = circuit.and_(f"{name}_write", takes, circuit["write_valid"])
+        result = selected(circuit, f"{name}_result", choices) if choices else LOW
+        flips = flag_of(circuit, f"{name}_changes_bank", halos)
         module = picture_memory(
             f"{self._prefix}_{name}",
             layout,
@@ -230,9 +169,7 @@ class Machine:
         written = circuit.vector(f"{name}_written", layout.lanes * memory.bits)
         pins = {
             "write": write,
-            "result": (_selected(circuit, f"{name}_result", choices) if choices else LOW).resized(
-                written.width
-            ),
+            "result": result.resized(written.width),
             "changes_bank": circuit.and_(f"{name}_in_place", flips, running),
             "load": load,
             "load_valid": load_valid,
@@ -245,6 +182,23 @@ class Machine:
         circuit.instance(module, name, **given)
         circuit.tapped.append(written)
         return Tap("read_restart", str(write), {"picture": str(written)}, 0)
+
+    def _writes_to(
+        self, memory: Memory, results: Mapping[Unit, Mapping[str, Word]]
+    ) -> tuple[dict[int, Word], dict[int, int]]:
+        """By the instruction: what it writes, and the rows of halo if it wraps over its operand."""
+        beats, halos = {}, {}
+        for number, work in self._passes.items():
+            unit = self._unit_of[work.system]
+            for plane, target in work.targets.items():
+                if self.memory_of[target] is not memory:
+                    continue
+                name, old = f"{memory.name}_from_{plane}", unit.datapath.encodings[plane]
+                beats[number] = self._recoder.beat(name, results[unit][plane], old, target.encoding)
+                in_place = any(self.memory_of[each] is memory for each in work.pictures_read)
+                if in_place and (rows := unit.layout.halo[0]):
+                    halos[number] = rows
+        return beats, halos
 
     def _pass_text(self, work: Pass | None) -> str:
         def place(source: Picture | int) -> str:
@@ -266,21 +220,6 @@ def _branch_text(instruction: Instruction) -> str:
     }[instruction.branch]
 
 
-def _round_trip(unit: Unit) -> int:
-    """The clocks from a word's address to the first of the unit's results."""
-    return READ_CLOCKS + _OPERAND_CLOCKS + unit.chain.lag + 1
-
-
 def _lanes(beat: Word, lanes: int, first: int, stop: int) -> Word:
     bits = beat.width // lanes
     return (beat >> first * bits).resized((stop - first) * bits)
-
-
-def _selected(circuit: Circuit, name: str, choices: Mapping[int, Word]) -> Word:
-    """The word for the instruction that is running, by its number. For others, any will do."""
-
-    def either(so_far: Word, word: Word) -> Word:
-        wanted = [int(choices.get(n) == word) for n in range(max(choices) + 1)]
-        return circuit.select(name, field_of(circuit, f"{name}_select", wanted), word, so_far)
-
-    return reduce(either, dict.fromkeys(choices.values()))

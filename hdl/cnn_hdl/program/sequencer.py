@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from myhdl import always, always_comb, block
 
 from cnn_hdl.interface.buses import DATA_BITS
@@ -11,9 +10,9 @@ from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit
 from cnn_hdl.logic.gates import Pins, Process
-from cnn_hdl.logic.lookup import table
 from cnn_hdl.logic.module import Module, Symbol
 from cnn_hdl.logic.word import LOW, Word
+from cnn_hdl.program.fields import field_of
 from cnn_hdl.program.instructions import Branch, Instruction
 
 CLOCKS_BESIDE_A_PASS = 3  # in each instruction
@@ -215,16 +214,6 @@ def sequencer(name: str, instructions: Sequence[Instruction], listing: str) -> M
     its_statement = at["its_statement"].resized(STATEMENT_BITS)
     circuit.place(_status, at_the_end=at["at_the_end"], its_statement=its_statement)
     return circuit.finish(name, f"{name}: loads, runs these instructions, and sends.\n\n{listing}")
-
-
-def field_of(circuit: Circuit, name: str, values: Sequence[int]) -> Word:
-    """`values[instruction]`, from a register. The last serves any later instruction too."""
-    if len(set(values)) == 1:
-        return Word.constant(values[0])
-    entries = table(
-        circuit, f"{name}_next", circuit["instruction"], np.arange(len(values)), np.array(values)
-    )
-    return Clocked(circuit).register(name, entries)
 
 
 def _count_rounds(circuit: Circuit, instructions: Sequence[Instruction]) -> Word:

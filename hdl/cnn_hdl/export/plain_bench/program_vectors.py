@@ -1,6 +1,7 @@
 """Vectors for a program: its inputs, and its result."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from cnn_model.arithmetic.system import Input, State, System
 from cnn_model.fixed import Codes
 from cnn_model.programs.program import blaming_lines, block_of
 from cnn_model.programs.running import Endless, Execution
-from cnn_model.programs.statements import RESULT
+from cnn_model.programs.statements import RESULT, Block, Call
 
-_PICTURES_TRIED = 4
+_PICTURES_TRIED = 3
+_MOST_STEPS = 10_000  # so that `generate` stays quick
 _TILE = 3 * PERIOD
 
 
@@ -26,27 +28,47 @@ def program_vectors(program: Program, ports: System, start: State) -> Vectors:
 
 
 def seeded_program_vectors(program: Program, ports: System, manifest: Manifest) -> Vectors:
-    """Random corners on a white picture, or if the program does not end on that, other pictures.
+    """Random corners on a white picture: the first on which the program ends soon enough.
 
     A program's effects may travel any distance, so it is run at the design's full size. The files
     are shortened only if the result turns out to repeat.
     """
-    one, random = ports.format.one, np.random.default_rng(0)
+    one, random, block = ports.format.one, np.random.default_rng(0), block_of(program)
     rows, cols = (np.arange(side) for side in (manifest.height, manifest.width))
     in_corner = np.outer(*(np.minimum(at, at[::-1]) < PERIOD for at in (rows, cols)))
-    for attempt in range(_PICTURES_TRIED):
+    for _ in range(_PICTURES_TRIED):
         pictures = {}
         for each in ports.inputs:
             tile = _blotches(each, one, random)[np.ix_(rows % _TILE, cols % _TILE)]
-            codes = np.where(in_corner & (attempt < _PICTURES_TRIED - 1), tile, -one)
-            pictures[each.name] = manifest.as_carried(codes).astype(np.int16)
-        execution = Execution(block_of(program), program.format, dict(pictures), engine="auto")
-        with suppress(Endless):
-            steps = sum(done.steps for done in execution)
-            result = {RESULT: execution.pictures[RESULT]}
-            return _folded(Vectors(ports, ports.start(pictures), {steps: result}))
-    with blaming_lines(program):  # the last picture was all white, and this says why that failed
-        return program_vectors(program, ports, ports.start(pictures))
+            codes = manifest.as_carried(np.where(in_corner, tile, -one))
+            pictures[each.name] = codes.astype(np.int16)
+        start = ports.start(pictures)
+        if _stated_steps(block) > _MOST_STEPS:
+            break
+        execution = Execution(block, program.format, pictures, engine="auto")
+        if (steps := _steps_if_short(execution)) is not None:
+            return _folded(Vectors(ports, start, {steps: {RESULT: execution.pictures[RESULT]}}))
+    return replace(_folded(Vectors(ports, start, {0: start})), is_run=False)
+
+
+def _stated_steps(block: Block) -> int:
+    """As many as the text alone tells of, with each `while` taken once."""
+    return sum(
+        item.steps or 1
+        if isinstance(item, Call)
+        else getattr(item, "count", 1) * _stated_steps(item.body)
+        for item in block
+    )
+
+
+def _steps_if_short(execution: Execution) -> int | None:
+    steps = 0
+    with suppress(Endless):
+        for calls, done in enumerate(execution):
+            if (steps := steps + done.steps) + calls > 2 * _MOST_STEPS:
+                return None
+        return steps
+    return None
 
 
 def _blotches(picture: Input, one: int, random: np.random.Generator) -> Codes:

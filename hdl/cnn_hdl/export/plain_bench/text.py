@@ -51,16 +51,17 @@ def bench_files(manifest: Manifest, vectors: Vectors) -> dict[str, str]:
     }
     constants = [f'localparam {name.upper()} = "{top}_{name}.hex";' for name in data]
     constants += [f"localparam {name} = {_literal(value)};" for name, value in numbers.items()]
-    verdict = (
-        f"{len(vectors.expected)} picture(s) of {manifest.width}x{manifest.height} "
-        f"match the model, up to step {max(vectors.expected)}"
-    )
+    checked = list(vectors.expected) if vectors.is_run else []
+    verdict = "the registers hold their reset values"
+    if checked:
+        size = f"{manifest.width}x{manifest.height}"
+        verdict = f"{len(checked)} picture(s) of {size} match the model, up to step {max(checked)}"
     if plan.skipped:
         verdict += f"; skipped {' and '.join(plan.skipped)}"
     calls = [
         "read_files;",
         "start;",
-        *(f"check_at({step}, {number});" for number, step in enumerate(vectors.expected)),
+        *(f"check_at({step}, {number});" for number, step in enumerate(checked)),
         *plan.calls,
         f'pass("{verdict}");',
     ]

@@ -26,6 +26,7 @@ class Vectors:
     start: State
     expected: dict[int, State]
     margin: int = 0
+    is_run: bool = True  # or else no picture is checked
 
 
 def vectors_for(system: System, manifest: Manifest, start: State, steps: int) -> Vectors:

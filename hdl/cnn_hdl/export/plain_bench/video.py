@@ -54,12 +54,15 @@ def program_frame_plan(manifest: ProgramFrameManifest, vectors: Vectors) -> Plan
     numbers = {"ID": manifest.identity, "LIMIT": manifest.limit}
     numbers["RUN_PATIENCE"] = plan.numbers["PATIENCE"] + passes * manifest.pass_clocks
     numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
+    untried = [*plan.skipped, "stopping, giving up, and the bus's odd timings"]
     return replace(
         plan,
         tasks=[*plan.tasks, tasks_in("axi_lite"), tasks_in("program")],
         numbers=plan.numbers | numbers,
-        calls=["check_second_run;"],
-        skipped=[*plan.skipped, "stopping, giving up, and the bus's odd timings"],
+        calls=["check_second_run;"] if vectors.is_run else [],
+        skipped=untried
+        if vectors.is_run
+        else ["the whole program (too long on built-in pictures)"],
     )
 
 

@@ -1,11 +1,7 @@
-"""Flags that several commands share. Each group reaches a command as one object."""
+"""The flags that choose a template or a program, and change its settings."""
 
-import functools
-import re
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import click
 
@@ -17,81 +13,17 @@ from cnn_model import (
     Template,
     check,
     load_template,
-    random_board,
-    read_board,
 )
 from cnn_model.errors import SettingWarning, warn
-from cnn_model.files.reading import read_map
 from cnn_model.fixed import ROUNDINGS, WEIGHT_ROUNDINGS
 from cnn_model.language.changes import starting_from, taking
 from cnn_model.language.values import OUTPUTS
-from cnn_model.network import system_of
 from cnn_model.programs.catalogue import changed
 from cnn_model.programs.files import parse_program
 from cnn_model.programs.program import network_of, template_calls
-from cnn_model.random_boards import RNGS
-from cnn_model.running.start import CALLED, MISSING, Pictures
-from cnn_model.templates.places import place_of_map
 from cnn_model.templates.toml_reader import IsProgram
-from dtcnn.program_flags import named_values, refuse_template_flags
-
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
-Size = tuple[int, int]
-
-
-class Pair(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    """Two whole numbers, such as 64x48 or 3,5."""
-
-    def __init__(self, name: str, separators: str, example: str) -> None:
-        self.name, self._example = name, example
-        self._pattern = re.compile(rf"\s*([0-9]{{1,18}})\s*[{separators}]\s*([0-9]{{1,18}})\s*")
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Size:
-        if not (match := self._pattern.fullmatch(value)):
-            self.fail(f"{value!r} is not {self.name}, such as {self._example}.", param, ctx)
-        return int(match[1]), int(match[2])
-
-
-SIZE = Pair("WxH", "xX\N{MULTIPLICATION SIGN}", "64x48")
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
-force_flag = click.option(
-    "--force", is_flag=True, help="Go on at a format where the template breaks its own rule."
-)
-overwrite_flag = click.option(
-    "--overwrite",
-    is_flag=True,
-    help="Replace files in DIR that are your own, edited, or part of another design.",
-)
-rng_flag = click.option(
-    "--rng",
-    type=click.Choice(RNGS),
-    default="numpy",
-    show_default=True,
-    help="Whose random board: NumPy's default_rng, or R's set.seed and sample.",
-)
-
-
-def group(name: str, kind: type, *flags: Decorator) -> Decorator:
-    """Add the flags to a command, and pass them to it as the dataclass `kind`."""
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def gather(**given: Any) -> Any:
-            own = {
-                field.name: given.pop(field.name) for field in fields(kind) if field.name in given
-            }
-            return command(**given, **{name: kind(**own)})
-
-        decorated: Command = gather
-        for flag in reversed(flags):
-            decorated = flag(decorated)
-        return decorated
-
-    return decorate
+from dtcnn.options.common import group
+from dtcnn.options.programs import named_values, refuse_template_flags
 
 
 @dataclass(frozen=True)
@@ -295,99 +227,4 @@ network_flags = group(
 # For a command that sets the boundary and the pictures itself.
 template_flags = group(
     "network_flags", NetworkFlags, click.argument("template"), *_arithmetic_flags
-)
-
-
-@dataclass(frozen=True)
-class PictureFlags:
-    picture: str | None
-    size: Size | None
-    at: Size | None
-    random: float | None
-    seed: int
-    rng: str
-
-    @property
-    def given(self) -> bool:
-        return self.picture is not None or self.random is not None
-
-    def board(self) -> Board:
-        if not self.given or (self.picture is not None and self.random is not None):
-            raise InputError("give either an INPUT file or --random DENSITY")
-        if self.random is None:
-            return read_board(str(self.picture), size=self.size, at=self.at)
-        if self.size is None or self.at is not None:
-            raise InputError("--random fills a whole board: give --size WxH, and no --at")
-        return random_board(self.size, self.random, seed=self.seed, rng=self.rng)
-
-    def beside(self, board: Board | None, flags: NetworkFlags, network: Network) -> Pictures:
-        """The board, and the pictures that other flags name. A pattern is placed as INPUT is."""
-        second, size = flags.initial, board.size if board else self.size
-        maps = {
-            key: None if path is None else read_map(path, size, self.at)
-            for key, path in (("bias_map", flags.bias_map), ("mask", flags.mask))
-        }
-        for key, _ in system_of(network).inputs:
-            if board is not None and key in maps:
-                _check_map(key, maps[key], board, flags, network)
-        initial = None if second is None else read_board(second, size=self.size, at=self.at)
-        return Pictures(board, initial, **maps)
-
-    def further_inputs(self, flags: NetworkFlags, board: Board | None) -> dict[str, Board]:
-        """A program's pictures after the first. A pattern is placed as INPUT is."""
-        size = board.size if board else self.size
-        files = named_values(flags.inputs, "--input", "NAME=FILE")
-        return {name: read_map(path, size, self.at) for name, path in files.items()}
-
-
-def _check_map(
-    key: str, given: Board | None, board: Board, flags: NetworkFlags, network: Network
-) -> None:
-    """The network would refuse it too, but it knows no files."""
-    if given is None:
-        fault = f"{network.template.name!r} {MISSING[key]}"
-    elif given.size != board.size:
-        own, wanted = ("{}x{}".format(*each.size) for each in (given, board))
-        fault = f"the {CALLED[key]} {getattr(flags, key)} is {own}, but the input is {wanted}"
-    else:
-        return
-    place = place_of_map(key, flags.template)
-    raise InputError(f"{place}: {fault}" if place else fault)
-
-
-picture_flags = group(
-    "picture_flags",
-    PictureFlags,
-    click.argument("picture", metavar="[INPUT]", required=False),
-    click.option("--size", type=SIZE, help="The board.  [default: from the input]"),
-    click.option(
-        "--at",
-        type=Pair("COL,ROW", ",", "4,2"),
-        help="The pattern's top left cell.  [default: centred]",
-    ),
-    click.option(
-        "--random", metavar="DENSITY", type=float, help="A random board in place of INPUT."
-    ),
-    click.option("--seed", metavar="N", default=0, show_default=True, help="For --random."),
-    rng_flag,
-)
-
-
-def length_flags(command: Command) -> Command:
-    steps = click.option("--steps", metavar="N", type=int, help="Run for N steps.")
-    generations = click.option(
-        "--generations",
-        metavar="N",
-        type=int,
-        help="Run for N generations.  [default: until settled]",
-    )
-    return steps(generations(command))
-
-
-output_flag = click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    help="Write the result as .rle, .cells, .npy, .csv or .png, or the whole run as .gif.  "
-    "[default: draw it here]",
 )
