@@ -1,6 +1,7 @@
 """Flags that several commands share. Each group reaches a command as one object."""
 
 from dtcnn.options.common import (
+    SIZE,
     Size,
     force_flag,
     group,
@@ -14,6 +15,7 @@ from dtcnn.options.network import NetworkFlags, network_flags, template_flags
 from dtcnn.options.pictures import PictureFlags, picture_flags
 
 __all__ = [
+    "SIZE",
     "NetworkFlags",
     "PictureFlags",
     "Size",

@@ -179,7 +179,12 @@ def test_programs_are_clean_under_verilator(seed, tmp_path):
 
 
 def test_users_text_stays_text(tmp_path):
-    text = "wire = erode(module)  # */ `include\ngröße = wire\nverilator = ~größe\nresult = verilator ^ größe"
+    text = """
+    wire = erode(module)  # */ `include
+    größe = wire
+    verilator = ~größe
+    result = verilator ^ größe
+    """
     program = Program(text, inputs={"module": "binary"}, description="*/ `define\nx")
     for kind in (Stream, Frame):
         run_tool(

@@ -266,8 +266,8 @@ module holes_frame (
 
     always @* begin
         casez (instruction)
-            2'b00: fill_holes_unit1_y_next_select_next = 0;
-            default: fill_holes_unit1_y_next_select_next = 1;
+            2'b01: fill_holes_unit1_y_next_select_next = 1;
+            default: fill_holes_unit1_y_next_select_next = 0;
         endcase
     end
 
@@ -357,7 +357,7 @@ module holes_frame (
 
     always @* begin
         casez (instruction)
-            2'b1?: memory1_is_target_next = 1;
+            2'b10: memory1_is_target_next = 1;
             default: memory1_is_target_next = 0;
         endcase
     end

@@ -143,7 +143,7 @@ module holes_sweeps (
 
     always @* begin
         casez (instruction)
-            2'b1?: results_due_select_next = 1;
+            2'b10: results_due_select_next = 1;
             default: results_due_select_next = 0;
         endcase
     end
