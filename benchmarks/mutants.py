@@ -10,9 +10,10 @@ from pathlib import Path
 
 from cocotb_tools.runner import Runner, get_runner
 from measure import print_machine
-from mutant_proofs import COUNTER, MUTANTS, SELECT, SELECT_BITS, proved_equivalent
+from mutant_proofs import MUTANTS, SELECT, SELECT_BITS, UNMUTATED, proved_equivalent
 
 from cnn_hdl import Array, Design, Frame, Stream
+from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.tools import run_yosys
 from cnn_model import Network, load_template
 from cnn_sim.runner import harness
@@ -42,8 +43,8 @@ write_rtlil {mutants}
 delete -input w:{select}
 write_verilog -noattr mutants.v
 """
-_UNMUTATED = 0
-_EARLY_NS, _WHOLE_NS = {"array": 15_000, "stream": 75_000, "frame": 250_000}, 10**9
+_EARLY_NS, _WHOLE_NS = {"array": 15_000, "stream": 75_000, "frame": 100_000}, 10**9
+_CONTROLS = 6  # caught mutants that go through the proofs, and must fail them
 _REGISTER = re.compile(r"(?m)^ *reg (?:\[\d+:\d+\] )?(\S+) *(?:\[(\d+):(\d+)\])?;")
 
 
@@ -69,7 +70,7 @@ def with_scrambling(netlist: str) -> str:
 
 
 def compile_bench(design: Design, folder: Path) -> Runner:
-    manifest, netlist, top = design.manifest, folder / "scrambled.v", folder / "harness.v"
+    manifest, netlist, top = manifest_of(design), folder / "scrambled.v", folder / "harness.v"
     netlist.write_text(with_scrambling((folder / "mutants.v").read_text()))
     top.write_text(harness.harnesses(manifest)[-1])
     save(job_for(design, manifest, None, None, None, None, keep_frames=False), folder / JOB)
@@ -99,14 +100,10 @@ def measure(name: str, count: int, seed: int, folder: Path) -> None:
     late = {number for number, verdict in early.items() if verdict != "caught"}
     # The proof knows only one clock, so it cannot speak for a mutant of the clock.
     provable = {number for number, text in mutations.items() if "-port CLK" not in text}
-    known_faulty = set(sorted(provable - late)[:3])
-    # Caught faults of counters put the second kind of proof to the same test.
-    known_faulty |= set([n for n in sorted(provable - late) if COUNTER.search(mutations[n])][:3])
-    candidates = {number: mutations[number] for number in provable & late | known_faulty}
-    equivalent = proved_equivalent(design.manifest, candidates, folder)
-    assert not equivalent & known_faulty, "a mutant that was caught was also proved equivalent"
-    final = verdicts(runner, [*sorted(late - equivalent), _UNMUTATED], _WHOLE_NS, folder)
-    assert final.pop(_UNMUTATED) == "passed", "the unmutated design did not pass"
+    controls = sorted(provable - late)[:_CONTROLS]
+    equivalent = proved_equivalent(manifest_of(design), sorted(provable & late), controls, folder)
+    final = verdicts(runner, [*sorted(late - equivalent), UNMUTATED], _WHOLE_NS, folder)
+    assert final.pop(UNMUTATED) == "passed", "the unmutated design did not pass"
     survivors = [number for number, verdict in final.items() if verdict != "caught"]
     counted = len(mutations) - len(equivalent)
     caught = counted - len(survivors)
