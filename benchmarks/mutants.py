@@ -10,7 +10,8 @@ from pathlib import Path
 
 from cocotb_tools.runner import Runner, get_runner
 from measure import print_machine
-from mutant_proofs import MUTANTS, SELECT, SELECT_BITS, UNMUTATED, proved_equivalent
+from mutant_miter import MUTANTS, SELECT, SELECT_BITS, UNMUTATED
+from mutant_proofs import Prover
 
 from cnn_hdl import Array, Design, Frame, Stream
 from cnn_hdl.designs.design import manifest_of
@@ -100,8 +101,10 @@ def measure(name: str, count: int, seed: int, folder: Path) -> None:
     late = {number for number, verdict in early.items() if verdict != "caught"}
     # The proof knows only one clock, so it cannot speak for a mutant of the clock.
     provable = {number for number, text in mutations.items() if "-port CLK" not in text}
-    controls = sorted(provable - late)[:_CONTROLS]
-    equivalent = proved_equivalent(manifest_of(design), sorted(provable & late), controls, folder)
+    prover = Prover(manifest_of(design), folder)
+    for number in sorted(provable - late)[:_CONTROLS]:
+        assert not prover.proves(number, set()), f"{number} was caught, and also proved equivalent"
+    equivalent = set(filter(prover.is_equivalent, sorted(provable & late)))
     final = verdicts(runner, [*sorted(late - equivalent), UNMUTATED], _WHOLE_NS, folder)
     assert final.pop(UNMUTATED) == "passed", "the unmutated design did not pass"
     survivors = [number for number, verdict in final.items() if verdict != "caught"]
