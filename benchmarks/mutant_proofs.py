@@ -1,130 +1,82 @@
-"""For mutants.py: proves mutants equivalent at the ports, with the ABC inside Yosys."""
+"""For mutants.py: proves mutants equivalent at the ports.
 
-import re
+Two whole copies of a design are too much for a prover. So the design and the mutant share every
+register in which they seem to agree, and a proof shows that no alarm of their `Miter` ever rises.
+A wrong guess about what to share can only make a proof fail.
+
+A frame engine's pass is too long for ABC. It takes a fixed number of clocks, so it is unrolled for
+a SAT solver, and ABC is left with the time between passes.
+"""
+
 from pathlib import Path
-from typing import Any
 
-from cnn_hdl.interface.encoding import NO_CODE
-from cnn_hdl.interface.manifest import encodings_of
-from cnn_hdl.tools import run_yosys
-from cnn_sim.runner.monitor import VALID_OF
+from mutant_circuit import LOW, Circuit
+from mutant_guesses import guess_pass_start, guess_unshared
+from mutant_miter import UNMUTATED, Miter, read_netlist
+from mutant_provers import ask_abc, never_high
 
-MUTANTS, SELECT, SELECT_BITS = "mutants.il", "mutant", 12
-COUNTER = re.compile(r"-wire (\S+)_(?:plus|next) ")  # in a mutation, the counter that it upsets
+from cnn_hdl.interface.manifest import FrameManifest, Manifest
 
-_MITER = """
-module miter(input [{select_bits}-1:0] {select}, {inputs}, output differs);
-reg started = 0;
-always @(posedge clk) started <= 1;
-{body}
-endmodule
-"""
-_TO_GATES = f"""
-read_rtlil {MUTANTS}
-read_verilog miter.v
-hierarchy -top miter; proc; flatten; memory_map; opt_clean
-setundef -zero -init; dffunmap; techmap
-opt_expr -fine; opt_merge; opt_clean; aigmap; opt_clean -purge
-write_blif miter.blif
-"""
-# Yosys starts ABC only to map some logic, so each script ends by handing this gate back.
-_ABC = "read_verilog gate.v; techmap; abc -script proofs.abc"
-_LATCH = re.compile(r"(?m)^\.latch (?P<next>\S+) (?P<copy>good|bad)\.(?P<name>\S+) .*")
-_PROOF = "read_blif {0}.blif; strash; dprove -r -j -T 5; write_status {0}.status"
+_ATTEMPTS = 6  # each shares one register fewer
+_NEAR_CONTROL = 4  # registers beyond the sequencer's. Facts that rest on more are slow to prove.
 
 
-def proved_equivalent(
-    manifest: dict[str, Any], mutations: dict[int, str], folder: Path
-) -> set[int]:
-    """Those that no inputs can tell from the design, after a reset from all-zero registers."""
-    (folder / "miter.v").write_text(_miter(manifest))
-    run_yosys(_TO_GATES, folder)
-    miter = (folder / "miter.blif").read_text()
-    proved = _never_differ({number: _selected(miter, number) for number in mutations}, folder)
-    renumbered = {
-        number: _sharing_all_but(counter[1], _selected(miter, number))
-        for number, text in mutations.items()
-        if number not in proved and (counter := COUNTER.search(text))
-    }
-    return proved | _never_differ(renumbered, folder)
+class Prover:
+    def __init__(self, manifest: Manifest, folder: Path) -> None:
+        self._folder, self._netlist = folder, read_netlist(manifest, folder)
+        self._pass_clocks = manifest.pass_clocks if isinstance(manifest, FrameManifest) else 0
+        self._pass_start = self._proved_pass_start() if self._pass_clocks else {}
 
+    def is_equivalent(self, number: int) -> bool:
+        """Whether it is proved that no inputs tell it from the design.
 
-def _never_differ(miters: dict[int, str], folder: Path) -> set[int]:
-    for number, miter in miters.items():
-        (folder / f"{number}.blif").write_text(miter)
-    (folder / "gate.v").write_text("module gate(input a, b, output y); assign y = a & b; endmodule")
-    proofs = [_PROOF.format(number) for number in miters]
-    script = ["write_blif gate.blif", *proofs, "read_blif gate.blif; strash; map"]
-    (folder / "proofs.abc").write_text("\n".join(script) + "\n")
-    run_yosys(_ABC, folder)
-    return {n for n in miters if (folder / f"{n}.status").read_text().startswith("snl_UNSAT")}
+        Both start with a reset from all-zero registers.
+        """
+        miter = Miter(self._netlist, number, ())
+        if never_high(miter.circuit, miter.alarms):
+            return True
+        unshared = guess_unshared(self._netlist, number)
+        return unshared is not None and self.proves(number, unshared)
 
+    def proves(self, number: int, unshared: set[int]) -> bool:
+        for _ in range(_ATTEMPTS):
+            miter = Miter(self._netlist, number, unshared)
+            alarms = miter.alarms
+            if self._is_quiet_in_a_pass(miter):
+                alarms = [miter.circuit.both(alarm, miter.in_pass ^ 1) for alarm in alarms]
+            proved, raised = ask_abc(miter.circuit, alarms, self._folder)
+            if raised in (None, 0):  # the first alarm is for the outputs
+                return proved
+            unshared = unshared | {list(miter.splits)[raised - 1]}
+        return False
 
-def _sharing_all_but(register: str, miter: str) -> str:
-    """A counter may count through other values to the same end, which ABC cannot see past a FIFO.
+    def _proved_pass_start(self) -> dict[int, int]:
+        """The values of the design's control registers whenever a pass starts, if ABC agrees."""
+        miter = Miter(self._netlist, UNMUTATED, ())
+        control = miter.circuit.behind([miter.in_pass]).registers.keys()
+        start = {
+            now: bit
+            for now, bit in guess_pass_start(miter).items()
+            if len(miter.circuit.behind([now]).registers.keys() - control) <= _NEAR_CONTROL
+        }
+        alarms = [miter.circuit.both(miter.pass_starts, now ^ bit) for now, bit in start.items()]
+        proved, _ = ask_abc(miter.circuit, alarms, self._folder)
+        return start if proved else {}
 
-    So the two copies share their other registers. That is sound, because the miter then also
-    fires if they would ever put different values in one.
-    """
-    good = {latch["name"]: latch for latch in _LATCH.finditer(miter) if latch["copy"] == "good"}
-    alarms = ["differs"]
-
-    def share(latch: re.Match[str]) -> str:
-        name = latch["name"]
-        if latch["copy"] == "good" or name not in good or name.partition("[")[0] == register:
-            return latch[0]
-        alarms.append(f"splits.{name}")
-        return (
-            f".names good.{name} bad.{name}\n1 1\n"
-            f".names {good[name]['next']} {latch['next']} {alarms[-1]}\n01 1\n10 1"
-        )
-
-    shared = _LATCH.sub(share, miter).replace(".outputs differs", ".outputs alarm")
-    return shared.replace(
-        "\n.end", f"\n.names {' '.join(alarms)} alarm\n{'0' * len(alarms)} 0\n.end"
-    )
-
-
-def _selected(miter: str, number: int) -> str:
-    ties = "".join(
-        f".names {SELECT}[{bit}]\n" + "1\n" * (number >> bit & 1) for bit in range(SELECT_BITS)
-    )
-    untied = re.sub(r"(?m)^\.inputs.*", lambda line: re.sub(rf" {SELECT}\S+", "", line[0]), miter)
-    return untied.replace("\n.end", f"\n{ties}.end")
-
-
-def _miter(manifest: dict[str, Any]) -> str:
-    inputs, outputs = (
-        {port["name"]: port["width"] for port in manifest["ports"] if port["direction"] == way}
-        for way in ("input", "output")
-    )
-    pins, lines = {name: name for name in inputs} | {"rst": "rst || !started"}, []
-    for copy, number in (("good", f"{SELECT_BITS}'d0"), ("bad", SELECT)):
-        lines += [f"wire [{width - 1}:0] {copy}_{name};" for name, width in outputs.items()]
-        own = pins | {SELECT: number} | {name: f"{copy}_{name}" for name in outputs}
-        lines.append(
-            f"{manifest['top']} {copy}({', '.join(f'.{p}({n})' for p, n in own.items())});"
-        )
-    if manifest["architecture"] == "array":
-        differences = _differences_of_codes(manifest)
-    else:
-        matters = {name: f"good_{valid}" for name, valid in VALID_OF.items()}
-        differences = [f"{matters.get(name, 1)} && good_{name} != bad_{name}" for name in outputs]
-    lines.append(f"assign differs = started && ({' || '.join(differences)});")
-    declared = ", ".join(f"input [{width - 1}:0] {name}" for name, width in inputs.items())
-    return _MITER.format(
-        select=SELECT, select_bits=SELECT_BITS, inputs=declared, body="\n".join(lines)
-    )
-
-
-def _differences_of_codes(manifest: dict[str, Any]) -> list[str]:
-    """Several words may stand for one code."""
-    encoding = encodings_of(manifest)["y"]
-    bits, codes = encoding.bits, encoding.codes.tolist()
-    codes += [NO_CODE] * ((1 << bits) - len(codes))
-
-    def code(word: str) -> str:
-        return "".join(f"{word} == {n} ? 16'd{c % (1 << 16)} : " for n, c in enumerate(codes)) + "0"
-
-    words = (f"y_out[{col * bits} +: {bits}]" for col in range(manifest["width"]))
-    return [f"({code('good_' + word)}) != ({code('bad_' + word)})" for word in words]
+    def _is_quiet_in_a_pass(self, miter: Miter) -> bool:
+        """Whatever the inputs, and whatever the registers other than the control's hold."""
+        if not self._pass_start:
+            return False
+        circuit = miter.circuit.behind([*miter.alarms, miter.in_pass])
+        no_reset = {signal: LOW for signal, port in circuit.inputs.items() if port == "rst"}
+        unrolled, alarms = Circuit({}), []
+        state = {now: unrolled.new_signal() for now in circuit.registers} | self._pass_start
+        for _ in range(self._pass_clocks):
+            sources = state | {signal: unrolled.new_signal() for signal in circuit.inputs}
+            signals = unrolled.copy(circuit, sources)
+            if signals[miter.in_pass] == LOW:
+                return never_high(unrolled, alarms)
+            alarms += [signals[alarm] for alarm in miter.alarms]
+            signals = unrolled.copy(circuit, sources | no_reset)  # a reset would end the pass
+            state = {now: signals[then] for now, then in circuit.registers.items()}
+        return False
