@@ -15,8 +15,10 @@ from mutant_proofs import Prover
 
 from cnn_hdl import Array, Design, Frame, Stream
 from cnn_hdl.designs.design import manifest_of
+from cnn_hdl.interface.runs import Request
 from cnn_hdl.tools import run_yosys
 from cnn_model import Network, load_template
+from cnn_model.running.start import Pictures
 from cnn_sim.runner import harness
 from cnn_sim.runner.job import JOB, save
 from cnn_sim.verification import job_for
@@ -74,7 +76,8 @@ def compile_bench(design: Design, folder: Path) -> Runner:
     manifest, netlist, top = manifest_of(design), folder / "scrambled.v", folder / "harness.v"
     netlist.write_text(with_scrambling((folder / "mutants.v").read_text()))
     top.write_text(harness.harnesses(manifest)[-1])
-    save(job_for(design, manifest, None, None, None, None, keep_frames=False), folder / JOB)
+    built_in_pictures = Request(Pictures(None), None, None, None)
+    save(job_for(design, manifest, built_in_pictures, keep_frames=False), folder / JOB)
     runner = get_runner("icarus")
     runner.build(
         sources=[netlist, top], hdl_toplevel=harness.TOP, build_dir=folder, timescale=("1ns", "1ps")

@@ -31,6 +31,10 @@ class Flags:
     pixels: str | None
     name: str | None = None
 
+    @property
+    def default_lanes(self) -> int:
+        return _PIXELS_IN_A_BYTE if self.pixels == "bit" else 1
+
     def design(self, subject: Network | Program, size: Size, steps: int | None = None) -> "Design":
         """`steps` is the length of the run, which is a stream's number of stages by default."""
         from cnn_hdl import Array, Frame, Stream
@@ -47,8 +51,7 @@ class Flags:
             if given and isinstance(subject, Network):
                 raise InputError(f"--{next(iter(given))} needs --arch stream or --arch frame")
             return Array(subject, **shared)  # type: ignore[arg-type]  # it refuses a program
-        if self.pixels == "bit":
-            given.setdefault("lanes", _PIXELS_IN_A_BYTE)
+        given.setdefault("lanes", self.default_lanes)
         if arch == "frame":
             return Frame(subject, **shared, **given)
         if isinstance(subject, Network) and self.stages is None:

@@ -1,11 +1,7 @@
 import click
 
-from cnn_model import Network
-from cnn_model.network import run_length
-from cnn_model.running.start import Pictures
 from dtcnn import hardware, options
 from dtcnn.console import print_json
-from dtcnn.options.programs import refuse_template_flags
 
 
 @click.command(short_help="Write a self-checking bench for any simulator.")
@@ -37,13 +33,9 @@ def vectors(
     hardware_flags.check_size(picture_flags.size, network_flags.template)
     board = picture_flags.board()
     network = network_flags.subject(board, force=force)
-    if isinstance(network, Network):
-        pictures = picture_flags.beside(board, network_flags, network)
-        keywords, length = pictures.keywords, run_length(network.template, steps, generations)
-    else:
-        refuse_template_flags(network.name, {"steps": steps, "generations": generations})
-        pictures, length = Pictures(board), None
-        keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
+    pictures, keywords, length = picture_flags.for_a_run(
+        network, board, network_flags, steps=steps, generations=generations
+    )
     design = hardware_flags.design_to_run(network, pictures, length)
     paths = design.write_vectors(
         output,

@@ -4,12 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cnn_model import InputError, Network
-from cnn_model.network import run_length
-from cnn_model.running.start import Pictures
+from cnn_model import InputError
 from dtcnn import hardware, options
 from dtcnn.console import counted, print_board, print_json, progress_bar, verdict_word
-from dtcnn.options.programs import refuse_template_flags
 
 if TYPE_CHECKING:
     from cnn_sim import Report
@@ -84,17 +81,11 @@ def verify(
         raise InputError("--at places an INPUT file, and there is none")
     board = picture_flags.board() if picture_flags.given else None
     network = network_flags.subject(board, force=force)
-    if isinstance(network, Network):
-        pictures = picture_flags.beside(board, network_flags, network)
-        keywords, length = pictures.keywords, run_length(network.template, steps, generations)
-    else:
-        refuse_template_flags(network.name, {"steps": steps, "generations": generations})
-        pictures, length = Pictures(board), None
-        keywords = {"inputs": picture_flags.further_inputs(network_flags, board)}
+    pictures, keywords, length = picture_flags.for_a_run(
+        network, board, network_flags, steps=steps, generations=generations
+    )
     if board is None:
-        size = picture_flags.size or _small_size(
-            hardware_flags.lanes or (8 if hardware_flags.pixels == "bit" else 1)
-        )
+        size = picture_flags.size or _small_size(hardware_flags)
         design = hardware_flags.design(network, size, length)
     else:
         design = hardware_flags.design_to_run(network, pictures, length)
@@ -131,9 +122,9 @@ def verify(
     return 0 if report.match else 1
 
 
-def _small_size(lanes: int) -> options.Size:
+def _small_size(flags: hardware.Flags) -> options.Size:
     """A default size. Its width is a multiple of `lanes`, as a torus needs: at least twice it."""
-    lanes = max(lanes, 1)
+    lanes = max(flags.lanes or flags.default_lanes, 1)
     return lanes * max(12 // lanes, 2), 8
 
 

@@ -1,6 +1,7 @@
 """The flags that give a run its pictures."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import click
 
@@ -8,16 +9,17 @@ from cnn_model import (
     Board,
     InputError,
     Network,
+    Program,
     random_board,
     read_board,
 )
 from cnn_model.files.reading import read_map
-from cnn_model.network import system_of
+from cnn_model.network import run_length, system_of
 from cnn_model.running.start import CALLED, MISSING, Pictures
 from cnn_model.templates.places import place_of_map
 from dtcnn.options.common import SIZE, Pair, Size, group, rng_flag
 from dtcnn.options.network import NetworkFlags
-from dtcnn.options.programs import named_values
+from dtcnn.options.programs import named_values, refuse_template_flags
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,20 @@ class PictureFlags:
                 _check_map(key, maps[key], board, flags, network)
         initial = None if second is None else read_board(second, size=self.size, at=self.at)
         return Pictures(board, initial, **maps)
+
+    def for_a_run(
+        self,
+        subject: Network | Program,
+        board: Board | None,
+        flags: NetworkFlags,
+        **lengths: int | None,
+    ) -> tuple[Pictures, dict[str, Any], int | None]:
+        """The pictures, those after the first as `verify` takes them, and the length in steps."""
+        if isinstance(subject, Program):
+            refuse_template_flags(subject.name, lengths)
+            return Pictures(board), {"inputs": self.further_inputs(flags, board)}, None
+        pictures = self.beside(board, flags, subject)
+        return pictures, pictures.keywords, run_length(subject.template, **lengths)
 
     def further_inputs(self, flags: NetworkFlags, board: Board | None) -> dict[str, Board]:
         """A program's pictures after the first. A pattern is placed as INPUT is."""

@@ -51,7 +51,7 @@ def test_a_stream_says_what_is_left_unproved(dtcnn):
 
 def test_a_faulty_stream_fails_with_the_keys_of_an_array(dtcnn):
     dtcnn("generate not --arch stream --size 4x3 -o build")
-    edit(Path("build/not_stream.v"), ".tready(m_axis_tready)", ".tready(1'b1)")
+    edit(Path("build/not_stream.v"), ".m_axis_tready(m_axis_tready)", ".m_axis_tready(1'b1)")
     result = dtcnn("prove not --rtl build --json")
     keys = result.json
     assert (result.code, keys["proved"], keys["counter_example"]["claim"]) == (1, False, "hold")

@@ -249,6 +249,7 @@ def test_the_median_of_far_and_of_equal_pixels(codes):
     is_the_median(picture, run("median", picture))
 
 
+@pytest.mark.filterwarnings("ignore:.* asks for F")
 def test_anisotropic_diffusion_needs_its_ninth_bit():
     picture, _ = library_case("anisotropic", 32, 32)
     assert grey_levels_from_perona_malik(picture, run("anisotropic", picture, signal_frac=8)) > 0.5
@@ -263,6 +264,7 @@ def test_poisson_finds_the_surface_with_a_given_laplacian(side, mean):
     assert np.abs(result.values - mean - surface).max() < 0.5 * side**2 / 2**14
 
 
+@pytest.mark.filterwarnings("ignore:.* asks for F")
 def test_turing_forms_from_faint_noise_and_from_a_smooth_picture():
     faint = 0.4 + np.random.default_rng(0).uniform(-0.02, 0.02, (48, 64))
     for picture in (faint, library_case("halftone", 64, 48)[0]):

@@ -32,6 +32,7 @@ class Stress:
             await self._command_during_a_run()
             await self._load_during_a_send()
         await self._fill_the_fifo()
+        await self._send_to_a_slow_sink()
         await self._settle_sparse_pictures()
         await self._break_frames()
         await self._reset_at_many_moments()
@@ -86,6 +87,19 @@ class Stress:
                 await video.wait_clocks(2 * video.frame_beats + 50)
                 await engine.expect("STATUS", BUSY, "while the sink is stopped")
             await self._expect_frames(2, "emptying a full FIFO")
+            await engine.wait(video.line_clocks)
+
+    async def _send_to_a_slow_sink(self) -> None:
+        """It keeps the FIFO full, so the send pauses at every place in the picture."""
+        engine, video = self._engine, self._video
+        for period in (2, 3, 4):
+            await engine.write("CONTROL", SEND)
+            await engine.wait_for_a_beat()
+            await engine.write("CONTROL", SEND)
+            video.take_one_beat_in(period)
+            for _ in range(2):
+                await video.expect(engine.model, "a send to a slow sink")
+            video.stall(source=False, sink=False)
             await engine.wait(video.line_clocks)
 
     async def _expect_frames(self, count: int, during: str) -> None:

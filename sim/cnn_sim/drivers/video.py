@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Callable, Iterator
+from itertools import cycle
 from typing import Any
 
 import cocotb
@@ -82,6 +83,9 @@ class VideoPorts:
         """Stall the sink at random, and for long before each of the beats up to `last_beat`."""
         self.stall(source=False, sink=True)
         self._sink.set_pause_generator(self._pauses_up_to(last_beat))
+
+    def take_one_beat_in(self, clocks: int) -> None:
+        self._sink.set_pause_generator(cycle([False, *[True] * (clocks - 1)]))
 
     def stop_the_sink(self) -> None:
         self.stall(source=False, sink=False)
