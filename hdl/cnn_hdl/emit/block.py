@@ -9,6 +9,7 @@ from typing import Any
 
 from myhdl import SignalType, block, intbv
 
+from cnn_hdl.emit.conversion import quick_elaboration
 from cnn_hdl.logic import gates
 from cnn_hdl.logic.gates import new_signal
 from cnn_hdl.logic.module import Block, Instance, Logic, Module, Port, Symbol
@@ -36,7 +37,8 @@ def block_for(module: Module) -> Block:
             instances[-1].name = f"{port}_port"
         first_input = next(port.name for port in module.ports if port.direction == "input")
         netlist = _Netlist(module, inner, _Shared(given["rst" if "rst" in given else first_input]))
-        instances.append(_contents(netlist))
+        with quick_elaboration():
+            instances.append(_contents(netlist))
         netlist.give_names(instances[-1], "core")
         return instances
 

@@ -1,4 +1,4 @@
-"""MyHDL's conversion of one block to Verilog statements.
+"""MyHDL's conversion of one block to Verilog statements, and a quicker elaboration.
 
 This is the only file that depends on MyHDL's private names, and the reason why its version is
 pinned. MyHDL analyses each process, and a subclass of its writer sets the style. Each pin is
@@ -6,12 +6,16 @@ written as ${pin}, so a block is converted once for all its uses.
 """
 
 import ast
-from collections.abc import Sequence
+import inspect
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from io import StringIO
-from types import SimpleNamespace
+from types import FrameType, SimpleNamespace
 from typing import Any, NamedTuple
 
+from myhdl import _block, _instance
 from myhdl.conversion._analyze import _analyzeGens
 from myhdl.conversion._misc import _kind
 from myhdl.conversion._toVerilog import _annotateTypes, _ConvertVisitor, opmap
@@ -19,6 +23,7 @@ from myhdl.conversion._toVerilog import _annotateTypes, _ConvertVisitor, opmap
 from cnn_hdl.logic.gates import new_signal
 
 _ANY_WIDTH = 64
+_FRAMES_READ = 6
 _PREFIX = "m_"  # MyHDL's name for m.pin is m_pin
 
 
@@ -38,6 +43,33 @@ class Statements(NamedTuple):
     outputs: frozenset[str]
     is_procedural: bool  # so that its outputs are `reg`
     is_clocked: bool
+
+
+@contextmanager
+def quick_elaboration() -> Iterator[None]:
+    """For every gate, MyHDL has `inspect` read the source of each frame on the stack, three times.
+
+    It needs only the nearest frames and their names, so meanwhile it gets just those.
+    """
+    quick = SimpleNamespace(
+        stack=_nearest_frames,
+        getsourcefile=cache(inspect.getsourcefile),
+        getsourcelines=cache(inspect.getsourcelines),
+    )
+    _block.inspect = _instance.inspect = quick
+    try:
+        yield
+    finally:
+        _block.inspect = _instance.inspect = inspect
+
+
+def _nearest_frames() -> list[tuple[FrameType, None, None, str]]:
+    records: list[tuple[FrameType, None, None, str]] = []
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and len(records) < _FRAMES_READ:
+        records.append((frame, None, None, frame.f_code.co_name))
+        frame = frame.f_back
+    return records
 
 
 @cache
