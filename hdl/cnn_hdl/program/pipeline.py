@@ -127,9 +127,8 @@ class Pipeline:
             circuit.section(f"{label}, of statement {statement.number}: {quoted(statement.text)}")
             signal = self._operate(operation, label, signals)
             beat = circuit.named(f"{label}_{operation.target.name}", signal.beat.whole())
-            circuit.tapped.append(beat)
-            signals[operation.target] = signal
-            link = signal.link
+            signals[operation.target], link = signal, signal.link
+            circuit.tapped += beat, link.restart, link.advance
             taps.append(Tap(str(link.restart), str(link.advance), {"picture": str(beat)}, link.lag))
         return signal, taps
 
