@@ -232,3 +232,8 @@ def test_steps_set_a_streams_stages(dtcnn):
 def test_what_is_not_supported_is_refused(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+def test_a_tall_picture_has_time_to_drop_the_rest_of_a_broken_frame(dtcnn):
+    result = dtcnn("verify not --arch stream --random 0.5 --size 4x700 --json").json
+    assert (result["match"], result["skipped"]) == (True, [])

@@ -24,6 +24,7 @@ from cnn_sim.runner.monitor import Monitor
 CLOCK_NS = 10
 VALID_MAY_NOT_WAIT = "m_axis_tvalid must rise even while tready is low"
 _DEEPEST_FIFO = 2048  # beats, behind the longest chain of stages
+_CLOCKS_FOR_A_BEAT = 2  # from a source that leaves gaps, on average and with some to spare
 _SLOW_BEATS, _SLOW_CLOCKS = 3, 16  # how many at the end of a frame, and the stall before each
 
 
@@ -183,7 +184,9 @@ class VideoPorts:
         rows, bits = [], self._format.bits
         for row in range(self._manifest.height):
             waiting = self._sink.recv(compact=False)
-            line = await self.within(self.line_clocks, waiting, model, f"line {row} never came out")
+            # The rest of a broken frame may have to be dropped before the next can begin.
+            clocks = self.line_clocks + (0 if row else _CLOCKS_FOR_A_BEAT * self.frame_beats)
+            line = await self.within(clocks, waiting, model, f"line {row} never came out")
             if len(line.tdata) != self._beats or line.tuser != [int(row == 0)] + [0] * (
                 self._beats - 1
             ):
