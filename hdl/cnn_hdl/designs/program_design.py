@@ -58,7 +58,7 @@ class ProgramDesign(Design):
         self._lowered = Lowered(network)
 
     def resized(self, width: int, height: int) -> Self:
-        lanes = width if self.lanes == self.width else lanes_at(width, self.lanes, self._format)
+        lanes = lanes_at(width, self.lanes, self.width, self._format)
         options: dict[str, Any] = {"name": self.name, "pixels": self._format.kind}
         return type(self)(self.network, width=width, height=height, lanes=lanes, **options)
 

@@ -70,7 +70,7 @@ class Streaming(NetworkDesign):
         self._ends.check_bits(lambda: ends_binary(self._system, self._only_length))
 
     def resized(self, width: int, height: int) -> Self:
-        lanes = width if self.lanes == self.width else lanes_at(width, self.lanes, self._format)
+        lanes = lanes_at(width, self.lanes, self.width, self._format)
         options: dict[str, Any] = {
             "fuse": self.fuse,
             "name": self.name,

@@ -171,9 +171,10 @@ def checked_lanes(lanes: int, width: int, format: PixelFormat) -> int:
     return lanes
 
 
-def lanes_at(width: int, lanes: int, format: PixelFormat) -> int:
-    """As many of `lanes` as a narrower picture can take."""
-    return min(lanes, -(-width // _BYTE) * _BYTE if format.kind == "bit" else width)
+def lanes_at(width: int, lanes: int, old_width: int, format: PixelFormat) -> int:
+    """For a design at another width: a whole row if it had that, else as many as still fit."""
+    row = -(-width // _BYTE) * _BYTE if format.kind == "bit" else width
+    return row if lanes == old_width else min(lanes, row)
 
 
 def store_port_lanes(lanes: int, format: PixelFormat) -> int:
