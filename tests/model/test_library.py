@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import fft, ndimage
 
-from cnn_model import Network, check, load_template, program_names, template_names
+from cnn_model import DtcnnWarning, Network, check, load_template, program_names, template_names
 from library_cases import CASES, SCALE, library_case, smooth_surface
 from support import ROOT, all_neighbourhoods, count_neighbours
 
@@ -249,10 +249,11 @@ def test_the_median_of_far_and_of_equal_pixels(codes):
     is_the_median(picture, run("median", picture))
 
 
-@pytest.mark.filterwarnings("ignore:.* asks for F")
 def test_anisotropic_diffusion_needs_its_ninth_bit():
     picture, _ = library_case("anisotropic", 32, 32)
-    assert grey_levels_from_perona_malik(picture, run("anisotropic", picture, signal_frac=8)) > 0.5
+    with pytest.warns(DtcnnWarning, match="asks for F = 9"):
+        coarse = run("anisotropic", picture, signal_frac=8)
+    assert grey_levels_from_perona_malik(picture, coarse) > 0.5
 
 
 @pytest.mark.parametrize(("side", "mean"), [(8, 0.25), (16, -0.25), (32, 0.125)])
@@ -264,9 +265,9 @@ def test_poisson_finds_the_surface_with_a_given_laplacian(side, mean):
     assert np.abs(result.values - mean - surface).max() < 0.5 * side**2 / 2**14
 
 
-@pytest.mark.filterwarnings("ignore:.* asks for F")
 def test_turing_forms_from_faint_noise_and_from_a_smooth_picture():
     faint = 0.4 + np.random.default_rng(0).uniform(-0.02, 0.02, (48, 64))
     for picture in (faint, library_case("halftone", 64, 48)[0]):
         is_a_turing_pattern(picture, run("turing", picture))
-    assert run("turing", faint, signal_frac=8).values.std() < 0.1
+    with pytest.warns(DtcnnWarning, match="asks for F = 11"):
+        assert run("turing", faint, signal_frac=8).values.std() < 0.1
