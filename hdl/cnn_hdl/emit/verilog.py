@@ -62,11 +62,12 @@ def _symbols(pieces: Iterable[Piece]) -> str:
 
 def _declarations(nets: Sequence[Net], registers: set[str]) -> str:
     def row(net: Net) -> tuple[str, ...]:
-        initial = "" if net.initial is None else f" = {net.width}'d{net.initial}"
         kind = "reg" if net.name in registers else "wire"
-        return kind, bit_range(net.width), f"{net.name}{initial};", _note(net.note)
+        return kind, bit_range(net.width), f"{net.name};", _note(net.note)
 
-    return table_text([row(net) for net in nets])
+    # Verilator's lint objects to a value in the declaration of a register that a process writes.
+    starts = [f"initial {n.name} = {n.width}'d{n.initial};" for n in nets if n.initial is not None]
+    return "\n".join([table_text([row(net) for net in nets]), *starts])
 
 
 def _note(note: str) -> str:
