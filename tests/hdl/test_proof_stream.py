@@ -47,7 +47,11 @@ def test_full_hd_with_eight_stages_is_proved():
 
 @pytest.mark.heavy
 @pytest.mark.parametrize(
-    ("claim", "fault"), [("hold", IGNORES_THE_SINK), ("overflow", IGNORES_THE_LEVEL)]
+    ("claim", "fault"),
+    [
+        ("hold", ("stream", ".m_axis_tready(m_axis_tready)", ".m_axis_tready(1'b1)")),
+        ("overflow", IGNORES_THE_LEVEL),
+    ],
 )
 def test_a_fault_is_found_behind_the_line_buffers_of_full_hd(tmp_path, claim, fault):
     design, (part, old, new) = full_hd(), fault

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from cnn_hdl import Design
+from cnn_hdl.designs.network_design import NetworkDesign
 from cnn_hdl.emit.text import module_text
 from cnn_hdl.logic.module import Port
 from cnn_hdl.synthesis import synthesise
@@ -16,7 +16,7 @@ from support import life
 heavy = pytest.mark.heavy
 
 
-class Memory(Design):
+class Memory(NetworkDesign):
     """Four bits for each cell, in a RAM: its logic does not grow with the size."""
 
     architecture, generations_per_clock = "memory", 1.0

@@ -115,14 +115,14 @@ def test_a_fault_in_one_neighbourhood_of_one_cell(dtcnn):
     [
         (
             "sender",
-            "if (rst) begin\n            column_is_5",
-            "if (rst && column_is_5 === 1'bx) begin column_is_5",
+            "if (rst) begin\n            column_is_0",
+            "if (rst && column_is_0 === 1'bx) begin column_is_0",
         ),
-        ("receiver", "if (stray)", "if (0)"),
+        ("receiver", "if (drops)", "if (0)"),
         (
             "receiver",
-            "fresh <= 0;\n",
-            "fresh <= 0;\n end else begin fresh <= 1; end if (moves) begin",
+            "if (next_frame_waits ||",
+            "if (!held) begin at_first_beat <= 1; end else if (next_frame_waits ||",
         ),
     ],
 )
