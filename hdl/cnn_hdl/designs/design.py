@@ -20,6 +20,7 @@ from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
+from cnn_hdl.interface.registers import RegisterMap
 from cnn_hdl.interface.runs import Request
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.names import identifier
@@ -157,6 +158,10 @@ class Design(ABC):
             if path.is_file() and self._subject.is_in(path):
                 return path.read_bytes()
         return self._subject.toml.encode()
+
+    @property
+    def _registers(self) -> RegisterMap | None:
+        return None
 
     @property
     @abstractmethod

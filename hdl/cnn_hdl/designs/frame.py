@@ -15,7 +15,7 @@ from cnn_hdl.frame.sweeps import READ_CLOCKS
 from cnn_hdl.frame.tally import tally
 from cnn_hdl.interface.buses import axi_lite
 from cnn_hdl.interface.manifest import FrameManifest, Tap
-from cnn_hdl.interface.registers import RegisterMap, frame_registers
+from cnn_hdl.interface.registers import RegisterMap, frame_registers, size_registers
 from cnn_hdl.logic.clocked import clocked_circuit
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import HIGH, LOW
@@ -70,7 +70,8 @@ class Frame(Streaming):
 
     @cached_property
     def _registers(self) -> RegisterMap:
-        return frame_registers(self.width, self.height, self._unit)
+        size = size_registers(self.width, self.height, False)
+        return frame_registers(size, self.width * self.height, self._unit)
 
     @property
     def _port_lanes(self) -> int:

@@ -14,7 +14,7 @@ from cnn_hdl.frame.sweeps import READ_CLOCKS
 from cnn_hdl.interface.buses import axi_lite
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.interface.program_manifest import ProgramFrameManifest, Sequenced
-from cnn_hdl.interface.registers import RegisterMap, program_registers
+from cnn_hdl.interface.registers import RegisterMap, program_registers, size_registers
 from cnn_hdl.logic.clocked import clocked_circuit
 from cnn_hdl.logic.module import Module
 from cnn_hdl.program.instructions import Branch, Instruction
@@ -72,7 +72,8 @@ class ProgramFrame(ProgramDesign):
 
     @cached_property
     def _registers(self) -> RegisterMap:
-        return program_registers(self.width, self.height, self._limit, self._identity)
+        size = size_registers(self.width, self.height, False)
+        return program_registers(size, self._limit, self._identity)
 
     @cached_property
     def _manifest(self) -> ProgramFrameManifest:

@@ -29,7 +29,7 @@
 //                                           bit 4 stopped: a stop cut the last run short
 //                                           bits 31:16 statement: running now, or left unfinished
 //     0x08     LIMIT    both    1000        the most rounds of a while loop or of a call
-//     0x0c     ID       read    2658394438  a hash of the program, its size and its format
+//     0x0c     ID       read    2658394438  a hash of what was generated
 //     0x10     CLOCKS   read    0           how long the last run took
 //     0x14     WIDTH    read    8
 //     0x18     HEIGHT   read    6
