@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cnn_hdl import Design
     from cnn_hdl.interface.manifest import Manifest
 
-_VIDEO_FLAGS = ("stages", "lanes", "pixels")
+_VIDEO_FLAGS = ("stages", "lanes", "pixels", "ports")
 _PIXELS_IN_A_BYTE = 8
 
 
@@ -30,6 +30,7 @@ class Flags:
     lanes: int | None
     pixels: str | None
     name: str | None = None
+    ports: str | None = None
 
     @property
     def default_lanes(self) -> int:
@@ -83,6 +84,7 @@ class Flags:
         arch = manifest.architecture if self.arch in (None, "array") else self.arch
         stored = {key: getattr(manifest, key, None) for key in ("stages", "lanes", "name")}
         stored["pixels"] = getattr(getattr(manifest, "pixels", None), "kind", None)
+        stored["ports"] = None if manifest.architecture == "array" else manifest.port_style.name
         if isinstance(manifest, ProgramManifest):
             del stored["stages"]
         missing: dict[str, Any] = {
@@ -163,6 +165,12 @@ flags = group(
         type=click.Choice(["code", "grey8", "bit"]),
         help="What the video ports carry: signed codes, 8-bit grey, or eight binary pixels to a "
         "byte.  [default: code]",
+    ),
+    click.option(
+        "--ports",
+        type=click.Choice(["plain", "axi"]),
+        help="plain: clk, and an active-high rst. axi: aclk, an active-low aresetn, awprot and "
+        "arprot, for a vendor's block design.  [default: plain]",
     ),
     click.option(
         "--name",

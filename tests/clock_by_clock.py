@@ -8,7 +8,7 @@ from myhdl import StopSimulation, block, delay, instance
 from support import run_tool
 
 
-def in_myhdl(make_block, signals, outputs, clocks):
+def in_myhdl(make_block, signals, outputs, clocks, clock="clk"):
     seen = []
 
     @block
@@ -22,8 +22,8 @@ def in_myhdl(make_block, signals, outputs, clocks):
                     signals[name].next = value
                 yield delay(1)
                 seen.append({name: int(signals[name]) for name in outputs})
-                for level in (1, 0) if "clk" in signals else ():
-                    signals["clk"].next = level
+                for level in (1, 0) if clock in signals else ():
+                    signals[clock].next = level
                     yield delay(1)
             raise StopSimulation
 
@@ -37,7 +37,7 @@ def in_myhdl(make_block, signals, outputs, clocks):
     return seen
 
 
-def in_ghdl(make_block, signals, outputs, clocks, folder):
+def in_ghdl(make_block, signals, outputs, clocks, folder, clock="clk"):
     """An output with an unknown bit is None."""
     make_block(**signals).convert(hdl="VHDL", path=str(folder), name="dut")
     widths = {name: len(signal) for name, signal in signals.items()}
@@ -56,7 +56,7 @@ def in_ghdl(make_block, signals, outputs, clocks, folder):
         f"begin core: entity work.dut port map ({', '.join(f'{n} => {n}' for n in signals)});",
         "process procedure tick is begin",
         f"wait for 1 ns; write(output, {shown} & LF);",
-        "clk <= '1'; wait for 1 ns; clk <= '0'; wait for 1 ns; end; begin",
+        f"{clock} <= '1'; wait for 1 ns; {clock} <= '0'; wait for 1 ns; end; begin",
         *(
             "".join(f"{name} <= {literal(name, value)}; " for name, value in each.items()) + "tick;"
             for each in clocks

@@ -144,6 +144,22 @@ def test_myhdls_own_vhdl_matches_the_model_in_ghdl(name, tmp_path):
     check(name, partial(in_ghdl, folder=tmp_path), wrap=lambda design: design.block)
 
 
+@pytest.mark.filterwarnings("ignore:Signal is driven but not read")
+@pytest.mark.filterwarnings("ignore:Port is not used")
+@pytest.mark.parametrize("hdl", ["MyHDL", pytest.param("VHDL", marks=pytest.mark.heavy)])
+def test_axis_own_clock_and_reset(hdl, tmp_path):
+    design = Frame(life(), width=4, height=3, ports="axi")
+    simulator = in_myhdl if hdl == "MyHDL" else partial(in_ghdl, folder=tmp_path)
+
+    def simulate(signals, outputs, clocks):
+        resets = [{"aresetn": 0}, {"aresetn": 1}]
+        clocks = resets + clocks[len(RESET) :]
+        return simulator(design.block, signals, outputs, clocks, clock="aclk")
+
+    picture = picture_for(design)
+    assert run_video(design, picture, 2, simulate) == codes(design, picture, 2).tolist()
+
+
 def test_a_fused_array_counts_neighbours():
     design, cells = Array(life(), width=5, height=4, fuse=True), random_cells(5, 4, seed=3)
     got = run_array(design, cells, 2, partial(in_myhdl, design.block))

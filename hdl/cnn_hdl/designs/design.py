@@ -20,6 +20,7 @@ from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
+from cnn_hdl.interface.port_styles import PLAIN
 from cnn_hdl.interface.registers import RegisterMap
 from cnn_hdl.interface.runs import Request
 from cnn_hdl.logic.module import Module
@@ -51,6 +52,7 @@ class Design(ABC):
     """
 
     architecture: ClassVar[str]
+    _port_style = PLAIN  # unless a video design is given another
 
     def __init__(
         self,
@@ -82,16 +84,16 @@ class Design(ABC):
     @cached_property
     def verilog(self) -> dict[str, str]:
         """Each Verilog file's text by its name."""
-        return verilog_files(self._module)
+        return verilog_files(self._top_module)
 
     def signals(self) -> dict[str, Any]:
         """A new MyHDL signal for each port, by the port's name."""
-        return signals_for(self._module)
+        return signals_for(self._top_module)
 
     @cached_property
     def block(self) -> Callable[..., Any]:
         """The design as a MyHDL block, which takes a signal for each port: `block(**signals())`."""
-        return block_for(self._module)
+        return block_for(self._top_module)
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -159,6 +161,10 @@ class Design(ABC):
                 return path.read_bytes()
         return self._subject.toml.encode()
 
+    @cached_property
+    def _top_module(self) -> Module:
+        return self._port_style.applied_to(self._module)
+
     @property
     def _registers(self) -> RegisterMap | None:
         return None
@@ -201,7 +207,8 @@ class Design(ABC):
             "height": self.height,
             "boundary": self._subject.boundary,
             **vars(self.network.format),
-            "ports": self._module.ports,
+            "ports": self._top_module.ports,
+            "port_style": self._port_style,
             "encodings": self._encodings,
         }
 
@@ -242,6 +249,8 @@ class Design(ABC):
             flags.append("--fuse")
         if self.name is not None:
             flags.append(f"--name {self.name}")
+        if self._port_style != PLAIN:
+            flags.append(f"--ports {self._port_style.name}")
         return flags + [f"--{key.replace('_', '-')} {format[key]}" for key in changed]
 
 
@@ -251,7 +260,7 @@ def manifest_of(design: Design) -> Manifest:
 
 
 def module_of(design: Design) -> Module:
-    return design._module
+    return design._top_module
 
 
 def _checked_name(name: str) -> str:

@@ -16,6 +16,7 @@ from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.interface.planes import StoredPlane
+from cnn_hdl.interface.port_styles import style_named
 from cnn_hdl.interface.runs import Request, program_start
 from cnn_hdl.logic.module import Module
 from cnn_hdl.program.operations import Lowered, Picture
@@ -42,12 +43,14 @@ class ProgramDesign(Design):
         stages: int | None = None,
         lanes: int = 1,
         pixels: str = "code",
+        ports: str = "plain",
         name: str | None = None,
     ) -> None:
         for flag, is_given in (("--fuse", fuse), ("--stages", stages is not None)):
             if is_given:
                 raise InputError(f"a program's calls decide its stages, so it takes no {flag}")
         super().__init__(network, width=width, height=height, name=name)
+        self._port_style = style_named(ports)
         self._format = PixelFormat(pixels, network.format.signal_frac)
         self.lanes = checked_lanes(lanes, self.width, self._format)
         self._size: dict[str, Any] = {
@@ -60,6 +63,7 @@ class ProgramDesign(Design):
     def resized(self, width: int, height: int) -> Self:
         lanes = lanes_at(width, self.lanes, self.width, self._format)
         options: dict[str, Any] = {"name": self.name, "pixels": self._format.kind}
+        options["ports"] = self._port_style.name
         return type(self)(self.network, width=width, height=height, lanes=lanes, **options)
 
     @abstractmethod
@@ -85,6 +89,7 @@ class ProgramDesign(Design):
             height=self.height,
             lanes=port_lanes,
             prefix=self._prefix,
+            style=self._port_style,
         )
         self._ends.check_bits(lambda: self._ends.result.bits == 1)
 

@@ -11,6 +11,7 @@ from cnn_hdl.designs.program_design import ProgramDesign
 from cnn_hdl.designs.video_ends import VideoEnds, checked_lanes, lanes_at
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.interface.pixels import PixelFormat
+from cnn_hdl.interface.port_styles import style_named
 from cnn_hdl.logic.module import Module
 from cnn_hdl.program.pipeline import MAX_STAGES
 from cnn_model import Network, Program
@@ -43,16 +44,21 @@ class Streaming(NetworkDesign):
         stages: int = 1,
         lanes: int = 1,
         pixels: str = "code",
+        ports: str = "plain",
         name: str | None = None,
     ) -> None:
         """A chain of `stages`, each of which takes `lanes` pixels a clock.
 
         `pixels` is what `tdata` carries: "code" for signed codes, "grey8" for 8-bit video, or
         "bit". A program takes the network's place, and then decides the stages itself.
+
+        `ports` is "plain" for `clk` and `rst`, or "axi" for `aclk`, an active-low `aresetn`, and
+        AXI4-Lite's `awprot` and `arprot`.
         """
         assert not isinstance(network, Program)
         super().__init__(network, width=width, height=height, fuse=fuse, name=name)
         self.stages = whole(stages, "stages", 1, MAX_STAGES)
+        self._port_style = style_named(ports)
         self._format = PixelFormat(pixels, network.format.signal_frac)
         self.lanes = checked_lanes(lanes, self.width, self._format)
         self._check()
@@ -66,6 +72,7 @@ class Streaming(NetworkDesign):
             height=self.height,
             lanes=self._port_lanes,
             prefix=self._prefix,
+            style=self._port_style,
         )
         self._ends.check_bits(lambda: ends_binary(self._system, self._only_length))
 
@@ -76,6 +83,7 @@ class Streaming(NetworkDesign):
             "name": self.name,
             "stages": self.stages,
             "pixels": self._format.kind,
+            "ports": self._port_style.name,
         }
         return type(self)(self.network, width=width, height=height, lanes=lanes, **options)
 

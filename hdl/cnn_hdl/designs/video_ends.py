@@ -13,6 +13,7 @@ from cnn_hdl.chain.converters import Converter, packer, unpacker
 from cnn_hdl.interface.buses import video_input, video_output
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
+from cnn_hdl.interface.port_styles import PortStyle
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, Counter, clocked_circuit
 from cnn_hdl.logic.word import Word
@@ -50,6 +51,7 @@ class VideoEnds:
     height: int
     lanes: int  # of the ports
     prefix: str
+    style: PortStyle
 
     def check_bits(self, result_is_binary: Callable[[], bool]) -> None:
         """Refuse a pixel format that would lose greys."""
@@ -82,9 +84,10 @@ class VideoEnds:
         }
 
     def text(self) -> str:
-        system = self.system
+        system, active = self.system, self.style.active
         lines = [
-            "rst is synchronous and active high. While it is high, every ready and valid is low.",
+            f"{self.style.reset} is synchronous and active {active}. "
+            f"While it is {active}, every ready and valid is low.",
             f"A beat is {self.lanes} pixel(s), leftmost lowest. Each line starts a beat.",
             f"A pixel is {self.format.describe()}.",
             self.format.conversion(system.is_binary),

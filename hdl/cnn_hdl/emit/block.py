@@ -19,6 +19,8 @@ from cnn_model import InputError
 
 Signal = Any  # MyHDL has no type annotations
 
+_CLOCKS, _RESETS = ("clk", "aclk"), ("rst", "aresetn")
+
 
 def signals_for(module: Module) -> dict[str, Signal]:
     return {port.name: new_signal(port.width) for port in module.ports}
@@ -35,8 +37,9 @@ def block_for(module: Module) -> Block:
         for port, gate, pins in adapters:
             instances.append(gate(pins))
             instances[-1].name = f"{port}_port"
-        first_input = next(port.name for port in module.ports if port.direction == "input")
-        netlist = _Netlist(module, inner, _Shared(given["rst" if "rst" in given else first_input]))
+        inputs = [port.name for port in module.ports if port.direction == "input"]
+        anchor = next((name for name in inputs if name in _RESETS), inputs[0])
+        netlist = _Netlist(module, inner, _Shared(given[anchor]))
         with quick_elaboration():
             instances.append(_contents(netlist))
         netlist.give_names(instances[-1], "core")
@@ -68,7 +71,7 @@ def _adapted(
         _check_signal(port, outer)
         if port.direction == "output":
             adapters.append((port.name, gates.copy, SimpleNamespace(out=outer, a=own)))
-        elif port.width == 1 and not isinstance(outer.val, bool) and port.name != "clk":
+        elif port.width == 1 and not isinstance(outer.val, bool) and port.name not in _CLOCKS:
             adapters.append((port.name, gates.take_bit, SimpleNamespace(out=own, a=outer, low=0)))
         else:
             continue

@@ -11,12 +11,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.interface.planes import StoredPlane
+from cnn_hdl.interface.port_styles import PLAIN, PortStyle, style_with
 from cnn_hdl.logic.module import Port
 from cnn_hdl.logic.names import is_identifier
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
 
-LATEST_FORMAT = 2
+LATEST_FORMAT = 3
 PORT_REVISION = 2  # what the video ports promise; docs/video.md lists what each revision added
 
 Json = dict[str, Any]
@@ -43,6 +44,7 @@ class Manifest:
     rounding: str
     weight_rounding: str
     ports: list[Port]
+    port_style: PortStyle = PLAIN
     encodings: dict[str, Encoding]  # for each plane that is stored
     planes: dict[str, StoredPlane]  # the same planes
     result: str
@@ -50,6 +52,8 @@ class Manifest:
     @property
     def format(self) -> int:
         """The earliest that can describe the design."""
+        if self.port_style != PLAIN:  # a reader of the earlier formats takes clk and rst as given
+            return 3
         is_plain = self.planes.keys() <= _FORMAT_1_PLANES.keys()
         return 1 if is_plain and self.weight_rounding == "nearest" else 2
 
@@ -119,7 +123,7 @@ class Manifest:
             "signal_frac": self.signal_frac,
             "weight_frac": self.weight_frac,
             "rounding": self.rounding,
-            "reset_polarity": "active-high",
+            "reset_polarity": self.port_style.polarity,
             "ports": [
                 {"name": p.name, "direction": p.direction, "width": p.width, "meaning": p.meaning}
                 for p in self.ports
@@ -148,6 +152,12 @@ class Manifest:
         for plane in manifest.updated:
             if not len(manifest.encodings[plane].codes):
                 raise InputError(f"the encoding of {plane} is empty")
+        style, names = manifest.port_style, {port.name for port in manifest.ports}
+        if not {style.clock, style.reset} <= names:
+            raise InputError(
+                f"reset_polarity is {style.polarity}, "
+                f"so the ports must include {style.clock} and {style.reset}"
+            )
         return manifest
 
     @classmethod
@@ -228,7 +238,7 @@ class VideoManifest(Manifest):
 
     @property
     def format(self) -> int:
-        return 2 if self.pixels.kind == "bit" else super().format
+        return max(super().format, 2 if self.pixels.kind == "bit" else 1)
 
     @property
     def steps_in_a_pass(self) -> int:
@@ -277,6 +287,7 @@ class VideoManifest(Manifest):
             raise InputError("there must be one tap for each stage")
         return super()._fields_in(stored) | {
             **_counts(stored, "stages", "lanes"),
+            "port_style": style_with(stored.get("reset_polarity", PLAIN.polarity)),
             "picture_names": video["order"] if stored["format"] > 1 else [],
             **_counts(video, "pictures"),
             **_counts(taps, "line_beats"),

@@ -16,7 +16,7 @@ class ProgramManifest(VideoManifest):
 
     @property
     def format(self) -> int:
-        return 2
+        return max(super().format, 2)
 
     @property
     def steps_in_a_pass(self) -> int:

@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from cnn_hdl.interface.port_styles import PortStyle
 from cnn_hdl.proof.flat import Bit, Gate, drivers, pins
 from cnn_model import InputError
 
@@ -15,7 +16,7 @@ LOWERING = "check -assert; opt_clean -purge"
 
 _MEMORY = "$mem_v2"
 _WIRES = {
-    "input": ("clk", "rst", "s_axis_tvalid", "s_axis_tuser", "s_axis_tlast", "m_axis_tready"),
+    "input": ("s_axis_tvalid", "s_axis_tuser", "s_axis_tlast", "m_axis_tready"),
     "output": ("s_axis_tready", "m_axis_tvalid", "m_axis_tuser", "m_axis_tlast"),
 }
 
@@ -31,10 +32,10 @@ class Opened:
     data_bits: int
 
 
-def open_fifo(module: dict[str, Any]) -> Opened:
+def open_fifo(module: dict[str, Any], style: PortStyle) -> Opened:
     """What the other memories would give is left undriven, and so may be anything."""
-    _check_ports(module)
-    _check_clocks(module)
+    _check_ports(module, style)
+    _check_clocks(module, style.clock)
     fifo = _memory_behind(module, "m_axis_tdata")
     wired = fifo["connections"]
     ports = module["ports"] | {
@@ -70,11 +71,12 @@ def _memory_behind(module: dict[str, Any], port: str) -> Gate:
     return memories[0]
 
 
-def _check_ports(module: dict[str, Any]) -> None:
+def _check_ports(module: dict[str, Any], style: PortStyle) -> None:
     shapes = {
         name: (port["direction"], len(port["bits"])) for name, port in module["ports"].items()
     }
-    for direction, names in _WIRES.items():
+    wires = _WIRES | {"input": (style.clock, style.reset, *_WIRES["input"])}
+    for direction, names in wires.items():
         for name in names:
             if shapes.get(name) != (direction, 1):
                 raise InputError(f"the proof needs the top module's 1-bit {direction} {name}")
@@ -82,9 +84,9 @@ def _check_ports(module: dict[str, Any]) -> None:
         raise InputError("the proof needs the top module's output m_axis_tdata")
 
 
-def _check_clocks(module: dict[str, Any]) -> None:
+def _check_clocks(module: dict[str, Any], clock: str) -> None:
     """The model checker moves every register at once, whatever it is wired to."""
-    (clk,) = module["ports"]["clk"]["bits"]
+    (clk,) = module["ports"][clock]["bits"]
     clocks: set[tuple[Bit, str]] = set()
     for gate in module["cells"].values():
         for pin in {"CLK", "WR_CLK"} & gate["connections"].keys():
@@ -92,7 +94,7 @@ def _check_clocks(module: dict[str, Any]) -> None:
             clocks.update(zip(gate["connections"][pin], edges, strict=False))
     if clocks - {(clk, "1")}:
         raise InputError(
-            "cannot prove Verilog whose registers do not all change at the rising edge of clk"
+            f"cannot prove Verilog whose registers do not all change at the rising edge of {clock}"
         )
 
 

@@ -17,7 +17,7 @@ _CLAIMS = {
     "ring": "the FIFO's two addresses start at 0, and go round its {depth} words in turn",
     "overflow": "the FIFO cannot overflow: no write brings its address round to the read address",
 }
-_ASSUMPTIONS = ("rst is high for a clock at the start, and a reset may drop any beat", READING)
+_ASSUMPTION = "{reset} is {active} for a clock at the start, and a reset may drop any beat"
 _UNPROVED = (
     "the pixels' values",
     "framing and order: that each beat comes out once, in its place, with its tuser and tlast",
@@ -61,7 +61,8 @@ def prove_handshakes(
     folder: Path,
     time_left: Callable[[], float],
 ) -> Proof:
-    opened = open_fifo(flatten(sources, manifest.top, LOWERING, folder, time_left()))
+    style = manifest.port_style
+    opened = open_fifo(flatten(sources, manifest.top, LOWERING, folder, time_left()), style)
     (folder / "hardware.json").write_text(opened.text)
     (folder / "monitor.v").write_text(monitor_modules(opened, manifest))
     script = _TO_GATES + "".join(_TO_AIGER.format(**circuit) for circuit in _CIRCUITS)
@@ -69,7 +70,8 @@ def prove_handshakes(
     violation = _simulate(_clocks_to_fill(manifest, opened.depth), folder, time_left)
     violation = violation or _model_check(folder, time_left())
     claims = [claim.format(depth=opened.depth) for claim in _CLAIMS.values()]
-    return Proof(claims, [*_ASSUMPTIONS], 0, 0, violation, [*_UNPROVED])
+    assumptions = [_ASSUMPTION.format(reset=style.reset, active=style.active), READING]
+    return Proof(claims, assumptions, 0, 0, violation, [*_UNPROVED])
 
 
 def _simulate(clocks: int, folder: Path, time_left: Callable[[], float]) -> Violation | None:

@@ -22,7 +22,7 @@ module monitor(
     wire [WORD-1:0]    fifo_write, fifo_word;
     wire [ADDRESS-1:0] fifo_write_at, fifo_read_at;
     {hardware} under_proof(
-        .clk(clk), .rst(reset),
+        {controls},
         .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),
         .s_axis_tuser(s_axis_tuser), .s_axis_tlast(s_axis_tlast),
         .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready), .m_axis_tdata(m_axis_tdata),
@@ -113,7 +113,9 @@ def monitor_modules(opened: fifo.Opened, manifest: StreamManifest) -> str:
 
     `exercised` rises once there is something for the claims to be about.
     """
+    controls = manifest.port_style.control_pins("reset")
     monitor = _MONITOR.format(
+        controls=", ".join(f".{port}({net})" for port, net in controls.items()),
         hardware=fifo.MODULE,
         depth=opened.depth,
         word_bits=opened.word_bits,

@@ -1,6 +1,7 @@
 """The protocol monitor: Verilog between a bench and the AXI ports of a design.
 
-It watches every clock at the ports alone, and costs the bench's Python nothing.
+It watches every clock at the ports alone, and costs the bench's Python nothing. To the bench, it
+shows the plain ports whatever the design's style.
 """
 
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ class Monitor:
 
     def __init__(self, manifest: VideoManifest) -> None:
         self._manifest = manifest
-        self._ports = {port.name: port for port in manifest.ports}
+        self._ports = {port.name: port for port in manifest.port_style.plain_ports(manifest.ports)}
         self._outputs = [name for name, port in self._ports.items() if port.direction == "output"]
         self._channels = [prefix for prefix in _CHANNELS if f"{prefix}valid" in self._ports]
         self._driven = [prefix for prefix in self._channels if f"{prefix}valid" in self._outputs]
@@ -96,9 +97,10 @@ class Monitor:
 
     def _design(self) -> list[str]:
         """The design gets noise on a channel that is not valid, and the bench never gets an X."""
-        lines, pins = [], {}
+        lines, manifest = [], self._manifest
+        pins = manifest.port_style.pins(manifest.ports, protection="noise[2:0]")
         for name, port in self._ports.items():
-            pins[name], declared = f"dut_{name}", f"wire [{port.width - 1}:0] dut_{name}"
+            declared = f"wire [{port.width - 1}:0] dut_{name}"
             if name in self._outputs:
                 lines.append(f"{declared};")
                 if name != "m_axis_tdata":
@@ -108,8 +110,9 @@ class Monitor:
                 noise = f"{{{port.width // 32 + 2}{{noise}}}} >> {len(lines)}"
                 lines.append(f"{declared} = {VALID_OF[name]} ? {name} : {noise};")
             else:
-                pins[name] = name
-        return [*lines, instance(self._manifest.top, "dut", pins)]
+                continue
+            pins[name] = f"dut_{name}"
+        return [*lines, instance(manifest.top, "dut", pins)]
 
     def _last_offer(self, prefix: str) -> str:
         names = [prefix + part for part in ("valid", *_CHANNELS[prefix])]

@@ -69,7 +69,7 @@ def bench_files(manifest: Manifest, vectors: Vectors) -> dict[str, str]:
         "\n".join(constants),
         tasks_in("common"),
         *plan.tasks,
-        instance(top, "dut", [port.name for port in manifest.ports]),
+        instance(top, "dut", manifest.port_style.pins(manifest.ports)),
         "initial begin\n" + indent("\n".join(calls)) + "\nend",
     ]
     header = comment(_HEADER.format(top=top, **{name: file.meaning for name, file in data.items()}))
