@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnn_model.analysis.reach import Reach, with_border
-from cnn_model.arithmetic.system import Position, System, Table, Term, Update
+from cnn_model.arithmetic.system import Parameter, Position, System, Table, Term, Update
 from cnn_model.fixed import Codes, Format
 
 
@@ -65,16 +65,26 @@ class Group:
 
 @dataclass(frozen=True)
 class Sum:
+    """A parameter counts as one more feature: its code's height above the least that it can be."""
+
     offset: int
     groups: tuple[Group, ...]
+    parameter: Parameter | None = None
 
     @property
     def low(self) -> int:
-        return self.offset + sum(min(group.scale, 0) * group.top for group in self.groups)
+        return self.offset + sum(min(span, 0) for span in self._spans)
 
     @property
     def high(self) -> int:
-        return self.offset + sum(max(group.scale, 0) * group.top for group in self.groups)
+        return self.offset + sum(max(span, 0) for span in self._spans)
+
+    @property
+    def _spans(self) -> list[int]:
+        spans = [group.scale * group.top for group in self.groups]
+        if self.parameter is not None:
+            spans.append(self.parameter.weight * ((1 << self.parameter.bits) - 1))
+        return spans
 
     @property
     def sources(self) -> list[Feature]:
@@ -119,7 +129,10 @@ class _Features:
         for (feature, position), scale in scales.items():
             if scale:
                 positions[feature, scale].append(position)
-        return Sum(offset, tuple(Group(*key, tuple(at)) for key, at in positions.items()))
+        if (parameter := update.parameter) is not None:
+            offset -= parameter.weight << parameter.bits - 1
+        groups = tuple(Group(*key, tuple(at)) for key, at in positions.items())
+        return Sum(offset, groups, parameter)
 
     def _shared(self, feature: Feature, taken_from: str | None) -> Feature:
         """The first feature that had this table."""

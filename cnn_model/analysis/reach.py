@@ -50,6 +50,8 @@ def reach(system: System) -> Reach:
 
 def drive(system: System, update: Update, values: Mapping[str, Codes]) -> Codes | None:
     """The values of the part of x that is the same at every step: the bias and the fixed planes."""
+    if update.parameter is not None:
+        return None
     return add_sets(np.array([update.bias]), *_sums_over(system, update, system.fixed, values))
 
 

@@ -20,7 +20,7 @@ from cnn_model.analysis.reach import (
     with_border,
 )
 from cnn_model.arithmetic import reference
-from cnn_model.arithmetic.system import System, Update
+from cnn_model.arithmetic.system import OutputFunction, System, Update
 from cnn_model.fixed import Codes
 
 _MOST_STEPS = 256
@@ -73,7 +73,8 @@ def ends_binary(system: System, steps: int | None) -> bool:
         return is_binary(known.codes)
     starts_binary = is_binary(system.codes_of(system.start_of(system.result)))
     whole_generations = length > 1 and (steps or 0) % length == 0
-    if starts_binary and whole_generations and (binary_table(system) >= 0).all():
+    is_known = all(update.parameter is None for update in system.updates)
+    if starts_binary and whole_generations and is_known and (binary_table(system) >= 0).all():
         return True
     update, found = system.updates[system.updated.index(system.result)], reach(system)
     sums = found.sums[system.result]
@@ -94,4 +95,18 @@ def _span_of_drives(system: System, update: Update, values: dict[str, Codes]) ->
             added = term.contribution(codes)
             low, high = low + int(added.min()), high + int(added.max())
             unit = math.gcd(unit, int(np.gcd.reduce(added - added.min())))
+    if update.parameter is not None:
+        if isinstance(update.output, OutputFunction):
+            return None
+        unit = math.gcd(unit, update.parameter.weight)
+        high = _overwhelming_drive(system, update) + unit
+        low = -high + (low + high) % unit
     return np.arange(low, high + 1, unit) if (high - low) // unit < _MOST_CASES else None
+
+
+def _overwhelming_drive(system: System, update: Update) -> int:
+    """At this size the output is at its limit, whatever the cell's own y, as at any greater."""
+    one = system.format.one
+    y = np.arange(-one, one + 1)
+    feedback = total(terms_by_position(update, update.plane)[0, 0], y, y)
+    return int(np.abs(feedback).max()) + (one << update.surplus_bits)

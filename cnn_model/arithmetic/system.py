@@ -97,6 +97,17 @@ class OutputFunction:
     function: Function = field(hash=False)
 
 
+class Parameter(NamedTuple):
+    """A signed code that hardware takes from a register, and x gains `weight` times.
+
+    The model never runs one, as it knows the number. The analysis allows for every value.
+    """
+
+    name: str
+    bits: int
+    weight: int
+
+
 @dataclass(frozen=True)
 class Update:
     """A plane's next value: output(x), where x is the bias plus the terms, over 2^shift.
@@ -113,6 +124,7 @@ class Update:
     format: Format
     where: str | None = None
     layer: str | None = None  # its name in the template, if that has layers
+    parameter: Parameter | None = None
 
     @property
     def surplus_bits(self) -> int:

@@ -22,6 +22,7 @@ from cnn_model.programs.statements import (
     TEMPORARY,
     Block,
     Call,
+    Comparison,
     For,
     Operand,
     Statement,
@@ -237,9 +238,8 @@ class _Parser:
     def template_called(self, name: str) -> Template:
         return self._context.template_called(name)
 
-    def comparison(self, above: bool, node: ast.expr) -> Template:
-        level = self.number(node, "what a picture is compared with")
-        return operations.comparison(above, level, self._context.weight_frac)
+    def comparing(self, comparison: Comparison) -> Template:
+        return operations.comparison(*comparison, self._context.weight_frac)
 
     def count_a_call(self) -> None:
         if next(self._calls) > MAX_CALLS:
@@ -283,7 +283,9 @@ class _Expression:
         if isinstance(right, ast.BinOp) and type(right.op) in _LOGIC:
             raise InputError("&, | and ^ bind more tightly than > and <; write (a > 0) & b")
         picture = self._operand(left)
-        return self._add(self._parser.comparison(above, right), {"input": picture})
+        test = Comparison(above, self._parser.number(right, "what a picture is compared with"))
+        template, parameter = self._parser.comparing(test), _name_of(right)
+        return self._add(template, {"input": picture}, comparison=test, parameter=parameter)
 
     def _call(self, name: str, node: ast.Call) -> str:
         parser = self._parser
@@ -305,7 +307,8 @@ class _Expression:
             template = replace(template, boundary=_boundary(given["boundary"]))
         steps = parser.whole_number(given["steps"], "steps", 0) if "steps" in given else None
         turn = parser.turn(given["turn"]) if "turn" in given else 0
-        return self._add(template, arguments, name, steps, turn)
+        parameter = _name_of(given.get("bias"))
+        return self._add(template, arguments, name, steps, turn=turn, parameter=parameter)
 
     def _add(
         self,
@@ -313,7 +316,7 @@ class _Expression:
         arguments: Mapping[str, Operand],
         name: str | None = None,
         steps: int | None = None,
-        turn: int | str = 0,
+        **details: Any,
     ) -> str:
         self._parser.count_a_call()
         call = Call(
@@ -323,7 +326,7 @@ class _Expression:
             template=template,
             arguments=arguments,
             steps=template.steps if steps is None else steps,
-            turn=turn,
+            **details,
         )
         self._calls.append(call)
         return call.target
@@ -342,6 +345,11 @@ def _keywords(name: str, node: ast.Call) -> dict[str, ast.expr]:
             if given.setdefault(word, keyword.value) is not keyword.value:
                 raise InputError(f"{word}= is given twice; keep one")
     return given
+
+
+def _name_of(number: ast.expr | None) -> str | None:
+    """The parameter that stands for a number, if it is not a literal."""
+    return number.id if isinstance(number, ast.Name) else None
 
 
 def _starting_at(template: Template, value: Fraction) -> Template:

@@ -25,6 +25,11 @@ class Statement(NamedTuple):
     text: str
 
 
+class Comparison(NamedTuple):
+    above: bool
+    level: Fraction
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Call:
     """`target` becomes the result of a run of the template. `arguments` go by `Pictures`' names."""
@@ -36,6 +41,8 @@ class Call:
     arguments: Mapping[str, Operand]
     steps: int | None  # None to run until it settles
     turn: int | str = 0  # quarter turns, or the loop variable that gives them
+    comparison: Comparison | None = None  # what the template stands for, if it is one
+    parameter: str | None = None  # the one that gave its bias, or the comparison's level
 
     @property
     def pictures_read(self) -> list[str]:

@@ -2,9 +2,12 @@
 
 from myhdl import always, always_comb, block
 
+from cnn_hdl.buses.raster import Raster
 from cnn_hdl.interface.buses import video_input
-from cnn_hdl.logic.clocked import Clocked, Counter, clocked_circuit
+from cnn_hdl.logic.clocked import Clocked, clocked_circuit
+from cnn_hdl.logic.countdown import Length, counter
 from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import LOW, Word
 
@@ -96,8 +99,8 @@ def _state_machine(m: Pins) -> Process:
     return logic
 
 
-def receiver(name: str, bits: int, beats: int, slots: int, height: int, drain: int) -> Module:
-    """Each row of `beats` is padded to `slots`, and each frame is followed by `drain` more."""
+def receiver(name: str, bits: int, raster: Raster, drain: Lag) -> Module:
+    """Each frame is followed by `drain` more beats."""
     circuit, clocked = clocked_circuit()
     circuit.bundle(video_input(bits))
     circuit.flags(
@@ -125,30 +128,45 @@ def receiver(name: str, bits: int, beats: int, slots: int, height: int, drain: i
     )
     circuit.flags(idle="", draining="", begins="", at_first_beat="", next_frame_waits="")
     circuit.flags(advances="a beat goes on, whether it came in or was added")
-    circuit.place(_events, drains=Word.constant(int(drain > 0)))
+    drains = drain != Lag()
+    circuit.place(_events, drains=Word.constant(int(drains)))
 
     circuit.section("The place in the frame.")
+    slots, rows, pictures = raster.lengths_in(circuit)
     counting, advances = clocked.cleared_by(circuit["idle"]), circuit["advances"]
-    slot = Counter(counting.when(advances), "slot", slots)
-    row = Counter(counting.when(circuit.and_("next_row", advances, slot.last)), "row", height)
-    drain_moves = circuit.and_("drain_advances", circuit["room"], circuit["draining"])
-    drained = Counter(counting.when(drain_moves), "drain_count", max(drain, 1))
+    slot = counter(counting.when(advances), "slot", slots)
+    next_row = circuit.and_("next_row", advances, slot.last)
+    row = counter(counting.when(next_row), "row", rows)
+    picture = counter(counting.when(circuit.and_("next_picture", next_row, row.last)), "picture", pictures)
     places = {
-        "line_ends": slot.at(beats - 1),
+        "line_ends": slot.at(raster.beats - raster.slots - 1),
         "row_ends": slot.last,
-        "frame_ends": circuit.and_("frame_ends", slot.last, row.last),
-        "drained": drained.last,
+        "frame_ends": circuit.and_(
+            "frame_ends", slot.last, circuit.and_("at_last_line", row.last, picture.last)
+        ),
+        "drained": _drained(clocked, drain.length(circuit, "drain_beats", slots)),
     }
 
     circuit.section("The state machine.")
-    after_frame = circuit.symbols["DRAIN" if drain else "IDLE"]
-    circuit.place(
-        _state_machine, pads=Word.constant(int(slots > beats)), after_frame=after_frame, **places
-    )
+    after_frame = circuit.symbols["DRAIN" if drains else "IDLE"]
+    pads = Word.constant(int(raster.slots > raster.beats))
+    circuit.place(_state_machine, pads=pads, after_frame=after_frame, **places)
 
     circuit.section("The outputs. A beat that was added is zero.")
     circuit.output("received_restart", clocked.register("began", circuit["begins"]))
     circuit.output("received_advance", clocked.register("advanced", advances))
     beat = circuit.select("beat", circuit["takes"], data, LOW)
     circuit.output("received", Clocked(circuit).register("taken", beat))
+    if raster.has_settings:
+        circuit.assign(circuit.net("between_frames", 1, port="output"), circuit["idle"])
     return circuit.finish(name, _ABOUT.format(name=name))
+
+
+def _drained(clocked: Clocked, beats: Length) -> Word:
+    """High with the last of the beats that follow a frame."""
+    circuit, waits = clocked.circuit, clocked.circuit["idle"]
+    if isinstance(beats, Word):  # which is late, since the size changes as a frame begins
+        beats = Clocked(circuit).register("drain_length", beats)
+        waits = circuit.not_("not_draining", circuit["draining"])
+    moves = circuit.and_("drain_advances", circuit["room"], circuit["draining"])
+    return counter(Clocked(circuit, moves, waits), "drain_count", beats or 1).last

@@ -4,11 +4,12 @@ from myhdl import always, always_comb, block
 
 from cnn_hdl.interface.buses import DATA_BITS, axi_lite
 from cnn_hdl.interface.registers import Register, RegisterMap
+from cnn_hdl.logic import gates
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.module import Module, Symbol
-from cnn_hdl.logic.word import LOW, Word
+from cnn_hdl.logic.word import HIGH, LOW, Word
 
 _OKAY = LOW
 
@@ -99,8 +100,12 @@ def registers(name: str, register_map: RegisterMap) -> Module:
     for each in register_map.registers:
         at, bits = register_map.addresses[each.name], register_map.address_bits
         address = Symbol(f"{each.name}_ADDRESS", at, bits)
-        if each.access == "write":
+        if each.access == "write" and each.flags:
             _commands(circuit, each, address)
+        elif each.access == "write":
+            _kept(circuit, each, address)
+            pulse = circuit.net(f"{each.name.lower()}_written", 1, "a pulse", "output")
+            circuit.place(_command, address=address, strobe=HIGH, bit=HIGH, pulse=pulse)
         else:
             values[address] = _value(circuit, each, address)
 
@@ -128,6 +133,9 @@ def _value(circuit: Circuit, register: Register, address: Symbol) -> Word:
     port = register.name.lower()
     if register.constant is not None:
         return Word.constant(register.constant)
+    if register.access == "both":
+        value = _kept(circuit, register, address)
+        return _sign_extended(circuit, value) if register.signed else value
     if register.flags:
         flags = [circuit.input(flag, 1, meaning) for flag, meaning in register.flags]
         value = Word.join(*reversed(flags))
@@ -136,8 +144,38 @@ def _value(circuit: Circuit, register: Register, address: Symbol) -> Word:
         name, meaning = register.upper_half
         upper = circuit.vector(name, DATA_BITS // 2, meaning, "input")
         return Word.join(upper, value.resized(DATA_BITS // 2))
-    if register.access == "read":
-        return circuit.vector(port, register.bits, register.meaning, "input")
-    value = circuit.vector(port, DATA_BITS, register.meaning, "output")
-    circuit.place(_setting, value=value, address=address, reset_value=register.reset)
+    return circuit.vector(port, register.bits, register.meaning, "input")
+
+
+def _kept(circuit: Circuit, register: Register, address: Symbol) -> Word:
+    """What was last written. Synthesis drops the bits that the register does not have."""
+    port = port_of(register)
+    kept = value = circuit.vector(port, register.bits, register.meaning, "output")
+    if register.bits < DATA_BITS:
+        kept = circuit.vector(f"{port}_kept", DATA_BITS)
+        circuit.assign(value, kept)
+    reset = Word.constant(register.reset % (1 << register.bits), DATA_BITS)
+    circuit.place(_setting, value=kept, address=address, reset_value=reset)
     return value
+
+
+def _sign_extended(circuit: Circuit, value: Word) -> Word:
+    spare = DATA_BITS - value.width
+    if not spare:
+        return value
+    ones, negative = Word.constant((1 << spare) - 1), value.bit(value.width - 1)
+    signs = circuit.wire(
+        f"{value}_signs",
+        ones.top,
+        "",
+        gates.select,
+        condition=negative,
+        if_high=ones,
+        if_low=LOW.resized(spare),
+    )
+    return Word.join(signs, value)
+
+
+def port_of(register: Register) -> str:
+    """The output with the value of a register that is written. The ending rules out keywords."""
+    return f"{register.name.lower()}_register"

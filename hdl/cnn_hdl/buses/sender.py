@@ -2,8 +2,10 @@
 
 from myhdl import always, always_comb, block
 
+from cnn_hdl.buses.raster import Raster
 from cnn_hdl.interface.buses import video_output
-from cnn_hdl.logic.clocked import Counter, clocked_circuit, memory
+from cnn_hdl.logic.clocked import clocked_circuit, memory
+from cnn_hdl.logic.countdown import counter
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import LOW, Word
@@ -34,7 +36,7 @@ def _fifo(m: Pins) -> Process:
     return handshake, pointers
 
 
-def sender(name: str, bits: int, last_bits: int, beats: int, height: int, under_way: int) -> Module:
+def sender(name: str, bits: int, last_bits: int, raster: Raster, under_way: int) -> Module:
     """A row's last beat holds `last_bits`. `under_way` beats may come after `room` falls."""
     depth = 2 << max((under_way + 3).bit_length(), 3)
     circuit, clocked = clocked_circuit()
@@ -47,8 +49,11 @@ def sender(name: str, bits: int, last_bits: int, beats: int, height: int, under_
     )
 
     circuit.section("Each beat's place in the frame gives its tuser and tlast.")
-    column = Counter(clocked.when(push), "column", beats)
-    row = Counter(clocked.when(circuit.and_("next_row", push, column.last)), "row", height)
+    beats, rows, _ = raster.lengths_in(circuit)
+    if raster.resizable:
+        clocked = clocked.cleared_by(circuit.input("restart", 1, "a frame of a new size follows"))
+    column = counter(clocked.when(push), "column", beats)
+    row = counter(clocked.when(circuit.and_("next_row", push, column.last)), "row", rows)
     first = circuit.and_("first", column.at(0), row.at(0))
     if last_bits < bits:
         spare = circuit.select(
@@ -66,4 +71,5 @@ def sender(name: str, bits: int, last_bits: int, beats: int, height: int, under_
     circuit.instance(words, "fifo", write=push, data=entry, read=circuit["pop"], out=head)
     for port, low in {"tdata": 0, "tlast": bits, "tuser": bits + 1}.items():
         circuit.assign(circuit[f"m_axis_{port}"], head >> low)
-    return circuit.finish(name, f"{name}: sends frames of {height} lines of {beats} beats.")
+    size = f"{'up to ' if raster.resizable else ''}{raster.rows} lines of {raster.beats} beats"
+    return circuit.finish(name, f"{name}: sends frames of {size}.")

@@ -3,11 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from cnn_hdl.datapath import Datapath
+from cnn_hdl.interface.programmable import SETTABLE, SETTABLE_OR_WRAP
+from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.circuit import Circuit
+from cnn_hdl.logic.clocked import Clocked
+from cnn_hdl.logic.lag import Lag
+from cnn_hdl.logic.word import Word
 
 BEYOND = "beyond"  # a plane of flags, set outside a constant boundary
+_SHORTEST_LINE = 3  # beats, since a line buffer is a RAM and a register
 
 
 def earlier(plane: str) -> str:
@@ -17,6 +24,8 @@ def earlier(plane: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    """If it is `resizable`, its size is the greatest, and its width a multiple of the lanes."""
+
     width: int
     height: int
     lanes: int
@@ -27,6 +36,7 @@ class Layout:
     updated: Sequence[str]
     result: str
     gaps: bool  # whether beats come with pauses between them
+    resizable: bool = False
     bypass: bool = False  # whether a stage can be told to do nothing
     carries_earlier: bool = False  # whether each updated plane has its `earlier` beside it
     stores_earlier: bool = False  # whether those must outlast a stage
@@ -73,7 +83,7 @@ class Layout:
 
         The stages know nothing of the wrap, so each spoils one more radius of this margin.
         """
-        if self.boundary != "wrap":
+        if self.boundary not in ("wrap", SETTABLE_OR_WRAP):
             return 0, 0
         return self.stages * self.radius, self.stages * self.side_beats
 
@@ -81,6 +91,44 @@ class Layout:
     def line_beats(self) -> int:
         """In a row as the stages see it."""
         return self.beats + 2 * self.halo[1]
+
+    def lag_of(self, lines: int, beats: int) -> Lag:
+        return Lag(beats, lines) if self.resizable else Lag(beats + lines * self.line_beats)
+
+    @property
+    def boundary_is_settable(self) -> bool:
+        return self.boundary in (SETTABLE, SETTABLE_OR_WRAP)
+
+    def wraps_in(self, circuit: Circuit) -> Word:
+        if self.boundary == SETTABLE_OR_WRAP:
+            return circuit.setting("wraps", 1, "the picture is a torus")
+        return Word.constant(int(self.boundary == "wrap"))
+
+    def rows_in(self, circuit: Circuit) -> Word:
+        return circuit.setting("rows", self.height, "in the picture")
+
+    def beats_in(self, circuit: Circuit) -> Word:
+        return circuit.setting("beats", self.beats, "in a row")
+
+    def line_beats_in(self, circuit: Circuit) -> Word:
+        """With the halo, if the picture wraps. It is a register, and follows the settings."""
+        if not self.halo[1]:
+            return self.beats_in(circuit)
+        if (name := f"beats_with_halo{self.halo[1]}") not in circuit.nets:
+            margins = [(self.beats_in(circuit), 1), (self.wraps_in(circuit), 2 * self.halo[1])]
+            Clocked(circuit).register(name, weighted_sum(circuit, f"{name}_next", margins))
+        return circuit[name].at_most(self.line_beats)
+
+    @property
+    def smallest(self) -> tuple[int, int]:
+        """The least width and height, if it is resizable."""
+        rows, beats = self.halo
+        return self.lanes * max(_SHORTEST_LINE, self.side_beats, beats), max(rows, 1)
+
+    def growth(self, lag: Lag) -> tuple[int, int]:
+        """The clocks that a pass gains with each beat and each row, beside one for each word."""
+        rows, beats = self.halo
+        return lag.lines + rows, 2 * beats
 
     @property
     def sweep_beats(self) -> int:

@@ -1,20 +1,19 @@
 """One stage: line buffers, a window with the boundary filled in, and the step."""
 
+from itertools import product
+
+from cnn_hdl.chain.delay import delay_line, settable_delay_line
 from cnn_hdl.chain.layout import BEYOND, Layout
+from cnn_hdl.chain.places import FixedPlaces, SettablePlaces
 from cnn_hdl.chain.step import Step
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.clocked import Clocked, Counter, memory
+from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
-_LONGEST_LINE_IN_FLIP_FLOPS = 4
-
 
 class Stage:
-    """Everything moves one beat at each `advance`, and the result is `latency` beats behind.
-
-    At `restart`, `first_row` and `first_beat` say where in the picture the centre line then is.
-    """
+    """Everything moves one beat at each `advance`, and the result is `latency` behind."""
 
     def __init__(self, step: Step, layout: Layout, name: str) -> None:
         self._step, self._layout, self._name = step, layout, name
@@ -24,15 +23,17 @@ class Stage:
         advance = circuit.input("advance") if layout.gaps else HIGH
         self._clocked = Clocked(circuit, advance)
         self._counting = self._clocked.cleared_by(restart)
-        self._lag = 1 + layout.side_beats if layout.beats > 1 else 0  # of the window's centre
-        self.latency = layout.radius * layout.line_beats + self._lag + step.latency
-        if layout.has_borders:
-            self._count_places()
+        centre_lag = 1 + layout.side_beats if layout.beats > 1 else 0
+        self.latency = layout.lag_of(layout.radius, centre_lag + step.latency)
+        self._places: FixedPlaces | SettablePlaces | None = None
+        if layout.resizable:
+            self._places = SettablePlaces(self._counting, layout, centre_lag)
+            circuit.output("restart_out", self._places.output_restart(step.latency))
+        elif layout.has_borders:
+            self._places = FixedPlaces(self._counting, layout, centre_lag)
         circuit.section("The line buffers.")
         lines = self._lines()
-        for setting in step.module.ports:
-            if setting.name in ("bypass", "mode"):
-                circuit.vector(setting.name, setting.width, port="input")
+        circuit.pass_settings_to(step.module)
         circuit.section(
             "Each row of the window, with the boundary put in beyond the picture's edges."
         )
@@ -45,21 +46,9 @@ class Stage:
             circuit.vector(f"{plane}_out", layout.lanes * bits, port="output")
             pitches[f"{plane}_out"] = step.lanes * bits
         circuit.row(step.module, "steps", layout.lanes // step.lanes, pitches, pins)
-        about = (
-            f"{name}: one step on a stream of pixels. Its output is {self.latency} beats behind."
-        )
-        self.module = circuit.finish(name, about)
-
-    def _count_places(self) -> None:
-        circuit, layout = self._circuit, self._layout
-        circuit.section("The place in the picture of the beat that enters the centre row.")
-        first_beat = circuit.input("first_beat", layout.beats - 1)
-        self._beat = Counter(self._counting, "beat", layout.beats, start=first_beat)
-        next_row = self._counting.when(
-            circuit.and_("next_row", self._clocked.enable, self._beat.last)
-        )
-        first_row = circuit.input("first_row", layout.height - 1)
-        self._row = Counter(next_row, "row", layout.height, start=first_row)
+        lines_behind = f"{self.latency.lines} line(s) and " if self.latency.lines else ""
+        behind = f"Its output is {lines_behind}{self.latency.beats} beats behind."
+        self.module = circuit.finish(name, f"{name}: one step on a stream of pixels. {behind}")
 
     def _lines(self) -> dict[tuple[str, int], Word]:
         """Each plane's beat from each row that the step reads, by its offset down."""
@@ -76,27 +65,30 @@ class Stage:
                 stored.append((plane, down))
         if stored:
             newer = Word.join(*(lines[plane, down + 1] for plane, down in stored))
-            # One beat short, as a register follows, which a block RAM's slow output needs.
-            depth, restart = layout.line_beats - 1, self._counting.reset
-            older = delay_line(self._clocked, restart, newer, depth, f"{self._name}_lines")
+            older = self._almost_a_line_ago(newer)
             for key in reversed(stored):
                 self._clocked.drive(lines[key], older)
                 older >>= lines[key].width
         return lines
 
+    def _almost_a_line_ago(self, beat: Word) -> Word:
+        """One beat short, as a register follows, which a block RAM's slow output needs."""
+        ram = f"{self._name}_lines"
+        if isinstance(self._places, SettablePlaces):
+            return settable_delay_line(self._counting, beat, self._places.beat, ram)
+        return delay_line(self._counting, beat, self._layout.line_beats - 1, ram)
+
     def _within_picture(self, lines: dict[tuple[str, int], Word], plane: str, down: int) -> Word:
         """A line, or the boundary in those rows where the line lies above or below the picture."""
-        layout = self._layout
-        empty = LOW.resized(layout.lanes)
-        line = empty if plane == BEYOND else lines[plane, down]
-        outer = range(-down) if down < 0 else range(layout.height - down, layout.height)
-        for row in outer if layout.has_borders else ():
-            if 0 <= row < layout.height:
-                nearest = -row if down < 0 else layout.height - 1 - row
-                flux = layout.boundary == "zero-flux"
-                border = lines[plane, nearest] if flux else self._constant(plane, layout.lanes)
-                name = f"{plane}_{compass(down, 0)}_bounded"
-                line = self._choose(name, self._row.at(row), border, line)
+        layout, name = self._layout, f"{plane}_{compass(down, 0)}_bounded"
+        line = LOW.resized(layout.lanes) if plane == BEYOND else lines[plane, down]
+        if self._places is None or not layout.has_borders:
+            return line
+        for row in range(-down) if down < 0 else range(-down, 0):
+            if -layout.height <= row < layout.height:
+                nearest = lines.get((plane, -row if down < 0 else -1 - row), line)
+                border = self._beyond(name, plane, nearest)
+                line = self._choose(name, self._places.row_is(row), border, line)
         return line
 
     def _across(self, plane: str, down: int, line: Word) -> Word:
@@ -115,47 +107,35 @@ class Stage:
         def beyond(col: int, beat: int) -> Word:
             if layout.boundary == "wrap":
                 return pixel(col % layout.width)
-            if layout.boundary == "zero-flux":
-                return pixel((0 if col < 0 else layout.width - 1) - beat * layout.lanes)
-            return self._constant(plane, 1)
+            nearest = pixel((0 if col < 0 else layout.width - 1) - beat * layout.lanes)
+            return self._beyond(f"{name}_edge", plane, nearest)
 
         columns = range(-radius, layout.lanes + radius)
-        if layout.beats == 1:
+        row, meets_edges = [pixel(col) for col in columns], (plane, down) in self._step.read_sideways
+        if meets_edges and layout.beats == 1:
             row = [pixel(col) if 0 <= col < layout.width else beyond(col, 0) for col in columns]
-        else:
-            row = [pixel(col) for col in columns]
+        elif meets_edges and self._places and layout.has_borders:
             edges = (*range(-radius, 0), *range(layout.width, layout.width + radius))
-            for place, col in enumerate(columns if layout.has_borders else ()):
-                for beat, rest in (divmod(edge - col, layout.lanes) for edge in edges):
-                    if rest == 0 and 0 <= beat < layout.beats:
-                        here = self._beat.at(beat + self._lag)
-                        row[place] = self._choose(
-                            f"{name}_edge", here, beyond(col, beat), row[place]
-                        )
+            for (place, col), edge in product(enumerate(columns), edges):
+                beat, rest = divmod(edge - col, layout.lanes)
+                if rest == 0 and 0 <= beat < layout.beats:
+                    here = self._places.centre_beat_is(beat - (layout.beats if edge > 0 else 0))
+                    row[place] = self._choose(f"{name}_edge", here, beyond(col, beat), row[place])
         return self._circuit.named(f"{name}_window", Word.join(*reversed(row)).whole())
 
-    def _constant(self, plane: str, pixels: int) -> Word:
-        word = Word.constant(self._step.border.get(plane, 0)).resized(self._layout.bits(plane))
-        return Word.join(*[word] * pixels)
+    def _beyond(self, name: str, plane: str, nearest: Word) -> Word:
+        """What stands beyond the edge, next to these pixels."""
+        layout, circuit, bits = self._layout, self._circuit, self._layout.bits(plane)
+        if layout.boundary == "zero-flux":
+            return nearest
+        pixels = nearest.width // bits
+        if not layout.boundary_is_settable:
+            return Word.join(*[Word.constant(self._step.border.get(plane, 0), bits)] * pixels)
+        border = circuit.setting("border", (1 << bits) - 1, "the word beyond the edges")
+        zero_flux = circuit.setting("zero_flux", 1, "the nearest pixel stands there instead")
+        return self._choose(f"{name}_beyond", zero_flux, nearest, Word.join(*[border] * pixels))
 
     def _choose(self, name: str, condition: Word, if_high: Word, if_low: Word) -> Word:
         return self._circuit.select(name, condition, if_high.whole(), if_low.whole()).resized(
             if_low.width
         )
-
-
-def delay_line(
-    clocked: Clocked, restart: Word, beat: Word, depth: int, ram: str, label: str = ""
-) -> Word:
-    """The beat of `depth` enables ago. A long line is the module `ram`. `label` starts names."""
-    if depth < _LONGEST_LINE_IN_FLIP_FLOPS:
-        return clocked.delay(f"{label}buffered", beat, depth)
-    circuit, counting = clocked.circuit, clocked.cleared_by(restart)
-    read_at = Counter(counting, f"{label}read_at", depth).value
-    write_at = circuit.net(f"{label}write_at", depth - 1)
-    counting.drive(write_at, read_at, Word.constant(depth - 1))
-    out = circuit.vector(f"{label}buffered", beat.width)
-    writes = {"write": clocked.enable, "write_at": write_at, "data": beat}
-    reads = {"read": clocked.enable, "read_at": read_at, "out": out}
-    circuit.instance(memory(ram, depth, beat.width), f"{label}lines", **writes, **reads)
-    return out

@@ -23,12 +23,13 @@ class Step:
         most = 8 if datapath.shares_luts else 1
         self.lanes = max(n for n in range(1, most + 1) if layout.lanes % n == 0)
         self.rows: dict[tuple[str, int], Word] = {}
+        self.read_sideways: set[tuple[str, int]] = set()  # those rows that meet the side edges
         self.border = self._border_words()
         self._known: dict[object, Word] = {}
         circuit = self._circuit
         circuit.input("clk")
         advance = circuit.input("advance") if layout.gaps else HIGH
-        bypass = circuit.input("bypass", 1, "take no step") if layout.bypass else None
+        bypass = circuit.setting("bypass", 1, "take no step") if layout.bypass else None
         lanes = [self._lane(lane, bypass) for lane in reversed(range(self.lanes))]
         results = {
             f"{plane}_out": Word.join(*(lane[plane].resized(bits) for lane in lanes))
@@ -110,9 +111,13 @@ class _Window:
         self._step, self._lane = step, lane
 
     def at(self, source: Source, down: int = 0, right: int = 0) -> Word:
+        if right:
+            self._step.read_sideways |= {(source.plane, down), (BEYOND, down)}
         return self._step.source(source, down, self._lane + right)
 
     def column(self, column: Column, right: int) -> Word:
+        for down in column.downs if right else ():
+            self._step.read_sideways |= {(column.source.plane, down), (BEYOND, down)}
         return self._step.column(column, self._lane + right)
 
     def pair(self, column: Column, combine: Module) -> tuple[Word, Word]:

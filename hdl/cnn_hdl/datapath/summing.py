@@ -12,7 +12,7 @@ from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.features import Feature, Group, Sum
 from cnn_model.analysis.reach import Reach
-from cnn_model.arithmetic.system import Position, System, Update
+from cnn_model.arithmetic.system import Parameter, Position, System, Update
 
 
 class SummingDatapath:
@@ -40,6 +40,8 @@ class SummingDatapath:
         if update.layer is not None:
             circuit.section(f"The next value of {plane}.")
         products = [(self._sum(circuit, window, group), group.scale) for group in terms.groups]
+        if (parameter := terms.parameter) is not None:
+            products.append((_height_of(circuit, parameter), parameter.weight))
         reached, encoding = self._reach.sums[plane], self.encodings[plane]
         word = output_stage(circuit, update, reached, terms, products, encoding)
         if update.where is None:
@@ -76,3 +78,9 @@ class SummingDatapath:
         possible = (keys >= 0) & (keys <= lift + own_source.top * own.step)
         values = feature.values[possible]
         return lookup(circuit, f"{name}_{where}", difference, keys[possible], values, note)
+
+
+def _height_of(circuit: Circuit, parameter: Parameter) -> Word:
+    """Its code less the least that it can be, which is the code with its sign inverted."""
+    code, sign = circuit.setting(parameter.name, (1 << parameter.bits) - 1), parameter.bits - 1
+    return Word.join(circuit.not_(f"{code}_not_negative", code.bit(sign)), code.resized(sign))

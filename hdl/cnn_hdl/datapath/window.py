@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import numpy as np
+
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
 from cnn_hdl.logic.arithmetic import weighted_sum
@@ -48,6 +50,18 @@ class Source:
 
     def build(self, circuit: Circuit, word: Word, name: str) -> Word:
         return lookup(circuit, name, word, self.words, self.values, self.note).at_most(self.top)
+
+
+class StoredWord(Source):
+    """A plane's word as it is, however wide."""
+
+    @classmethod
+    def up_to(cls, plane: str, top: int) -> "StoredWord":
+        ends = np.array([0, top])
+        return cls(f"{plane}_word", "", plane, ends, ends)
+
+    def build(self, circuit: Circuit, word: Word, name: str) -> Word:
+        return word
 
 
 @dataclass(frozen=True)

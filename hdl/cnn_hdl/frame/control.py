@@ -81,7 +81,7 @@ def _commands(m: Pins) -> Process:
             m.run_waits.next = 1
             m.ends_if_settled.next = m.until_settled
             m.resumes.next = m.resume
-            m.steps_asked.next = m.steps
+            m.steps_asked.next = m.steps_register
         m.send_waits.next = m.send or (m.send_waits and (m.run_waits or not m.idle))
         "A stop lasts as long as the load or the run that it is for."
         m.give_up.next = (m.give_up or m.stop) and m.loading
@@ -118,8 +118,8 @@ def _progress(m: Pins) -> Process:
             if m.pass_ends:
                 m.done.next = m.done + m.steps_in_pass
         elif m.preset:
-            m.done.next = m.steps
-            m.clocks.next = m.steps
+            m.done.next = m.steps_register
+            m.clocks.next = m.steps_register
 
     @always(m.clk.posedge)
     def settling() -> None:
@@ -155,7 +155,7 @@ def control(name: str, stages: int, per_generation: int) -> Module:
     """`per_generation` is how many stages' work makes a generation."""
     circuit, _ = clocked_circuit()
     circuit.flags("input", run="", until_settled="", send="", stop="", resume="", preset="")
-    circuit.vector("steps", DATA_BITS, port="input")
+    circuit.vector("steps_register", DATA_BITS, port="input")
     circuit.flags(
         "input",
         load_begins="",

@@ -14,6 +14,7 @@ from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit, memory
 from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import HIGH, LOW, Word
 
@@ -51,7 +52,7 @@ def _read_register(m: Pins) -> Process:
 
 class Store:
     def __init__(
-        self, name: str, layout: Layout, port_lanes: int, chain_clocks: int, pack_clocks: int
+        self, name: str, layout: Layout, port_lanes: int, chain_clocks: Lag, pack_clocks: int
     ) -> None:
         """From the read register, a beat comes back as a result after `chain_clocks`.
 
@@ -59,7 +60,6 @@ class Store:
         """
         self._layout, self._port_lanes = layout, port_lanes
         self._parts = layout.lanes // port_lanes  # beats of the port in a word
-        self.slots = layout.beats * self._parts  # beats of the port that fill a stored row
         self.planes = layout.stored_planes
         self._circuit = circuit = clocked_circuit()[0]
         circuit.flags(
@@ -68,7 +68,7 @@ class Store:
         circuit.not_("not_running", circuit["running"])
 
         written = self._write_registers()
-        due = results_due(circuit, layout, READ_CLOCKS + chain_clocks)
+        due = results_due(circuit, layout, chain_clocks.plus(Lag(READ_CLOCKS)))
         write_word = write_sweep(circuit, layout, self._parts, *due)
         pass_word = pass_sweep(circuit, layout)
         read_word = read_sweeps(circuit, layout, pass_word, port_lanes, pack_clocks)

@@ -1,13 +1,17 @@
 """The three orders in which the store's words are visited: to write, for a pass, and to send."""
 
+from typing import NamedTuple
+
 from myhdl import always, always_comb, block
 
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, Counter
+from cnn_hdl.logic.countdown import Countdown, Length, counter
 from cnn_hdl.logic.gates import Pins, Process
-from cnn_hdl.logic.word import LOW, Word
+from cnn_hdl.logic.lag import Lag
+from cnn_hdl.logic.word import HIGH, LOW, Word
 
 READ_CLOCKS = 4  # from the counters to the read register
 
@@ -64,21 +68,40 @@ def _past_the_end(m: Pins) -> Process:
     return logic
 
 
-def results_due(circuit: Circuit, layout: Layout, round_trip: int) -> tuple[Word, Word]:
+class _Words(NamedTuple):
+    """Every word of the picture, in order."""
+
+    address: Word
+    last: Word
+    row_ends: Word
+
+
+def results_due(circuit: Circuit, layout: Layout, round_trip: Lag) -> tuple[Word, Word]:
     """Whether a pass's results have begun to come, and whether this one is of the halo."""
     circuit.section("A pass's results come back after the stages' delay, with a torus's halo.")
-    rows, beats = layout.halo
-    in_pass = Clocked(circuit, reset=circuit["not_running"])
-    wait = Counter(in_pass, "wait_count", round_trip + rows * layout.line_beats + beats)
-    came = in_pass.sticky("results_came", wait.last)
-    if not beats:
+    in_pass, wraps = Clocked(circuit, reset=circuit["not_running"]), layout.wraps_in(circuit)
+    line_beats = layout.line_beats_in(circuit) if layout.resizable else layout.line_beats
+    wrapped = round_trip.plus(layout.lag_of(*layout.halo))
+    wait = wrapped.length(circuit, "wait_beats", line_beats)
+    if isinstance(wait, Word):
+        bounded = round_trip.length(circuit, "bounded_wait_beats", line_beats)
+        assert isinstance(bounded, Word)
+        wait = Clocked(circuit).register("wait_length", circuit.select("wait", wraps, wait, bounded))
+    came = in_pass.sticky("results_came", counter(in_pass, "wait_count", wait).last)
+    if not layout.halo[1]:
         return came, LOW
-    column = Counter(in_pass.when(came), "result_column", layout.line_beats)
-    return came, _past(in_pass, "in_halo", column, layout.beats)
+    column = counter(in_pass.when(came), "result_column", line_beats)
+    in_halo = _past(in_pass, "in_halo", column, spare=2 * layout.halo[1])
+    return came, circuit.and_("in_a_halo", in_halo, wraps)
 
 
-def write_sweep(circuit: Circuit, layout: Layout, parts: int, came: Word, in_halo: Word) -> Word:
-    """The address for each word that is loaded in `parts`, or that comes back from the stages."""
+def write_sweep(
+    circuit: Circuit, layout: Layout, parts: int, came: Word, in_halo: Word, pictures: int = 1
+) -> Word:
+    """The address for each word that is loaded in `parts`, or that comes back from the stages.
+
+    A load may bring up to so many `pictures`, and the output `write_picture` then counts them.
+    """
     circuit.section("A load or a pass writes every word once, in order.")
     circuit.flags(not_writing="", result_valid="", word_ready="", all_written="")
     circuit.flags(
@@ -89,12 +112,20 @@ def write_sweep(circuit: Circuit, layout: Layout, parts: int, came: Word, in_hal
     )
     loaded = Clocked(circuit, circuit["load_valid"], circuit["rst"])
     part = Counter(loaded, "load_part", parts, "beats of the port that are in this word")
-    counting = Clocked(circuit, circuit["word_ready"], circuit["not_writing"])
-    word = Counter(counting, "write_word", layout.words)
-    column = Counter(counting, "write_column", layout.beats)
-    places = {"last_part": part.last, "last_word": word.last, "last_column": column.last}
+    waits = circuit["not_writing"]
+    if layout.resizable:  # a load brings its size only as it begins
+        waits = Clocked(circuit).register("was_not_writing", waits)
+    counting = Clocked(circuit, circuit["word_ready"], waits)
+    address, last, row_ends = _every_word(counting, "write", layout)
+    if pictures > 1:
+        due = circuit.select("due", circuit["loading"], circuit.setting("pictures", pictures), HIGH)
+        each = counting.when(circuit.and_("picture_ends", counting.enable, last))
+        picture = Countdown(each, "picture", due)
+        last = circuit.and_("ends_last_picture", last, picture.last)
+        circuit.output("write_picture", Clocked(circuit).register("in_picture", picture.value))
+    places = {"last_part": part.last, "last_word": last, "last_column": row_ends}
     circuit.place(_writes, results_came=came, in_halo=in_halo, **places)
-    return word.value
+    return address
 
 
 def pass_sweep(circuit: Circuit, layout: Layout) -> Word:
@@ -102,15 +133,41 @@ def pass_sweep(circuit: Circuit, layout: Layout) -> Word:
     circuit.section("A pass reads from the halo's top left on, and goes round until it is over.")
     rows, beats = layout.halo
     in_pass = Clocked(circuit, reset=circuit["not_running"])
-    line = Counter(in_pass, "line_beat", layout.line_beats)
+
+    def round_from(clocked: Clocked, name: str, length: Length, before: int, step: int) -> Word:
+        """A count in steps, which starts so many `before` its end if the picture wraps."""
+        if isinstance(length, int):
+            first = Word.constant(-before % length * step)
+            return Counter(clocked, name, length, start=first, increment=step).value
+        wraps, top = layout.wraps_in(circuit), (length.top - 1) * step
+        if not before:
+            return Countdown(clocked, name, length, increment=step).value
+        back = weighted_sum(circuit, f"{name}_halo", [(length, step)], -before * step, top=top)
+        first = Clocked(circuit).register(f"{name}_first", circuit.select(name + "_from", wraps, back, LOW))
+        left = circuit.select(f"{name}_to_go", wraps, Word.constant(before), length)
+        return Countdown(clocked, name, length, first, step, at_first=left).value
+
+    lengths: tuple[Length, ...] = layout.line_beats, layout.beats, layout.height
+    if layout.resizable:
+        lengths = layout.line_beats_in(circuit), layout.beats_in(circuit), layout.rows_in(circuit)
+    line = counter(in_pass, "line_beat", lengths[0])
     in_line = in_pass.cleared_by(circuit.or_("new_line", in_pass.reset, line.last))
-    first_column = Word.constant(-beats % layout.beats)
-    column = Counter(in_line, "read_column", layout.beats, start=first_column)
-    first_row = Word.constant(-rows % layout.height * layout.beats)
-    row = Counter(
-        in_pass.when(line.last), "row_start", layout.height, start=first_row, increment=layout.beats
-    )
-    return weighted_sum(circuit, "pass_word", [(row.value, 1), (column.value, 1)])
+    column = round_from(in_line, "read_column", lengths[1], beats, 1)
+    row = round_from(in_pass.when(line.last), "row_start", lengths[2], rows, layout.beats)
+    return weighted_sum(circuit, "pass_word", [(row, 1), (column, 1)])
+
+
+def _every_word(counting: Clocked, name: str, layout: Layout) -> _Words:
+    """Each row keeps its place in the RAM, whatever the size."""
+    circuit = counting.circuit
+    if not layout.resizable:
+        word = Counter(counting, f"{name}_word", layout.words)
+        return _Words(word.value, word.last, Counter(counting, f"{name}_column", layout.beats).last)
+    column = Countdown(counting, f"{name}_column", layout.beats_in(circuit))
+    each_row = counting.when(circuit.and_(f"{name}_next_row", counting.enable, column.last))
+    row = Countdown(each_row, f"{name}_row", layout.rows_in(circuit), increment=layout.beats)
+    address = weighted_sum(circuit, f"{name}_word", [(row.value, 1), (column.value, 1)])
+    return _Words(address, circuit.and_(f"{name}_ends", column.last, row.last), column.last)
 
 
 def read_sweeps(
@@ -152,20 +209,20 @@ def _send_sweep(
     )
     counting = Clocked(circuit, circuit["part_due"], circuit["not_sending"])
     part = Counter(counting, "send_part", parts)
-    word = Counter(counting.when(circuit["word_sent"]), "send_word", layout.words)
+    word = _every_word(counting.when(circuit["word_sent"]), "send", layout)
     past_line = LOW
     if port_beats < layout.beats * parts:
         slot = Counter(counting, "send_slot", layout.beats * parts)
-        past_line = _past(counting, "past_line", slot, port_beats)
+        past_line = _past(counting, "past_line", slot, spare=layout.beats * parts - port_beats)
     circuit.place(_sends, last_part=part.last, last_word=word.last, past_line=past_line)
-    return word.value, part.at(0), circuit.and_("send_ends", circuit["word_sent"], word.last)
+    return word.address, part.at(0), circuit.and_("send_ends", circuit["word_sent"], word.last)
 
 
-def _past(clocked: Clocked, name: str, counter: Counter, length: int) -> Word:
-    """High while the counter is at `length` or beyond."""
+def _past(clocked: Clocked, name: str, count: Counter | Countdown, spare: int) -> Word:
+    """High in the last `spare` counts of each round."""
     flag, ends = (
         clocked.circuit.net(name, 1),
-        {"line_ends": counter.at(length - 1), "row_ends": counter.last},
+        {"line_ends": count.at(-spare - 1), "row_ends": count.last},
     )
     clocked.circuit.place(
         _past_the_end, flag=flag, reset=clocked.reset, enable=clocked.enable, **ends

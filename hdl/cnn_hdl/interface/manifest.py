@@ -5,13 +5,16 @@ Each architecture has a class, which says how the design is reached and what run
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
 
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.interface.planes import StoredPlane
 from cnn_hdl.interface.port_styles import PLAIN, PortStyle, style_with
+from cnn_hdl.interface.settings import Settings
 from cnn_hdl.logic.module import Port
 from cnn_hdl.logic.names import is_identifier
 from cnn_model.errors import InputError
@@ -235,10 +238,41 @@ class VideoManifest(Manifest):
     taps: list[Tap]
     line_beats: int  # in a row as the stages see it
     halo: tuple[int, int]  # the rows and beats that a torus repeats on each side
+    registers: dict[str, int] = field(default_factory=dict)  # addresses
+    settings: Settings | None = None
 
     @property
     def format(self) -> int:
-        return max(super().format, 2 if self.pixels.kind == "bit" else 1)
+        return max(super().format, 2 if self.pixels.kind == "bit" or self.settings else 1)
+
+    @property
+    def beats(self) -> int:
+        """In a row of the picture, as the stages take it."""
+        return -(-self.width // self.lanes)
+
+    @property
+    def stacked(self) -> int:
+        """How many pictures stand one below another in a frame that comes in."""
+        return len(self.picture_names) if self.settings and self.settings.store else 1
+
+    def frame_of(self, pictures: Mapping[str, Codes]) -> Codes:
+        """The codes to send for these inputs, by line, column and field of the pixel."""
+        given = list(pictures.values())
+        if self.settings is not None and self.settings.programmable is not None:
+            given = [pictures.get(name, given[0]) for name in self.picture_names]
+        if self.stacked > 1:
+            return np.concatenate(given)[..., None]
+        return np.stack(given[: self.pictures], axis=-1)
+
+    def at_size(self, width: int, height: int) -> Self:
+        """A resizable design, as it is once it has been given this size."""
+        line_beats = width // self.lanes + 2 * self.halo[1]
+        return replace(self, width=width, height=height, line_beats=line_beats)
+
+    @property
+    def _growth(self) -> tuple[int, int]:
+        assert self.settings is not None and self.settings.resizing is not None
+        return self.settings.resizing.growth
 
     @property
     def steps_in_a_pass(self) -> int:
@@ -277,6 +311,8 @@ class VideoManifest(Manifest):
                 **({"order": self.picture_names} if self.format > 1 else {}),
             },
             "taps": {"links": links, "line_beats": self.line_beats, "halo": list(self.halo)},
+            **({"registers": dict(self.registers)} if self.registers else {}),
+            **({"settings": self.settings.to_json()} if self.settings else {}),
         }
 
     @classmethod
@@ -296,6 +332,10 @@ class VideoManifest(Manifest):
             "port_lanes": whole(video["lanes"], "lanes", 1),
             "taps": [_tap(link, cls._tapped_planes(stored)) for link in taps["links"]],
             "halo": (rows, beats),
+            "registers": {
+                name: whole(at, "an address", 0) for name, at in stored.get("registers", {}).items()
+            },
+            "settings": Settings.from_json(stored["settings"]) if "settings" in stored else None,
         }
 
     @classmethod
@@ -319,6 +359,15 @@ class StreamManifest(VideoManifest):
     @property
     def only_length(self) -> int:
         return self.steps_in_a_pass
+
+    @property
+    def lag(self) -> int:
+        return max(super().lag, self.blanking - 1)
+
+    def at_size(self, width: int, height: int) -> Self:
+        change = self._growth[0] * (width // self.lanes - self.beats)
+        sized = super().at_size(width, height)
+        return replace(sized, blanking=self.blanking + change, latency=self.latency + change)
 
     def sample_steps(self) -> list[int]:
         return [self.only_length]
@@ -344,23 +393,36 @@ class FrameManifest(VideoManifest):
 
     architecture = "frame"
 
-    registers: dict[str, int]  # addresses
     pass_clocks: int
+
+    @property
+    def lag(self) -> int:
+        return self.pass_clocks - self.beats * self.height if self.settings else super().lag
+
+    def at_size(self, width: int, height: int) -> Self:
+        clocks = self.pass_clocks + self.clocks_gained(self._growth, width, height)
+        return replace(super().at_size(width, height), pass_clocks=clocks)
+
+    def clocks_gained(self, growth: tuple[int, int], width: int, height: int) -> int:
+        """By a pass, from the present size to this one."""
+
+        def clocks(beats: int, rows: int) -> int:
+            return beats * rows + growth[0] * beats + growth[1] * rows
+
+        return clocks(width // self.lanes, height) - clocks(self.beats, self.height)
 
     def sample_steps(self) -> list[int]:
         """The second run has a full pass and a short one."""
         return [count * self.steps_per_clock for count in (0, 1, self.stages + 2)]
 
     def to_json(self) -> Json:
-        own = {"registers": dict(self.registers), "pass_clocks": self.pass_clocks}
-        return super().to_json() | own
+        return super().to_json() | {"pass_clocks": self.pass_clocks}
 
     @classmethod
     def _fields_in(cls, stored: Json) -> Json:
-        registers = {name: whole(at, "an address", 0) for name, at in stored["registers"].items()}
-        return (
-            super()._fields_in(stored) | {"registers": registers} | _timing(stored, "pass_clocks")
-        )
+        if "registers" not in stored:
+            raise KeyError("registers")
+        return super()._fields_in(stored) | _timing(stored, "pass_clocks")
 
 
 def shift_port(plane: str, updated: bool) -> str:

@@ -1,7 +1,7 @@
 """The manifests of programs. They add what a bench needs to follow each call through the taps."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from cnn_hdl.interface.manifest import FrameManifest, Json, StreamManifest, VideoManifest
 from cnn_model.errors import InputError
@@ -74,6 +74,7 @@ class Sequenced(NamedTuple):
     may_give_up: bool
     begins: int | None  # the call whose first pass this is, by its number in the text
     shows: int | None  # the memory to which it writes that call's result, from 1
+    growth: tuple[int, int] = (0, 0)  # as `Resizing` has it, for this pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,20 +91,33 @@ class ProgramFrameManifest(ProgramManifest, FrameManifest):
     def lag(self) -> int:
         return self.pass_clocks
 
+    def at_size(self, width: int, height: int) -> Self:
+        instructions = [
+            each._replace(clocks=each.clocks + self.clocks_gained(each.growth, width, height))
+            if each.has_a_pass
+            else each
+            for each in self.instructions
+        ]
+        longest = max(each.clocks for each in instructions)
+        return replace(super().at_size(width, height), instructions=instructions, pass_clocks=longest)
+
     def _program_keys(self) -> Json:
         return {
             "id": self.identity,
             "limit": self.limit,
             "closing_clocks": self.closing_clocks,
             "memories": list(self.memories),
-            "instructions": [each._asdict() for each in self.instructions],
+            "instructions": [each._asdict() | {"growth": list(each.growth)} for each in self.instructions],
         }
 
     @classmethod
     def _fields_in(cls, stored: Json) -> Json:
         program = stored["program"]
         memories = [whole(bits, "a memory's bits", 1) for bits in program["memories"]]
-        instructions = [Sequenced(**each) for each in program["instructions"]]
+        instructions = [
+            Sequenced(**each | {"growth": tuple(each.get("growth", (0, 0)))})
+            for each in program["instructions"]
+        ]
         if any(each.shows not in (None, *range(1, len(memories) + 1)) for each in instructions):
             raise InputError("an instruction writes to a memory that is not listed")
         return super()._fields_in(stored) | {

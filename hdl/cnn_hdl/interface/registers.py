@@ -40,7 +40,7 @@ ACKNOWLEDGE, GAVE_UP, DONE, STOPPED = 1 << 1, 1 << 1, 1 << 3, 1 << 4
 STATEMENT_BITS = DATA_BITS // 2
 
 
-_BAD_SIZE = "bad_size", "WIDTH or HEIGHT is not legal, so the last legal size holds"
+_BAD_SIZE = "bad_size", "the size is not legal, so the last legal one holds"
 _BAD_PROGRAM = "bad_program", "the program did not fit, or a run met an illegal instruction"
 _NEW_PROGRAM = "new_program", "empty the instruction store"
 NEW_PROGRAM, BAD_PROGRAM = 1 << 4, 1 << 6
@@ -72,6 +72,10 @@ class RegisterMap:
         self.registers = registers
         self.addresses = {each.name: 4 * number for number, each in enumerate(registers)}
         self.address_bits = width_of(4 * len(registers) - 1)
+
+    def mask(self, register: str, flag: str) -> int:
+        flags = next(each.flags for each in self.registers if each.name == register)
+        return 1 << list(dict(flags)).index(flag)
 
     def text(self) -> str:
         rows = [("address", "", "access", "reset", "")]

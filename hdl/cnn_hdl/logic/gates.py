@@ -71,6 +71,24 @@ def subtract(m: Pins) -> Process:
 
 
 @block
+def add_signed(m: Pins) -> Process:
+    @always_comb
+    def logic() -> None:
+        m.out.next = m.a.signed() + m.b.signed()
+
+    return logic
+
+
+@block
+def multiply_signed(m: Pins) -> Process:
+    @always_comb
+    def logic() -> None:
+        m.out.next = m.a.signed() * m.b.signed()
+
+    return logic
+
+
+@block
 def at_least(m: Pins) -> Process:
     @always_comb
     def logic() -> None:

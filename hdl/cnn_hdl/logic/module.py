@@ -125,6 +125,10 @@ class Module:
         nets.sort(key=lambda net: (bundles.index(net.bundle), "" if net.bundle else net.port))
         return [Port(net.name, str(net.port), net.width, net.note, net.is_vector) for net in nets]
 
+    @property
+    def settings(self) -> list[str]:
+        return [net.name for net in self.nets if net.is_setting]
+
     def has_port(self, name: str) -> bool:
         return any(port.name == name for port in self.ports)
 

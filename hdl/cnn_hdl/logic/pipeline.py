@@ -19,14 +19,15 @@ def pipeline(clocked: Clocked, results: Mapping[str, Word], arrival: float = 0) 
     circuit = clocked.circuit
     parts, circuit.parts = circuit.parts, []
     # For each net, the stage that computes it, and how much of that stage's time has gone by then.
-    ready = {net: (0, arrival) for net in circuit.nets.values() if net.port == "input"}
+    inputs = (net for net in circuit.nets.values() if net.port == "input")
+    ready = {net: (0, 0 if net.is_setting else arrival) for net in inputs}
     copies: dict[tuple[Net, int], Word] = {}
 
     def latest(words: Iterable[Word]) -> tuple[int, float]:
         return max((ready[net] for net in nets_in(words)), default=(0, 0.0))
 
     def copy_at(net: Net, stage: int) -> Word:
-        if stage == ready[net][0]:
+        if stage == ready[net][0] or net.is_setting:
             return Word.of(net)
         if (net, stage) not in copies:
             earlier = copy_at(net, stage - 1)
@@ -75,4 +76,4 @@ def _cost(part: Part) -> float:
         return 1 if width <= 4 else 2
     if gate is gates.table and width <= 6:
         return 1 if width <= 4 else 2
-    return _BUDGET if gate in (gates.table, gates.add_three) else 3
+    return _BUDGET if gate in (gates.table, gates.add_three, gates.multiply_signed) else 3

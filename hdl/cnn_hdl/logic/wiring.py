@@ -55,6 +55,18 @@ class Wiring:
     def input(self, name: str, top: int = 1, note: str = "") -> Word:
         return self.net(name, top, note, "input")
 
+    def setting(self, name: str, top: int = 1, note: str = "") -> Word:
+        """An input that holds still while a picture passes. Any number of users may ask for it."""
+        if name not in self.nets:
+            self.nets[name] = Net(name, width_of(top), note, "input", is_setting=True)
+        return Word.of(self.nets[name], top)
+
+    def pass_settings_to(self, module: Module) -> None:
+        """Make its settings ours too, so that they reach it from outside."""
+        for port in module.ports:
+            if port.name in module.settings:
+                self.setting(port.name, (1 << port.width) - 1, port.meaning)
+
     def output(self, name: str, value: Word, note: str = "") -> Word:
         """Show a word at a port. If it is a whole wire, that wire becomes the port."""
         net = value.net

@@ -13,6 +13,7 @@ class Net:
     port: str | None = None  # "input" or "output"
     bundle: str = ""
     is_vector: bool = False  # even when one bit wide, so that it can be indexed
+    is_setting: bool = False  # an input that holds still while a picture passes
     initial: int | None = None  # a register's value once the FPGA is configured
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from cnn_hdl.chain.chain import Link
 from cnn_hdl.chain.layout import Layout, earlier
 from cnn_hdl.datapath import Datapath
-from cnn_hdl.emit.text import table_text
 from cnn_hdl.frame.store import picture_memory
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic import gates
@@ -14,9 +13,9 @@ from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.names import identifier
 from cnn_hdl.logic.word import HIGH, LOW, Word
 from cnn_hdl.program.fields import field_of, flag_of, selected
-from cnn_hdl.program.instructions import Branch, Instruction, Pass, instructions_for
+from cnn_hdl.program.instructions import Pass, instructions_for
 from cnn_hdl.program.memories import Memory, allocate
-from cnn_hdl.program.operations import Lowered, Picture
+from cnn_hdl.program.operations import Lowered
 from cnn_hdl.program.recoding import Recoder
 from cnn_hdl.program.timing import OPERAND_CLOCKS, pass_clocks, sweeps
 from cnn_hdl.program.units import Unit, units_for
@@ -43,22 +42,17 @@ class Machine:
         self.memories = list(dict.fromkeys(self.memory_of.values()))
         self.loaded = {plane: each for plane, each in lowered.inputs.items() if each in loaded}
         self._layout = self.units[0].layout  # for what they all share: the size and the lanes
-        self.slots = self._layout.beats * self._layout.lanes // port_lanes
 
     def pass_clocks(self, work: Pass) -> int:
         return pass_clocks(self._unit_of[work.system])
 
-    def listing(self) -> str:
-        rows = [("", "statement", "pass", "then")]
-        rows += [
-            (str(n), str(each.statement.number), self._pass_text(each.work), _branch_text(each))
-            for n, each in enumerate(self.instructions)
-        ]
-        return table_text(rows, gap="  ")
+    def growth(self, work: Pass) -> tuple[int, int]:
+        unit = self._unit_of[work.system]
+        return unit.layout.growth(unit.chain.lag)
 
     def build(self, circuit: Circuit, received: Link, pack_clocks: int) -> tuple[Word, list[Tap]]:
         """The pixels to send, and a tap on each memory's writes."""
-        self._circuit, lanes = circuit, self._layout.lanes
+        self._circuit, self._settings, lanes = circuit, received.settings, self._layout.lanes
         self._recoder = Recoder(circuit, self._prefix, lanes)
         self._read = {m: circuit.vector(f"{m.name}_read", lanes * m.bits) for m in self.memories}
         circuit.section("The order in which the memories' words are read and written.")
@@ -109,8 +103,8 @@ class Machine:
         for number, each in passes.items():
             modes[number] = unit.modes.index(each.system)
         mode = field_of(circuit, f"{unit.name}_mode", modes)
-        link = Link(restart, HIGH, planes)
-        return unit.chain.build(Clocked(circuit), link, mode=mode, label=f"{unit.name}_")[-1].planes
+        link = Link(restart, HIGH, planes, settings={**self._settings, "mode": mode})
+        return unit.chain.build(Clocked(circuit), link, label=f"{unit.name}_")[-1].planes
 
     def _watch_for_changes(self, results: Mapping[Unit, Mapping[str, Word]]) -> None:
         circuit, layout = self._circuit, self._layout
@@ -199,26 +193,6 @@ class Machine:
                 if in_place and (rows := unit.layout.halo[0]):
                     halos[number] = rows
         return beats, halos
-
-    def _pass_text(self, work: Pass | None) -> str:
-        def place(source: Picture | int) -> str:
-            return str(source) if isinstance(source, int) else self.memory_of[source].name
-
-        if work is None:
-            return ""
-        operands = ", ".join(f"{plane}={place(each)}" for plane, each in work.sources.items())
-        targets = ", ".join(map(place, work.targets.values()))
-        return f"{targets}{targets and ' = '}{identifier(work.name)}({operands})"
-
-
-def _branch_text(instruction: Instruction) -> str:
-    return {
-        Branch.NEXT: "",
-        Branch.SKIP: f"to {instruction.to} unless it changed",
-        Branch.REPEAT: f"to {instruction.to}, for {instruction.count} rounds",
-        Branch.AGAIN: f"to {instruction.to} if it changed",
-    }[instruction.branch]
-
 
 def _lanes(beat: Word, lanes: int, first: int, stop: int) -> Word:
     bits = beat.width // lanes

@@ -20,14 +20,15 @@ class Memory:
 
 
 def allocate(
-    instructions: Sequence[Instruction], inputs: Collection[Picture], result: Picture
+    instructions: Sequence[Instruction], inputs: Collection[Picture], result: Picture, bits: int | None = None
 ) -> tuple[dict[Picture, Memory], list[Picture]]:
     """Each picture's memory, and those of the inputs that must be loaded.
 
     A pass may write over a picture that it is the last to read, as its writes follow its reads.
+    With `bits`, every memory has that width, and the inputs are all loaded, into the first ones.
     """
     live = _live_pictures(instructions, result)
-    loaded = [picture for picture in inputs if picture in live[0]]
+    loaded = [picture for picture in inputs if bits or picture in live[0]]
     clashes: dict[Picture, set[Picture]] = defaultdict(set)
     moments = [(loaded, set(loaded))]
     for number, each in enumerate(instructions):
@@ -41,10 +42,10 @@ def allocate(
                 clashes[other].add(picture)
     memories: list[Memory] = []
     for picture in dict.fromkeys(picture for written, _ in moments for picture in written):
-        bits = picture.encoding.bits
-        free = (m for m in memories if m.bits == bits and clashes[picture].isdisjoint(m.pictures))
+        width = bits or picture.encoding.bits
+        free = (m for m in memories if m.bits == width and clashes[picture].isdisjoint(m.pictures))
         if (memory := next(free, None)) is None:
-            memories.append(memory := Memory(len(memories) + 1, bits))
+            memories.append(memory := Memory(len(memories) + 1, width))
         memory.pictures.append(picture)
     return {picture: memory for memory in memories for picture in memory.pictures}, loaded
 

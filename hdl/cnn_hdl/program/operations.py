@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
+from cnn_hdl.emit.text import quoted
 from cnn_hdl.interface.encoding import Encoding
+from cnn_hdl.interface.registers import Register
 from cnn_hdl.logic.names import identifier
 from cnn_hdl.program.lives import Life, Lives
 from cnn_hdl.program.systems import Specialised, specialise
 from cnn_model import Program
 from cnn_model.arithmetic.system import Input, Plane, System
-from cnn_model.fixed import Format
+from cnn_model.fixed import MAX_CONSTANT, Format, quantise
 from cnn_model.programs import operations
 from cnn_model.programs.program import block_of, fault_at, inputs_of
 from cnn_model.programs.statements import (
@@ -81,11 +83,37 @@ def picture_encoding(format: Format, binary: bool) -> Encoding:
     return Encoding.evenly_spaced(format, np.array([-one, one] if binary else [-one, 1 - one, one]))
 
 
-class Lowered:
-    """`ports` is a system with no update: it has just what the video ports carry in and out."""
+def _parameter_registers(program: Program) -> dict[str, Register]:
+    """Each is wide enough for any constant but +128 itself, and for that if it is the value."""
+    frac, registers = program.format.weight_frac, dict[str, Register]()
+    used = {call.parameter for call in calls_in(block_of(program))}
+    for name, value in program.parameters.items():
+        label = f"PARAMETER_{identifier(name).upper()}"
+        taken = {each.name for each in registers.values()}
+        labels = chain([label], (f"{label}_{number}" for number in count(2)))
+        code = quantise(value, frac)
+        if name in used:
+            registers[name] = Register(
+                next(each for each in labels if each not in taken),
+                "both",
+                f"the parameter {quoted(name)}",
+                bits=frac + MAX_CONSTANT.bit_length() + (code == MAX_CONSTANT << frac),
+                reset=code,
+                signed=True,
+                fraction_bits=frac,
+            )
+    return registers
 
-    def __init__(self, program: Program) -> None:
+
+class Lowered:
+    """`ports` is a system with no update: it has just what the video ports carry in and out.
+
+    `parameters` has a register for each that is used, unless they are all to be constants.
+    """
+
+    def __init__(self, program: Program, fixed_parameters: bool = False) -> None:
         self.program, self._format = program, program.format
+        self.parameters = {} if fixed_parameters else _parameter_registers(program)
         block, inputs = block_of(program), inputs_of(program)
         self._numbers = {call: number for number, call in enumerate(calls_in(block))}
         self._lives = Lives(block, program.inputs)
@@ -143,7 +171,8 @@ class Lowered:
 
     def _specialised(self, call: Call, turns: int) -> Specialised:
         binary = {name: self._lives.read_by(call, name).binary for name in call.pictures_read}
-        return specialise(call, turns, self._format, binary)
+        setting = self.parameters.get(call.parameter or "")
+        return specialise(call, turns, self._format, binary, setting)
 
     def _picture(self, life: Life) -> Picture:
         name = "part" if life.name.startswith(TEMPORARY) else identifier(life.name)

@@ -6,13 +6,15 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from cnn_hdl.chain.chain import Chain, Link
+from cnn_hdl.chain.chain import Chain, Link, later
+from cnn_hdl.chain.delay import delay_line, settable_delay_line
 from cnn_hdl.chain.layout import Layout
-from cnn_hdl.chain.stage import delay_line
 from cnn_hdl.datapath import Datapath, summing_datapath
 from cnn_hdl.emit.text import quoted
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic.clocked import Clocked
+from cnn_hdl.logic.countdown import Countdown
+from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.names import identifier
 from cnn_hdl.logic.word import Word
 from cnn_hdl.program.operations import Lowered, Operation, Operations, Picture, Repeat, Until
@@ -31,7 +33,8 @@ class Signal(NamedTuple):
 
     beat: Word
     link: Link
-    depth: int
+    lag: Lag = Lag()
+    depth: int = 0
 
 
 def unrolled(lowered: Lowered) -> dict[int, Operation]:
@@ -104,6 +107,7 @@ class Pipeline:
         self._operations, self._layout_for, self._prefix = operations, layout_for, prefix
         self._datapath = cache(summing_datapath)
         self._labels: dict[System, str] = {}
+        self.layouts: list[Layout] = []
         self._chains = {each: self._chain(each) for each in operations.values() if not each.is_copy}
         self.lag, self.depth = self._timing()
 
@@ -113,10 +117,10 @@ class Pipeline:
         """The result, and a tap on each operation."""
         circuit = clocked.circuit
         self._clocked, self._recoder = clocked, Recoder(circuit, self._prefix, lanes)
-        self._delayed: dict[tuple[Word, int, int], Word] = {}
-        self._start = Signal(received.restart, received, 0)
+        self._delayed: dict[tuple[Word, Lag, int], Word] = {}
+        self._start = Signal(received.restart, received)
         signals = {
-            inputs[plane]: Signal(beat, received, 0) for plane, beat in received.planes.items()
+            inputs[plane]: Signal(beat, received) for plane, beat in received.planes.items()
         }
         taps, uses = [], Counter[str]()
         for operation in self._operations.values():
@@ -137,25 +141,28 @@ class Pipeline:
         label = self._labels.setdefault(system, f"{name}{len(self._labels) + 1}")
         datapath = self._datapath(system)
         layout = self._layout_for(datapath, operation.steps or 0)
+        self.layouts.append(layout)
         return Chain(datapath, layout, f"{self._prefix}_{label}")
 
-    def _timing(self) -> tuple[int, int]:
-        """The result's lag in beats, and its depth in clocks."""
-        times: dict[Picture, tuple[int, int]] = {}
+    def _timing(self) -> tuple[Lag, int]:
+        """The result's lag, and its depth in clocks."""
+        times: dict[Picture, tuple[Lag, int]] = {}
         for operation in self._operations.values():
-            read = [times.get(each, (0, 0)) for each in pictures_read(operation).values()]
-            lag, depth = (max(each) for each in zip((0, 0), *read, strict=True))
-            if not operation.is_copy:
-                lag, depth = lag + self._chains[operation].lag, depth + (operation.steps or 0)
-            times[operation.target] = lag, depth
-        return lag, depth
+            read = [times.get(each, (Lag(), 0)) for each in pictures_read(operation).values()]
+            times[operation.target] = last = self._after(operation, *_meeting(read))
+        return last
+
+    def _after(self, operation: Operation, lag: Lag, depth: int) -> tuple[Lag, int]:
+        if operation.is_copy:
+            return lag, depth
+        return lag.plus(self._chains[operation].lag), depth + (operation.steps or 0)
 
     def _operate(self, operation: Operation, label: str, signals: dict[Picture, Signal]) -> Signal:
         system, wanted, recoder = operation.system, operation.target.encoding, self._recoder
         read = pictures_read(operation)
         operands = [signals[each] for each in read.values()]
         deepest = max(operands, key=lambda each: each.depth, default=self._start)
-        lag = max((each.link.lag for each in operands), default=0)
+        lag, depth = _meeting([(each.lag, each.depth) for each in operands])
         if operation.is_copy:
             source = operation.sources["u"]
             if isinstance(source, int):
@@ -170,26 +177,48 @@ class Pipeline:
                 beat = recoder.for_plane(
                     name, signal.beat, source.encoding, system, plane, encoding
                 )
-                planes[plane] = self._delay(name, signal._replace(beat=beat), lag, deepest.depth)
-        entering = replace(deepest.link, planes=planes, lag=lag)
+                planes[plane] = self._delay(name, signal._replace(beat=beat), lag, depth)
+        entering = replace(self._controls(label, deepest, lag), planes=planes)
         link = self._chains[operation].build(self._clocked, entering, label=f"{label}_")[-1]
         result, old = link.planes[system.result], encodings[system.result]
         beat = recoder.beat(f"{label}_{operation.target.name}", result, old, wanted)
-        return Signal(beat, link, deepest.depth + (operation.steps or 0))
+        return Signal(beat, link, *self._after(operation, lag, depth))
 
-    def _delay(self, name: str, signal: Signal, lag: int, depth: int) -> Word:
+    def _controls(self, label: str, signal: Signal, lag: Lag) -> Link:
+        """Those of the signal, for a picture that comes with a greater lag."""
+        circuit, link = self._clocked.circuit, signal.link
+        if "beats" not in link.settings:
+            return replace(link, lag=lag.beats)
+        if lag == signal.lag:
+            return link
+        wait = lag.plus(signal.lag, -1).length(circuit, f"{label}_wait", link.settings["beats"])
+        waits = circuit.not_(f"{label}_waits", later(self._clocked, label, link, wait))
+        return replace(link, restart=circuit.or_(f"{label}_restart", link.restart, waits))
+
+    def _delay(self, name: str, signal: Signal, lag: Lag, depth: int) -> Word:
         """First by beats, at the signal's own pace, and then by clocks."""
         circuit, link = self._clocked.circuit, signal.link
         if signal.beat.value is not None:
             return signal.beat
-        beats, clocks = lag - link.lag, depth - signal.depth
-        if (signal.beat, beats, clocks) not in self._delayed:
-            paced, beat = Clocked(circuit, link.advance), signal.beat.whole()
-            if beats:
-                ram = f"{self._prefix}_delay{len(self._delayed) + 1}"
-                held = delay_line(paced, link.restart, beat, beats - 1, ram, f"{name}_")
-                beat = paced.register(f"{name}_waited", held)
-            self._delayed[signal.beat, beats, clocks] = Clocked(circuit).delay(
-                f"{name}_met", beat, clocks
-            )
-        return self._delayed[signal.beat, beats, clocks]
+        wait, clocks = lag.plus(signal.lag, -1), depth - signal.depth
+        if (signal.beat, wait, clocks) not in self._delayed:
+            counting, beat = Clocked(circuit, link.advance, link.restart), signal.beat.whole()
+            ram, label = f"{self._prefix}_delay{len(self._delayed) + 1}", f"{name}_"
+            if wait.lines:
+                beats = wait.length(circuit, f"{label}beats", link.settings["beats"])
+                assert isinstance(beats, Word)
+                round = Countdown(counting, f"{label}beat", beats)
+                beat = settable_delay_line(counting, beat, round, ram, label)
+            elif wait.beats:
+                beat = delay_line(counting, beat, wait.beats - 1, ram, label)
+            if wait != Lag():
+                beat = Clocked(circuit, link.advance).register(f"{name}_waited", beat)
+            met = Clocked(circuit).delay(f"{name}_met", beat, clocks)
+            self._delayed[signal.beat, wait, clocks] = met
+        return self._delayed[signal.beat, wait, clocks]
+
+
+def _meeting(times: list[tuple[Lag, int]]) -> tuple[Lag, int]:
+    """The first lag and depth at which signals of these can all be had, whatever the width."""
+    beats, lines, depth = (max(each) for each in zip((0, 0, 0), *((*lag, depth) for lag, depth in times), strict=True))
+    return Lag(beats, lines), depth

@@ -1,6 +1,7 @@
 """A machine's sequencer: it loads, works through the instructions, and sends."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from myhdl import always, always_comb, block
 
@@ -11,12 +12,13 @@ from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.module import Module, Symbol
-from cnn_hdl.logic.word import LOW, Word
+from cnn_hdl.logic.word import HIGH, LOW, Word
 from cnn_hdl.program.fields import field_of
 from cnn_hdl.program.instructions import Branch, Instruction
 
 CLOCKS_BESIDE_A_PASS = 3  # in each instruction
 CLOSING_CLOCKS = 2
+MOST_ROUNDS = (1 << DATA_BITS) - 1
 
 _STATES = {
     "IDLE": "",
@@ -65,7 +67,8 @@ def _state_machine(m: Pins) -> Process:
             if m.all_sent:
                 m.state.next = m.IDLE
         elif m.state == m.FETCH:
-            m.state.next = m.DECODE
+            if m.has_fields:
+                m.state.next = m.DECODE
         elif m.state == m.DECODE:
             if m.run_ends:
                 m.state.next = m.IDLE
@@ -134,7 +137,7 @@ def _round_counter(m: Pins) -> Process:
         if m.run_starts or (m.counts and m.is_this_loop and not m.goes_back):
             m.round.next = 1
         elif m.counts and m.is_this_loop:
-            m.round.next = m.round + 1
+            m.round.next = m.next_round
 
     return logic
 
@@ -161,10 +164,58 @@ def _status(m: Pins) -> Process:
     return logic
 
 
-def sequencer(name: str, instructions: Sequence[Instruction], listing: str) -> Module:
+class Fields(NamedTuple):
+    """Of the instruction. They must be right from the clock after `ready`."""
+
+    ready: Word
+    at_the_end: Word
+    has_a_pass: Word
+    statement: Word
+    branch: Word
+    to: Word
+    level: Word
+    rounds: Word  # of a REPEAT
+
+
+def tabled_fields(circuit: Circuit, instructions: Sequence[Instruction]) -> Fields:
+    """For a program that is fixed."""
+
+    def field(name: str, value: Callable[[Instruction], int], beyond: int = 0) -> Word:
+        return field_of(circuit, name, [*map(value, instructions), beyond])
+
+    return Fields(
+        ready=HIGH,
+        at_the_end=field("at_the_end", lambda each: 0, beyond=1),
+        has_a_pass=field("has_a_pass", lambda each: int(each.work is not None)),
+        statement=field("its_statement", lambda each: each.statement.number),
+        branch=field("branch", lambda each: int(each.branch)),
+        to=field("to", lambda each: each.to),
+        level=field("level", lambda each: each.level),
+        rounds=field("rounds", lambda each: each.count),
+    )
+
+
+def most_rounds(instructions: Sequence[Instruction]) -> dict[int, int]:
+    """For each level at which a loop ends."""
+    most: dict[int, int] = {}
+    for each in instructions:
+        if each.branch in (Branch.REPEAT, Branch.AGAIN):
+            rounds = each.count if each.branch == Branch.REPEAT else MOST_ROUNDS
+            most[each.level] = max(most.get(each.level, 0), rounds)
+    return most
+
+
+def sequencer(
+    name: str,
+    about: str,
+    length: int,
+    fields_in: Callable[[Circuit], Fields],
+    loops: Mapping[int, int],
+) -> Module:
+    """The program has up to `length` instructions. `loops` is as `most_rounds` gives it."""
     circuit, _ = clocked_circuit()
     circuit.flags("input", run="", acknowledge="", send="", stop="")
-    circuit.vector("limit", DATA_BITS, port="input")
+    circuit.vector("limit_register", DATA_BITS, port="input")
     circuit.flags(
         "input",
         load_begins="",
@@ -177,67 +228,53 @@ def sequencer(name: str, instructions: Sequence[Instruction], listing: str) -> M
     circuit.flags("output", busy="", gave_up="", done="", stopped="", run_starts="")
     circuit.flags("output", give_up="end the load as soon as it has to wait")
     circuit.flags("output", branches="an instruction ends")
-    circuit.net("instruction", max(len(instructions), 2), port="output")
+    circuit.net("instruction", max(length, 2), port="output")
     circuit.vector("statement", STATEMENT_BITS, port="output")
     circuit.vector("clocks", DATA_BITS, port="output")
 
-    circuit.section("The instruction's fields, a clock after its number.")
-    fields = {
-        "at_the_end": ([0 for _ in instructions], 1),
-        "has_a_pass": ([int(each.work is not None) for each in instructions], 0),
-        "its_statement": ([each.statement.number for each in instructions], 0),
-        "branch": ([int(each.branch) for each in instructions], 0),
-        "to": ([each.to for each in instructions], 0),
-    }
-    at = {
-        key: field_of(circuit, key, [*values, beyond]) for key, (values, beyond) in fields.items()
-    }
+    circuit.states("state", **_STATES)
+    circuit.section("The instruction's fields.")
+    at = fields_in(circuit)
 
     circuit.section("The state machine.")
-    circuit.states("state", **_STATES)
     circuit.flags(idle="", in_run="", run_ends="", run_waits="", send_waits="", stopping="")
-    circuit.place(_state_machine, at_the_end=at["at_the_end"], has_a_pass=at["has_a_pass"])
+    circuit.place(
+        _state_machine, has_fields=at.ready, at_the_end=at.at_the_end, has_a_pass=at.has_a_pass
+    )
 
     circuit.section("A command waits its turn, so one that is given during a load follows it.")
     circuit.place(_commands)
 
     circuit.flags(changed="", skips="", wants_again="", goes_back="", counts="a loop's round ends")
-    last_round = _count_rounds(circuit, instructions)
+    last_round = _count_rounds(circuit, at, loops)
 
     circuit.section("The next instruction.")
     for branch, note in _BRANCHES.items():
         circuit.symbols[branch.name] = Symbol(branch.name, branch.value, 2, f"a branch: {note}")
-    to = at["to"].resized(circuit["instruction"].width)
-    circuit.place(_branching, branch=at["branch"].resized(2), to=to, last_round=last_round)
+    to = at.to.resized(circuit["instruction"].width)
+    circuit.place(_branching, branch=at.branch.resized(2), to=to, last_round=last_round)
 
     circuit.section("What software sees. A run that gives up leaves the number of its statement.")
-    its_statement = at["its_statement"].resized(STATEMENT_BITS)
-    circuit.place(_status, at_the_end=at["at_the_end"], its_statement=its_statement)
-    return circuit.finish(name, f"{name}: loads, runs these instructions, and sends.\n\n{listing}")
+    its_statement = at.statement.resized(STATEMENT_BITS)
+    circuit.place(_status, at_the_end=at.at_the_end, its_statement=its_statement)
+    return circuit.finish(name, f"{name}: {about}")
 
 
-def _count_rounds(circuit: Circuit, instructions: Sequence[Instruction]) -> Word:
-    """A counter for each depth of loop. Gives whether this instruction's is in its last round."""
-    depths = [
-        each.level + 1 if each.branch in (Branch.REPEAT, Branch.AGAIN) else 0
-        for each in instructions
-    ]
-    last_round = LOW
-    for depth in sorted(set(depths) - {0}):
-        circuit.section(f"The rounds of the loops at depth {depth}, from 1.")
-        own = [(each, at == depth) for each, at in zip(instructions, depths, strict=True)]
-        is_this_loop = field_of(circuit, f"ends_loop{depth}", [int(ours) for _, ours in own])
-        count = field_of(
-            circuit, f"count{depth}", [each.count if ours else 0 for each, ours in own]
-        )
-        limited = [int(ours and each.branch == Branch.AGAIN) for each, ours in own]
-        by_limit = field_of(circuit, f"is_limited{depth}", limited)
-        most = circuit.select(f"most{depth}", by_limit, circuit["limit"], count)
-        rounds = circuit.net(f"round{depth}", most.top)
-        circuit.place(_round_counter, round=rounds, is_this_loop=is_this_loop)
-        operands = {"a": rounds, "b": most.resized(rounds.width)}
-        reached = circuit.wire(f"reached{depth}", 1, "", gates.at_least, **operands)
-        is_last = Clocked(circuit).register(f"is_last{depth}", reached)
-        ends = circuit.and_(f"loop{depth}_is_over", is_this_loop, is_last)
-        last_round = circuit.or_("last_round", last_round, ends)
-    return last_round
+def _count_rounds(circuit: Circuit, at: Fields, loops: Mapping[int, int]) -> Word:
+    """A counter for each level of loop. Gives whether this instruction's is in its last round."""
+    if not loops:
+        return LOW
+    circuit.section("The rounds of the loops at each level, from 1.")
+    next_round, present = circuit.net("next_round", max(loops.values())), LOW
+    for level, most in sorted(loops.items()):
+        is_this_loop = circuit.equals(f"at_level{level}", at.level, level)
+        rounds = circuit.net(f"round{level}", most)
+        following = next_round.resized(rounds.width)
+        circuit.place(_round_counter, round=rounds, is_this_loop=is_this_loop, next_round=following)
+        present = rounds if present is LOW else circuit.select("round", is_this_loop, rounds, present)
+    present = present.resized(next_round.width)
+    circuit.place(gates.add, out=next_round, a=present, b=Word.constant(1, present.width))
+    is_limited = circuit.equals("is_limited", at.branch, Branch.AGAIN)
+    most_now = circuit.select("most", is_limited, circuit["limit_register"], at.rounds)
+    reached = circuit.wire("reached", 1, "", gates.at_least, a=present, b=most_now.resized(present.width))
+    return Clocked(circuit).register("last_round", reached)

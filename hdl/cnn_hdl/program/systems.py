@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from cnn_hdl.interface.registers import Register
 from cnn_model.analysis.settling import ends_binary, settling
-from cnn_model.arithmetic.system import Input, Plane, Read, System, Term, Update
+from cnn_model.arithmetic.system import Input, Parameter, Plane, Read, System, Term, Update
 from cnn_model.fixed import Format, quantise
+from cnn_model.programs import operations
 from cnn_model.programs.running import system_for
 from cnn_model.programs.statements import RESULT, Call
 
@@ -18,8 +20,10 @@ class Specialised(NamedTuple):
     binary: bool  # whether its result is
 
 
-def specialise(call: Call, turns: int, format: Format, binary: Mapping[str, bool]) -> Specialised:
-    """`binary` says which of the pictures that the call reads are."""
+def specialise(
+    call: Call, turns: int, format: Format, binary: Mapping[str, bool], setting: Register | None
+) -> Specialised:
+    """`binary` says which of the pictures that it reads are. `setting` holds its parameter."""
 
     def narrowed(taken: Input) -> Input:
         operand = call.arguments[taken.name]
@@ -33,7 +37,9 @@ def specialise(call: Call, turns: int, format: Format, binary: Mapping[str, bool
         code = quantise(operand, format.signal_frac)
         return (format.one if code > 0 else -format.one) if start.binary else code
 
-    system = system_for(call, turns, format)
+    system = _linear_if_possible(call, turns, format)
+    if setting is not None:
+        system = _with_parameter(system, call, setting)
     system = replace(
         system,
         name="",  # so that equal systems share their hardware
@@ -42,6 +48,37 @@ def specialise(call: Call, turns: int, format: Format, binary: Mapping[str, bool
         boundary=system.boundary if system.radius else "zero-flux",  # which costs no logic
     )
     return _shortened(system, call.steps)
+
+
+def _linear_if_possible(call: Call, turns: int, format: Format) -> System:
+    """An operator needs no function, so that a programmable datapath can take it too."""
+    if call.comparison is not None:
+        way = 1 if call.comparison.above else -1
+        level = quantise(call.comparison.level, format.weight_frac) << format.signal_frac
+        return _pointwise(format, -format.one, False, "sign", bias=-way * level - 1, weight=way)
+    if call.template is not operations.XOR:
+        return system_for(call, turns, format)
+    first, second = Input("input", True), Input("second", True)
+    inverted = Term(Read("y"), -1 << format.weight_frac)
+    return replace(
+        copying(format, True),
+        planes=(Plane("y", first), Plane("mask", second)),
+        updates=(Update("y", 0, (inverted,), 0, "sign", format, where="mask"),),
+        inputs=(first, second),
+    )
+
+
+def _with_parameter(system: System, call: Call, setting: Register) -> System:
+    """The register takes the place of z, or of the level of a comparison, which is strict."""
+    weight, bias = system.format.one, 0
+    if call.comparison is not None:
+        weight, bias = -weight if call.comparison.above else weight, -1
+    parameter = Parameter(setting.name.lower(), setting.bits, weight)
+    updates = (
+        replace(each, bias=bias, parameter=parameter) if each.plane == system.result else each
+        for each in system.updates
+    )
+    return replace(system, updates=tuple(updates))
 
 
 def copying(format: Format, binary: bool) -> System:
@@ -54,8 +91,8 @@ def looking_for_any(format: Format) -> System:
     return _pointwise(format, -format.one, True, "sign", bias=-1)
 
 
-def _pointwise(format: Format, start: Input | int, binary: bool, output: str, bias: int) -> System:
-    u, weight = Input("input", binary), 1 << format.weight_frac
+def _pointwise(format: Format, start: Input | int, binary: bool, output: str, bias: int, weight: int = 1) -> System:
+    u, weight = Input("input", binary), weight << format.weight_frac
     return System(
         name="",
         planes=(Plane("y", start), Plane("u", u)),

@@ -10,6 +10,7 @@ from cnn_hdl.frame.sweeps import (
     write_sweep,
 )
 from cnn_hdl.logic.clocked import clocked_circuit
+from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import LOW
 from cnn_hdl.program.fields import selected
@@ -20,16 +21,21 @@ _COMPARING_CLOCKS = 2  # from the last write until the sequencer knows whether a
 
 
 def pass_clocks(unit: Unit) -> int:
-    return _round_trip(unit) + unit.layout.sweep_beats + 1 + _COMPARING_CLOCKS
+    layout = unit.layout
+    return _round_trip(unit).at(layout.line_beats) + layout.sweep_beats + 1 + _COMPARING_CLOCKS
 
 
 def sweeps(
-    name: str, units: Mapping[int, Unit], instruction_bits: int, port_lanes: int, pack_clocks: int
+    name: str, units: Mapping[int, Unit], instruction_bits: int, port_lanes: int, pack_clocks: int, pictures: int = 1
 ) -> Module:
-    """`units` has the one for each instruction that makes a pass, by the instruction's number."""
+    """`units` has the one for each instruction that makes a pass, by the instruction's number.
+
+    A load brings up to so many `pictures`.
+    """
     circuit, clocked = clocked_circuit()
     circuit.flags("input", loading="", running="", sending="", load_valid="", room="")
-    circuit.vector("instruction", instruction_bits, port="input")
+    if len(set(units.values())) > 1:
+        circuit.vector("instruction", instruction_bits, port="input")
     circuit.not_("not_running", circuit["running"])
     due, words = {}, {}
     for unit in dict.fromkeys(units.values()):
@@ -44,7 +50,7 @@ def sweeps(
     word = selected(circuit, "to_pass", {n: words[unit.layout.halo] for n, unit in units.items()})
     parts = layout.lanes // port_lanes
     addresses = {
-        "word_to_write": write_sweep(circuit, layout, parts, came, LOW),
+        "word_to_write": write_sweep(circuit, layout, parts, came, LOW, pictures),
         "word_to_read": read_sweeps(circuit, layout, word, port_lanes, pack_clocks),
     }
     for port, address in addresses.items():
@@ -57,6 +63,6 @@ def sweeps(
     return circuit.finish(name, f"{name}: the addresses of a load, a pass and a send.")
 
 
-def _round_trip(unit: Unit) -> int:
+def _round_trip(unit: Unit) -> Lag:
     """The clocks from a word's address to the first of the unit's results."""
-    return READ_CLOCKS + OPERAND_CLOCKS + unit.chain.lag + 1
+    return unit.chain.lag.plus(Lag(READ_CLOCKS + OPERAND_CLOCKS + 1))

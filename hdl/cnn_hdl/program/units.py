@@ -35,7 +35,7 @@ class _Choice:
         self.system, self.encodings = datapaths[0].system, datapaths[0].encodings
 
     def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
-        mode = circuit.input("mode", len(self._datapaths) - 1, "which template to apply")
+        mode = circuit.setting("mode", len(self._datapaths) - 1, "which template to apply")
         results = [each.build(circuit, window) for each in self._datapaths]
         return {
             plane: _chosen(circuit, f"{plane}_by_mode", mode, [each[plane] for each in results])
