@@ -21,6 +21,7 @@ from dtcnn.commands.study import study
 from dtcnn.commands.synth import synth
 from dtcnn.commands.vectors import vectors
 from dtcnn.commands.verify import verify
+from dtcnn.commands.words import words
 from dtcnn.console import show_warning
 
 BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
@@ -36,6 +37,7 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
         generate,
         verify,
         vectors,
+        words,
         prove,
         synth,
         build,

@@ -17,6 +17,7 @@ from cnn_hdl.export.fusesoc import core_files
 from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.export.plain_bench.text import bench_files
 from cnn_hdl.export.plain_bench.vectors import Vectors
+from cnn_hdl.export.software import software_files
 from cnn_hdl.interface.encoding import NO_CODE, Encoding
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
@@ -109,10 +110,13 @@ class Design(ABC):
     def write_core(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """`write`, and add a FuseSoC core, its bench and an instantiation example.
 
+        A design with registers also gets their SystemRDL description and a C driver.
         Give the paths of the Verilog and then of those.
         """
         bench = bench_files(self._manifest, self._seeded_vectors())
-        return self._write_with(folder, "generate", core_files(self._manifest, bench), overwrite)
+        software = software_files(self._manifest, self._registers)
+        extras = core_files(self._manifest, bench, software) | software
+        return self._write_with(folder, "generate", extras, overwrite)
 
     def write_vectors(
         self,

@@ -1,6 +1,6 @@
 """What takes a design into another project: a FuseSoC core, and an instantiation to copy."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from cnn_hdl.emit.text import bit_range, comment, instance, quoted, table_text
 from cnn_hdl.interface.manifest import Manifest
@@ -19,7 +19,7 @@ filesets:
   rtl:
     file_type: verilogSource-2005
     files:
-{rtl}
+{rtl}{software}
   bench:
     files:
 {bench}
@@ -46,12 +46,15 @@ targets:
 """
 
 
-def core_files(manifest: Manifest, bench: dict[str, str]) -> dict[str, str]:
+def core_files(
+    manifest: Manifest, bench: dict[str, str], software: Collection[str] = ()
+) -> dict[str, str]:
     """Each file's text by its path in the design's folder."""
     top = manifest.top
     listed = {
         "template": quoted(manifest.template),
         "rtl": "\n".join(f"      - {name}" for name in manifest.files),
+        "software": "".join(f"\n      - {name}: {{file_type: user}}" for name in software),
         "bench": "\n".join(map(_bench_entry, bench)),
     }
     return {

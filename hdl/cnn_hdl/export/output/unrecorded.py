@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cnn_hdl.export.output.record import Output, Record, design_digest, digest, holds
+from cnn_hdl.export.software import software_paths
 from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 from cnn_model import InputError
 from cnn_model.templates.toml_reader import read_template
@@ -58,6 +59,7 @@ def _outputs(folder: Path, top: str) -> Iterator[Output]:
         *_opening_with(folder, f"{top}.core", "CAPI=2:\n# Made by dtcnn "),
         *_opening_with(folder, f"{top}.veo", "// Copy this into your module"),
         *_bench(folder, f"bench/{top}"),
+        *(name for name in software_paths(top) if _is_our_software(folder, name, top)),
     ]
     found = {"generate": core + described, "vectors": _bench(folder, top)}
     if board := re.search(r"on the board (\S+),", _text(folder, f"{top}_board.v")):
@@ -117,6 +119,11 @@ def _bench(folder: Path, stem: str) -> list[str]:
         name for name in (f"{stem}_stimulus.hex", f"{stem}_expected.hex") if holds(folder, name)
     ]
     return bench + data if bench else []
+
+
+def _is_our_software(folder: Path, name: str, top: str) -> bool:
+    opening = _text(folder, name).partition("*/")[0]
+    return opening.startswith(f"/* {top}: ") and "\n * Made by dtcnn " in opening
 
 
 def _is_our_template(folder: Path, name: str) -> bool:
