@@ -30,4 +30,5 @@ build/host.o: host.c host.h build/skeleton.h
 build/thin: platform.cpp build/host.o build/driver.o
 	rm -f $@
 	$(VERILATOR) --cc --exe --build --top-module machine_frame --Mdir build/verilated -o ../thin \
+		-MAKEFLAGS 'CXX=$(CXX) LINK=$(CXX) AR=$(AR)' \
 		-CFLAGS -I../../$(SOFTWARE) build/machine/*.v $(abspath $^)
