@@ -1,7 +1,8 @@
 # `make` builds a universal machine from `edge`, has host.c load `skeleton` into it, and compares
 # the result with the model's. It needs dtcnn, Verilator 5 and compilers for C and C++.
 
-PICTURE ?= shapes.cells
+PICTURE = shapes.cells
+SIZE = 27x13
 VERILATOR ?= verilator
 CFLAGS = -std=c99 -Wall -Wextra -Werror -pedantic
 SOFTWARE = build/machine/software
@@ -10,7 +11,7 @@ SOFTWARE = build/machine/software
 compare: build/thin
 	build/thin < $(PICTURE) > build/machine.cells
 	cat build/machine.cells
-	dtcnn run skeleton $(PICTURE) -o build/model.cells
+	dtcnn run skeleton $(PICTURE) --size $(SIZE) -o build/model.cells
 	grep -v '^!' build/model.cells | diff - build/machine.cells
 	@echo "PASS the machine's picture is the model's"
 
