@@ -18,7 +18,18 @@ if TYPE_CHECKING:
     from cnn_hdl import Design
     from cnn_hdl.interface.manifest import Manifest
 
-_VIDEO_FLAGS = ("stages", "lanes", "pixels", "ports")
+_VIDEO_FLAGS = (
+    "stages",
+    "lanes",
+    "pixels",
+    "ports",
+    "resizable",
+    "programmable",
+    "fix_parameters",
+    "weight_bits",
+    "memories",
+    "instructions",
+)
 _PIXELS_IN_A_BYTE = 8
 
 
@@ -31,6 +42,12 @@ class Flags:
     pixels: str | None
     name: str | None = None
     ports: str | None = None
+    resizable: bool | None = None
+    programmable: bool | None = None
+    fix_parameters: bool | None = None
+    weight_bits: int | None = None
+    memories: int | None = None
+    instructions: int | None = None
 
     @property
     def default_lanes(self) -> int:
@@ -50,7 +67,8 @@ class Flags:
         arch = self.architecture_for(subject)
         if arch == "array":
             if given and isinstance(subject, Network):
-                raise InputError(f"--{next(iter(given))} needs --arch stream or --arch frame")
+                flag = next(iter(given)).replace("_", "-")
+                raise InputError(f"--{flag} needs --arch stream or --arch frame")
             return Array(subject, **shared)  # type: ignore[arg-type]  # it refuses a program
         given.setdefault("lanes", self.default_lanes)
         if arch == "frame":
@@ -66,7 +84,7 @@ class Flags:
 
         if self.arch is not None or isinstance(subject, Network):
             return self.arch or "array"
-        return "stream" if can_be_a_stream(subject) else "frame"
+        return "stream" if not self.programmable and can_be_a_stream(subject) else "frame"
 
     def design_to_run(
         self, subject: Network | Program, pictures: Pictures, steps: int | None
@@ -87,6 +105,7 @@ class Flags:
         stored["ports"] = None if manifest.architecture == "array" else manifest.port_style.name
         if isinstance(manifest, ProgramManifest):
             del stored["stages"]
+        stored |= _run_time_flags(manifest)
         missing: dict[str, Any] = {
             key: value for key, value in stored.items() if vars(self)[key] is None
         }
@@ -100,6 +119,22 @@ class Flags:
             return
         if self.arch == "array" or not _is_a_program(template):
             check_array_size(*size)
+
+
+def _run_time_flags(manifest: "Manifest") -> dict[str, Any]:
+    """Those that the design was made with."""
+    from cnn_hdl.loading import settings_of
+
+    if (settings := settings_of(manifest)) is None:
+        return {}
+    shape, store = settings.programmable, settings.store
+    return {
+        "resizable": settings.resizing and True,
+        "programmable": shape and True,
+        "weight_bits": shape and shape.weight_bits,
+        "memories": store and store.memories,
+        "instructions": store and store.instructions,
+    }
 
 
 def _is_a_program(name_or_path: str) -> bool:
@@ -171,6 +206,33 @@ flags = group(
         type=click.Choice(["plain", "axi"]),
         help="plain: clk, and an active-high rst. axi: aclk, an active-low aresetn, awprot and "
         "arprot, for a vendor's block design.  [default: plain]",
+    ),
+    click.option(
+        "--resizable", is_flag=True, default=None, help="Set the size at run time, up to --size."
+    ),
+    click.option(
+        "--programmable",
+        is_flag=True,
+        default=None,
+        help="Set the template at run time, or with --arch frame, a whole program.",
+    ),
+    click.option(
+        "--weight-bits", metavar="N", type=int, help="Of a programmable weight.  [default: 16]"
+    ),
+    click.option(
+        "--memories",
+        metavar="N",
+        type=int,
+        help="Pictures that a programmable frame engine holds.  [default: 6]",
+    ),
+    click.option(
+        "--instructions", metavar="N", type=int, help="Its room for a program.  [default: 128]"
+    ),
+    click.option(
+        "--fix-parameters",
+        is_flag=True,
+        default=None,
+        help="Make a program's parameters constants, and not registers.",
     ),
     click.option(
         "--name",

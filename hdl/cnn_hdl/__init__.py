@@ -5,6 +5,7 @@ from cnn_hdl.designs.design import Design
 from cnn_hdl.designs.frame import Frame
 from cnn_hdl.designs.stream import Stream
 from cnn_hdl.devboard import Build, build_bitstream
+from cnn_hdl.loading import register_words
 from cnn_hdl.proof import Proof, ProofTimeoutError, prove
 from cnn_hdl.synthesis import Synthesis, synthesise
 
@@ -19,5 +20,6 @@ __all__ = [
     "Synthesis",
     "build_bitstream",
     "prove",
+    "register_words",
     "synthesise",
 ]

@@ -1,8 +1,9 @@
 """The job for a program's bench: the user's pictures, or built-in ones on which it ends."""
 
-from cnn_hdl.designs.program_design import ProgramDesign, ports_of
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.runs import Request, program_start
+from cnn_hdl.program.operations import Lowered
+from cnn_model import Program
 from cnn_model.arithmetic.system import State
 from cnn_model.programs.program import blaming_lines, block_of
 from cnn_model.programs.running import Endless, Execution
@@ -13,9 +14,9 @@ _BURDEN = 8  # a picture takes many passes or stages, so fewer are tried
 
 
 def program_job(
-    design: ProgramDesign, manifest: Manifest, request: Request, keep_frames: bool
+    program: Program, manifest: Manifest, request: Request, keep_frames: bool
 ) -> Job[Manifest]:
-    program, ports = design.network, ports_of(design)
+    ports = Lowered(program).ports
 
     def steps_from(start: State) -> int:
         pictures = ports.pictures_in(start)

@@ -137,7 +137,9 @@ def receiver(name: str, bits: int, raster: Raster, drain: Lag) -> Module:
     slot = counter(counting.when(advances), "slot", slots)
     next_row = circuit.and_("next_row", advances, slot.last)
     row = counter(counting.when(next_row), "row", rows)
-    picture = counter(counting.when(circuit.and_("next_picture", next_row, row.last)), "picture", pictures)
+    picture = counter(
+        counting.when(circuit.and_("next_picture", next_row, row.last)), "picture", pictures
+    )
     places = {
         "line_ends": slot.at(raster.beats - raster.slots - 1),
         "row_ends": slot.last,

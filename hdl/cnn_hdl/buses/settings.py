@@ -63,11 +63,15 @@ def place_registers(circuit: Circuit, prefix: str, register_map: RegisterMap) ->
 def asked_size(circuit: Circuit, prefix: str, sizes: Sizes) -> dict[str, Word]:
     """The last legal size that the registers have held."""
     circuit.instance(_size_check(f"{prefix}_size_check", sizes), "size_check")
-    most = sizes.after_a_reset | ({"pictures": sizes.most_pictures} if sizes.most_pictures > 1 else {})
+    most = sizes.after_a_reset | (
+        {"pictures": sizes.most_pictures} if sizes.most_pictures > 1 else {}
+    )
     return {name: circuit[f"asked_{name}"].at_most(top) for name, top in most.items()}
 
 
-def taken(circuit: Circuit, when: Word, asked: Mapping[str, Word], prefix: str = "") -> dict[str, Word]:
+def taken(
+    circuit: Circuit, when: Word, asked: Mapping[str, Word], prefix: str = ""
+) -> dict[str, Word]:
     """A copy of each word, which follows it only while `when` is high."""
     latching = Clocked(circuit, when)
     return {

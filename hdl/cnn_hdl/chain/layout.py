@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from cnn_hdl.datapath import Datapath
 from cnn_hdl.interface.programmable import SETTABLE, SETTABLE_OR_WRAP

@@ -111,7 +111,10 @@ class Stage:
             return self._beyond(f"{name}_edge", plane, nearest)
 
         columns = range(-radius, layout.lanes + radius)
-        row, meets_edges = [pixel(col) for col in columns], (plane, down) in self._step.read_sideways
+        row, meets_edges = (
+            [pixel(col) for col in columns],
+            (plane, down) in self._step.read_sideways,
+        )
         if meets_edges and layout.beats == 1:
             row = [pixel(col) if 0 <= col < layout.width else beyond(col, 0) for col in columns]
         elif meets_edges and self._places and layout.has_borders:

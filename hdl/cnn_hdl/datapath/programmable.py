@@ -100,8 +100,13 @@ class ProgrammableDatapath:
         """Rounding cannot take x past -1 or +1, so the bits before the point decide the clipping."""
         shape, one, dropped = self._shape, self._format.one, self._shape.weight_frac
         for bit in range(shape.shift_bits):  # to the left if it is clear, so that no bit is lost
-            halves, wider = circuit.setting("shift", (1 << shape.shift_bits) - 1), x.shifted(1 << bit)
-            word = circuit.select("scaled", halves.bit(bit), x.extended(wider.word.width), wider.word)
+            halves, wider = (
+                circuit.setting("shift", (1 << shape.shift_bits) - 1),
+                x.shifted(1 << bit),
+            )
+            word = circuit.select(
+                "scaled", halves.bit(bit), x.extended(wider.word.width), wider.word
+            )
             x, dropped = Signed(word, wider.bound), dropped + (1 << bit)
         point = dropped + shape.signal_frac
         word = x.extended(max(x.word.width, point + 2))

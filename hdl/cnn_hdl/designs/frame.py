@@ -2,21 +2,24 @@
 
 import textwrap
 from functools import cached_property
+from typing import Any
 
-from cnn_hdl.buses.registers import registers
-from cnn_hdl.chain.chain import Link
+from cnn_hdl.buses.settings import place_registers
+from cnn_hdl.chain.chain import Chain, Link
 from cnn_hdl.chain.layout import Layout
+from cnn_hdl.designs.frame_shell import FrameShell
+from cnn_hdl.designs.lanes import check_torus, store_port_lanes
 from cnn_hdl.designs.program_frame import ProgramFrame
+from cnn_hdl.designs.universal_frame import UniversalFrame
 from cnn_hdl.designs.video import Streaming
-from cnn_hdl.designs.video_ends import check_torus, store_port_lanes
 from cnn_hdl.frame.control import PLANNING_CLOCKS, control
 from cnn_hdl.frame.store import Store
 from cnn_hdl.frame.sweeps import READ_CLOCKS
 from cnn_hdl.frame.tally import tally
-from cnn_hdl.interface.buses import axi_lite
 from cnn_hdl.interface.manifest import FrameManifest, Tap
-from cnn_hdl.interface.registers import RegisterMap, frame_registers, size_registers
+from cnn_hdl.interface.registers import RegisterMap, frame_registers
 from cnn_hdl.logic.clocked import clocked_circuit
+from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import HIGH, LOW
 
@@ -35,7 +38,12 @@ class Frame(Streaming):
     """Holds a picture on the chip, and runs it for any number of steps, with any boundary."""
 
     architecture = "frame"
-    _for_a_program = ProgramFrame
+
+    @classmethod
+    def _kind_for(cls, is_a_program: bool, programmable: bool) -> Any:
+        if programmable:
+            return UniversalFrame
+        return ProgramFrame if is_a_program else cls
 
     def _check(self) -> None:
         if self._system.boundary == "wrap":
@@ -49,11 +57,17 @@ class Frame(Streaming):
 
     @cached_property
     def _manifest(self) -> FrameManifest:
+        growth = self._layout.growth(self._chain.lag)
         return FrameManifest(
             **self._common_fields(),
             registers=self._registers.addresses,
+            settings=self._settable.described(self._subject.toml, self._registers, growth),
             pass_clocks=self._pass_clocks,
         )
+
+    @cached_property
+    def _chain(self) -> Chain:
+        return Chain(self._datapath, self._layout, self._prefix)
 
     @cached_property
     def _layout(self) -> Layout:
@@ -70,7 +84,7 @@ class Frame(Streaming):
 
     @cached_property
     def _registers(self) -> RegisterMap:
-        size = size_registers(self.width, self.height, False)
+        size = self._settable.size_registers
         return frame_registers(size, self.width * self.height, self._unit)
 
     @property
@@ -83,38 +97,38 @@ class Frame(Streaming):
 
     @property
     def _pass_clocks(self) -> int:
-        filling, sweep = READ_CLOCKS + self.stages + self._chain.lag, self._layout.sweep_beats
+        filling = READ_CLOCKS + self.stages + self._chain.lag.at(self._layout.line_beats)
+        sweep = self._layout.sweep_beats
         return PLANNING_CLOCKS + filling + sweep + self._tally[1] + _COUNTING_CLOCKS
 
     def _build(self) -> tuple[Module, list[Tap]]:
         (circuit, clocked), layout, prefix = clocked_circuit(), self._layout, self._prefix
-        chain_clocks = self._chain.lag + self.stages
+        chain_clocks = self._chain.lag.plus(Lag(self.stages))
         store = Store(
             f"{prefix}_store", layout, self._port_lanes, chain_clocks, self._ends.pack.latency
         )
 
         circuit.section("The registers, and the sequencer that they command.")
-        circuit.bundle(axi_lite(self._registers.address_bits))
-        circuit.instance(registers(f"{prefix}_registers", self._registers), "registers")
+        place_registers(circuit, prefix, self._registers)
         sequencer = control(f"{prefix}_control", self.stages, self._stages_per_generation)
         circuit.instance(sequencer, "control", load_begins=circuit.net("received_restart", 1))
 
-        loaded = self._ends.receive(clocked, store.slots, 0, may_begin=circuit["may_load"], room=1)
+        shell = FrameShell(self._ends, self._settable)
+        loaded = shell.receive(clocked)
         stored = {
             plane: circuit.vector(f"read_{plane}", self.lanes * layout.planes[plane])
             for plane in store.planes
         }
         bypass = circuit["bypass"] if layout.bypass else LOW
-        links = self._chain.build(
-            clocked, Link(circuit.net("read_restart", 1), HIGH, stored), bypass
-        )
+        read = Link(circuit.net("read_restart", 1), HIGH, stored, settings=loaded.settings)
+        links = self._chain.build(clocked, read, bypass)
 
         circuit.section("The store, and the tally of what is written to it.")
         pins = {f"load_{plane}": word for plane, word in loaded.planes.items()}
         pins |= {f"result_{plane}": word for plane, word in links[-1].planes.items()}
         circuit.instance(store.module, "store", load_valid=loaded.advance, **pins)
         circuit.instance(self._tally[0], "tally")
-        self._ends.send(clocked, circuit["sent_pixels"], circuit["sent_valid"], READ_CLOCKS + 1)
+        shell.send(clocked, circuit["sent_pixels"])
         summary = (
             f"a cellular neural network on a {self.width}x{self.height} picture held on the chip."
         )
@@ -124,7 +138,7 @@ class Frame(Streaming):
             unit=self._unit,
             clocks=self._pass_clocks,
             planning=PLANNING_CLOCKS,
-            registers=textwrap.indent(self._registers.text(), "  "),
+            registers=textwrap.indent(self._registers.text(), "  ") + self._settable.text(),
         )
         taps = [link.tap(self._system.updated)._replace(advance="running") for link in links]
         return circuit.finish(self.top, self._datasheet(summary, timing)), taps

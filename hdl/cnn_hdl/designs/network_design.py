@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from cnn_hdl.datapath import datapath_for
+from cnn_hdl.datapath import Datapath, datapath_for
 from cnn_hdl.designs.design import Design, Subject
 from cnn_hdl.designs.weights_text import weights_text
 from cnn_hdl.export.plain_bench.vectors import Vectors, seeded_vectors, vectors_for
@@ -12,7 +12,7 @@ from cnn_hdl.interface.planes import planes_of
 from cnn_hdl.interface.runs import Request, loadable_start
 from cnn_model import InputError, Network, Program
 from cnn_model.arguments import check_instance
-from cnn_model.language.template import default_format
+from cnn_model.language.template import Template, default_format
 from cnn_model.language.values import boundary_text
 from cnn_model.network import asked_length, settling_length, system_of
 from cnn_model.templates.toml_reader import read_template
@@ -39,20 +39,14 @@ class NetworkDesign(Design):
         check_instance(network, Network)
         super().__init__(network, width=width, height=height, fuse=fuse, name=name)
         self._system = system_of(network)
-        self._datapath = datapath_for(self._system, self._prefix, self.fuse)
+        self._datapath = self._choose_datapath()
+
+    def _choose_datapath(self) -> Datapath:
+        return datapath_for(self._system, self._prefix, self.fuse)
 
     @cached_property
     def _subject(self) -> Subject:
-        template = self.network.template
-        return Subject(
-            kind="Template",
-            name=template.name,
-            description=template.description,
-            boundary=boundary_text(template.boundary),
-            default_format=default_format(template),
-            toml=template_toml(template),
-            is_in=lambda path: read_template(path) == template,
-        )
+        return template_subject(self.network.template)
 
     def _seeded_vectors(self) -> Vectors:
         return seeded_vectors(self._system, self._manifest)
@@ -90,3 +84,15 @@ class NetworkDesign(Design):
     @property
     def _encodings(self) -> dict[str, Encoding]:
         return self._datapath.encodings
+
+
+def template_subject(template: Template) -> Subject:
+    return Subject(
+        kind="Template",
+        name=template.name,
+        description=template.description,
+        boundary=boundary_text(template.boundary),
+        default_format=default_format(template),
+        toml=template_toml(template),
+        is_in=lambda path: read_template(path) == template,
+    )

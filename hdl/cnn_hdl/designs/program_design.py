@@ -2,26 +2,31 @@
 
 import textwrap
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
+from cnn_hdl.chain.layout import Layout, layout_for
+from cnn_hdl.datapath import Datapath
 from cnn_hdl.designs.design import Design, Subject
-from cnn_hdl.designs.video_ends import VideoEnds, checked_lanes, lanes_at
+from cnn_hdl.designs.lanes import checked_lanes, lanes_at
+from cnn_hdl.designs.network_design import template_subject
+from cnn_hdl.designs.run_time import RunTime
+from cnn_hdl.designs.settable import Settable, sizes_for
+from cnn_hdl.designs.video_ends import VideoEnds
 from cnn_hdl.emit.text import quoted
 from cnn_hdl.export.plain_bench.program_vectors import program_vectors, seeded_program_vectors
 from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.interface.pixels import PixelFormat
-from cnn_hdl.interface.planes import StoredPlane
 from cnn_hdl.interface.port_styles import style_named
 from cnn_hdl.interface.runs import Request, program_start
 from cnn_hdl.logic.module import Module
+from cnn_hdl.program.one_call import as_program
 from cnn_hdl.program.operations import Lowered, Picture
-from cnn_model import InputError, Program
-from cnn_model.arithmetic.system import System
+from cnn_model import InputError, Network, Program
 from cnn_model.fixed import decimal_text
 from cnn_model.programs.files import program_toml, read_program
 from cnn_model.programs.program import block_of
@@ -31,11 +36,11 @@ _ROUNDINGS = {"rounding": "nearest", "weight_rounding": "nearest"}  # which no f
 
 
 class ProgramDesign(Design):
-    network: Program
+    _settable: Settable
 
     def __init__(
         self,
-        network: Program,
+        network: Network | Program,
         *,
         width: int,
         height: int,
@@ -45,7 +50,11 @@ class ProgramDesign(Design):
         pixels: str = "code",
         ports: str = "plain",
         name: str | None = None,
+        **run_time: Any,
     ) -> None:
+        self._run_time = RunTime(**run_time)
+        self._run_time.check(self.architecture, isinstance(network, Program))
+        self._program = network if isinstance(network, Program) else as_program(network)
         for flag, is_given in (("--fuse", fuse), ("--stages", stages is not None)):
             if is_given:
                 raise InputError(f"a program's calls decide its stages, so it takes no {flag}")
@@ -58,12 +67,13 @@ class ProgramDesign(Design):
             "height": self.height,
             "lanes": self.lanes,
         }
-        self._lowered = Lowered(network)
+        folded = self._run_time.fix_parameters or self._run_time.programmable
+        self._lowered = Lowered(self._program, fixed_parameters=folded)
 
     def resized(self, width: int, height: int) -> Self:
         lanes = lanes_at(width, self.lanes, self.width, self._format)
         options: dict[str, Any] = {"name": self.name, "pixels": self._format.kind}
-        options["ports"] = self._port_style.name
+        options |= {"ports": self._port_style.name, **vars(self._run_time)}
         return type(self)(self.network, width=width, height=height, lanes=lanes, **options)
 
     @abstractmethod
@@ -78,23 +88,38 @@ class ProgramDesign(Design):
     def _module(self) -> Module:
         return self._built[0]
 
+    def _layout_for(self, datapath: Datapath, stages: int) -> Layout:
+        own = {"gaps": self.architecture == "stream", "resizable": self._run_time.resizable}
+        return layout_for(datapath, stages, **self._size, **own)
+
+    def _make_settable(self, layouts: Iterable[Layout]) -> None:
+        self._settable = Settable(
+            size=(self.width, self.height),
+            sizes=sizes_for(layouts, **self._size) if self._run_time.resizable else None,
+            parameters=self._lowered.parameters,
+        )
+
     def _make_ends(self, loaded: Mapping[str, Picture], port_lanes: int) -> None:
         self._ends = VideoEnds(
             system=self._lowered.ports,
             loaded={plane: picture.encoding for plane, picture in loaded.items()},
             result=self._lowered.result.encoding,
-            called={name: f"the input {quoted(name)}" for name in self.network.inputs},
+            called={name: f"the input {quoted(name)}" for name in self._program.inputs},
             format=self._format,
             width=self.width,
             height=self.height,
             lanes=port_lanes,
+            word_lanes=self.lanes,
             prefix=self._prefix,
             style=self._port_style,
+            sizes=self._settable.sizes,
         )
         self._ends.check_bits(lambda: self._ends.result.bits == 1)
 
     @cached_property
     def _subject(self) -> Subject:
+        if isinstance(self.network, Network):
+            return template_subject(self.network.template)
         program = replace(self.network, **_ROUNDINGS)  # type: ignore[arg-type]
         return Subject(
             kind="Program",
@@ -111,21 +136,19 @@ class ProgramDesign(Design):
         return {**self._ends.loaded, RESULT: self._ends.result}
 
     def _seeded_vectors(self) -> Vectors:
-        return seeded_program_vectors(self.network, self._lowered.ports, self._manifest)
+        return seeded_program_vectors(self._program, self._lowered.ports, self._manifest)
 
     def _vectors(self, request: Request) -> Vectors:
-        start = program_start(self.network, self._lowered.ports, self._manifest, request)
-        return program_vectors(self.network, self._lowered.ports, start)
+        start = program_start(self._program, self._lowered.ports, self._manifest, request)
+        return program_vectors(self._program, self._lowered.ports, start)
 
     def _common_fields(self) -> dict[str, Any]:
-        ports = self._lowered.ports
-        names = {plane: getattr(start, "name", None) for plane, start in ports.planes}
         return super()._common_fields() | {
             **self._ends.manifest_fields(),
             "boundary": None,
             "steps_per_generation": 1,
             "steps_per_clock": 1,
-            "planes": {p: StoredPlane(p == RESULT, None, names[p]) for p in self._encodings},
+            "planes": self._lowered.planes(self._encodings),
             "result": RESULT,
             "lanes": self.lanes,
             "taps": self._built[1],
@@ -133,9 +156,10 @@ class ProgramDesign(Design):
         }
 
     def _computation(self) -> tuple[str, str]:
-        program = self.network
+        program = self._program
         lines = [f"{name} = {decimal_text(value)}" for name, value in program.parameters.items()]
-        lines = [f"Parameters, fixed in this design: {quoted(', '.join(lines))}."] if lines else []
+        kind = "after a reset" if self._lowered.parameters else "fixed in this design"
+        lines = [f"Parameters, {kind}: {quoted(', '.join(lines))}."] if lines else []
         lines.append(
             f"The statements, with their numbers. {self._template_file} has the templates."
         )
@@ -144,12 +168,7 @@ class ProgramDesign(Design):
 
     def _flags(self) -> list[str]:
         own = f"--arch {self.architecture} --lanes {self.lanes} --pixels {self._format.kind}"
-        return [*super()._flags(), own]
-
-
-def ports_of(design: ProgramDesign) -> System:
-    """The design as its video ports show it: inputs and a result, with no step between them."""
-    return design._lowered.ports
+        return [*super()._flags(), own, *self._run_time.flags()]
 
 
 def _statement_lines(block: tuple[Call | For | While, ...], depth: int) -> dict[int, str]:

@@ -1,137 +1,86 @@
 """A program as a frame engine: a sequencer, picture memories, and the units between them."""
 
-import hashlib
 import textwrap
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from cnn_hdl.buses.registers import registers
-from cnn_hdl.chain.layout import layout_for
-from cnn_hdl.designs.program_design import ProgramDesign
-from cnn_hdl.designs.video_ends import check_torus, store_port_lanes
-from cnn_hdl.frame.sweeps import READ_CLOCKS
-from cnn_hdl.interface.buses import axi_lite
+from cnn_hdl.chain.chain import Link
+from cnn_hdl.designs.lanes import check_torus, store_port_lanes
+from cnn_hdl.designs.sequenced import SequencedFrame
 from cnn_hdl.interface.manifest import Tap
-from cnn_hdl.interface.program_manifest import ProgramFrameManifest, Sequenced
-from cnn_hdl.interface.registers import RegisterMap, program_registers, size_registers
-from cnn_hdl.logic.clocked import clocked_circuit
+from cnn_hdl.interface.program_manifest import Sequenced
+from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.module import Module
-from cnn_hdl.program.instructions import Branch, Instruction
+from cnn_hdl.logic.word import Word
+from cnn_hdl.program.instructions import Instruction
+from cnn_hdl.program.listing import listing, sequenced
 from cnn_hdl.program.machine import Machine
-from cnn_hdl.program.sequencer import CLOCKS_BESIDE_A_PASS, CLOSING_CLOCKS, sequencer
+from cnn_hdl.program.sequencer import (
+    CLOCKS_BESIDE_A_PASS,
+    CLOSING_CLOCKS,
+    most_rounds,
+    sequencer,
+    tabled_fields,
+)
 from cnn_model import Program
 from cnn_model.programs.files import program_toml
-from cnn_model.programs.program import block_of
-from cnn_model.programs.running import patience
-
-_TIMING = """\
-s_axis loads the inputs whenever the engine is idle, and m_axis sends the result on request.
-Both are AXI4-Stream video. A run uses its inputs up, so each run needs a load of its own.
-{video}
-irq rises as a run ends, and stays high until it is acknowledged or the next run starts.
-Latency: an instruction takes up to {clocks} clocks, and a run {closing} more than its instructions.
-{sequencer} lists the {count} instruction(s). The pictures share these memories:
-{memories}
-s_axil is AXI4-Lite, with these registers.
-{registers}"""
 
 
-class ProgramFrame(ProgramDesign):
-    architecture = "frame"
-    stages = 1
+class ProgramFrame(SequencedFrame):
+    _closing_clocks = CLOSING_CLOCKS
 
     def __init__(self, network: Program, **options: Any) -> None:
         super().__init__(network, **options)
         port_lanes = store_port_lanes(self.lanes, self._format)
-        layout = partial(layout_for, **self._size, gaps=False)
-        self._machine = Machine(self._lowered, layout, self._prefix, port_lanes)
-        if any(unit.layout.boundary == "wrap" for unit in self._machine.units):
+        self._machine = Machine(self._lowered, self._layout_for, self._prefix, port_lanes)
+        self._layouts = [unit.layout for unit in self._machine.units]
+        if any(layout.boundary == "wrap" for layout in self._layouts):
             check_torus(self.width, self.lanes)
+        self._make_settable(self._layouts)
         self._make_ends(self._machine.loaded, port_lanes)
 
-    @property
-    def generations_per_clock(self) -> float:
-        """Of one pass, since the picture decides how many there are."""
-        return self.width * self.height / max(map(self._clocks, self._machine.instructions))
-
-    def _clocks(self, instruction: Instruction) -> int:
-        work = instruction.work
-        return CLOCKS_BESIDE_A_PASS + (0 if work is None else self._machine.pass_clocks(work))
-
     @cached_property
-    def _identity(self) -> int:
-        """The same for designs that software cannot tell apart."""
-        program = replace(self.network, name="", description="")
-        what = program_toml(program), self.network.format, self._size, self._format
-        return int.from_bytes(hashlib.sha256(repr(what).encode()).digest()[:4])
+    def _sequence(self) -> list[Sequenced]:
+        return list(map(self._sequenced, self._machine.instructions))
 
-    @cached_property
-    def _limit(self) -> int:
-        return patience(block_of(self.network), self.network.format, self.width * self.height)
+    def _sequenced(self, instruction: Instruction) -> Sequenced:
+        machine, work = self._machine, instruction.work
+        clocks, growth = (machine.pass_clocks(work), machine.growth(work)) if work else (0, (0, 0))
+        return sequenced(instruction, machine.memory_of, CLOCKS_BESIDE_A_PASS + clocks, growth)
 
-    @cached_property
-    def _registers(self) -> RegisterMap:
-        size = size_registers(self.width, self.height, False)
-        return program_registers(size, self._limit, self._identity)
+    def _own_fields(self) -> dict[str, Any]:
+        widest = max(self._layouts, key=lambda layout: layout.halo)
+        return {
+            "line_beats": widest.line_beats,
+            "halo": widest.halo,
+            "memories": [memory.bits for memory in self._machine.memories],
+            "settings": self._settable.described(self._subject.toml, self._registers, (0, 0)),
+        }
 
-    @cached_property
-    def _manifest(self) -> ProgramFrameManifest:
-        machine = self._machine
-        widest = max((unit.layout for unit in machine.units), key=lambda layout: layout.halo)
-        instructions = [
-            Sequenced(
-                statement=each.statement.number,
-                clocks=self._clocks(each),
-                has_a_pass=each.work is not None,
-                may_give_up=each.branch == Branch.AGAIN,
-                begins=each.begins,
-                shows=machine.memory_of[each.shows].number if each.shows else None,
-            )
-            for each in machine.instructions
+    def _as_software_sees_it(self) -> object:
+        return program_toml(replace(self._program, name="", description="")), self._run_time
+
+    def _sequencer(self) -> Module:
+        instructions = self._machine.instructions
+        table = textwrap.indent(listing(instructions, self._machine.memory_of), "  ")
+        return sequencer(
+            f"{self._prefix}_sequencer",
+            f"loads, works through these instructions, and sends.\n{table}",
+            len(instructions),
+            partial(tabled_fields, instructions=instructions),
+            most_rounds(instructions),
+        )
+
+    def _place_machine(self, circuit: Circuit, received: Link) -> tuple[Word, list[Tap]]:
+        return self._machine.build(circuit, received, self._ends.pack.latency)
+
+    def _about(self) -> tuple[str, str]:
+        lines = [
+            f"{self._prefix}_sequencer.v lists the {len(self._sequence)} instruction(s). "
+            "The pictures share these memories:"
         ]
-        return ProgramFrameManifest(
-            **self._common_fields(),
-            stages=1,
-            line_beats=widest.line_beats,
-            halo=widest.halo,
-            registers=self._registers.addresses,
-            pass_clocks=max(each.clocks for each in instructions),
-            identity=self._identity,
-            limit=self._limit,
-            closing_clocks=CLOSING_CLOCKS,
-            memories=[memory.bits for memory in machine.memories],
-            instructions=instructions,
-        )
-
-    def _build(self) -> tuple[Module, list[Tap]]:
-        (circuit, clocked), machine, ends = clocked_circuit(), self._machine, self._ends
-        circuit.section("The registers, and the sequencer that they command.")
-        circuit.bundle(axi_lite(self._registers.address_bits))
-        circuit.instance(registers(f"{self._prefix}_registers", self._registers), "registers")
-        control = sequencer(f"{self._prefix}_sequencer", machine.instructions, machine.listing())
-        circuit.instance(control, "sequencer", load_begins=circuit.net("received_restart", 1))
-        circuit.assign(circuit.net("irq", 1, "a run has ended", "output"), circuit["done"])
-
-        received = ends.receive(clocked, machine.slots, 0, may_begin=circuit["may_load"], room=1)
-        pixels, taps = machine.build(circuit, received, ends.pack.latency)
-        ends.send(clocked, pixels, circuit["sent_valid"], READ_CLOCKS + 1)
-        circuit.tapped += circuit["run_starts"], circuit["branches"]
-        taps.append(Tap("run_starts", "branches", {"picture": "instruction"}, 0))
-
-        memories = (
-            f"{memory.name}, {memory.bits} bit(s) a pixel: "
-            + ", ".join(dict.fromkeys(picture.name for picture in memory.pictures))
-            for memory in machine.memories
-        )
-        timing = _TIMING.format(
-            video=ends.text(),
-            clocks=max(map(self._clocks, machine.instructions)),
-            closing=CLOSING_CLOCKS,
-            sequencer=f"{control.name}.v",
-            count=len(machine.instructions),
-            memories=textwrap.indent("\n".join(memories), "  "),
-            registers=textwrap.indent(self._registers.text(), "  "),
-        )
-        summary = f"a program on {self.width}x{self.height} pictures held on the chip."
-        return circuit.finish(self.top, self._datasheet(summary, timing)), taps
+        for memory in self._machine.memories:
+            held = ", ".join(dict.fromkeys(picture.name for picture in memory.pictures))
+            lines.append(f"  {memory.name}, {memory.bits} bit(s) a pixel: {held}")
+        return "a program", "\n".join(lines)

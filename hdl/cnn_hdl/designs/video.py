@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
-from cnn_hdl.chain.chain import Chain
 from cnn_hdl.chain.layout import Layout, layout_for
+from cnn_hdl.designs.lanes import checked_lanes, lanes_at
 from cnn_hdl.designs.network_design import NetworkDesign
-from cnn_hdl.designs.program_design import ProgramDesign
-from cnn_hdl.designs.video_ends import VideoEnds, checked_lanes, lanes_at
+from cnn_hdl.designs.run_time import RunTime
+from cnn_hdl.designs.settable import Settable, sizes_for
+from cnn_hdl.designs.video_ends import VideoEnds
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.interface.port_styles import style_named
@@ -27,12 +28,14 @@ _PICTURES = {
 
 
 class Streaming(NetworkDesign):
-    _for_a_program: ClassVar[type[ProgramDesign]]
-
     def __new__(cls, network: object = None, **options: Any) -> Any:
-        if isinstance(network, Program):
-            return cls._for_a_program(network, **options)
-        return super().__new__(cls)
+        kind = cls._kind_for(isinstance(network, Program), bool(options.get("programmable")))
+        return super().__new__(kind) if issubclass(kind, cls) else kind(network, **options)
+
+    @classmethod
+    @abstractmethod
+    def _kind_for(cls, is_a_program: bool, programmable: bool) -> Any:
+        """The class that makes such a design."""
 
     def __init__(
         self,
@@ -46,6 +49,12 @@ class Streaming(NetworkDesign):
         pixels: str = "code",
         ports: str = "plain",
         name: str | None = None,
+        resizable: bool = False,
+        programmable: bool = False,
+        fix_parameters: bool = False,
+        weight_bits: int | None = None,
+        memories: int | None = None,
+        instructions: int | None = None,
     ) -> None:
         """A chain of `stages`, each of which takes `lanes` pixels a clock.
 
@@ -54,8 +63,22 @@ class Streaming(NetworkDesign):
 
         `ports` is "plain" for `clk` and `rst`, or "axi" for `aclk`, an active-low `aresetn`, and
         AXI4-Lite's `awprot` and `arprot`.
+
+        Registers set the size if it is `resizable`, a program's parameters unless `fix_parameters`,
+        and the template, with weights of `weight_bits` (16), if it is `programmable`. A
+        programmable frame engine takes any program that fits its `memories` (6) and its
+        `instructions` (128).
         """
         assert not isinstance(network, Program)
+        self._run_time = RunTime(
+            resizable=bool(resizable),
+            programmable=bool(programmable),
+            fix_parameters=bool(fix_parameters),
+            weight_bits=weight_bits,
+            memories=memories,
+            instructions=instructions,
+        )
+        self._run_time.check(self.architecture, is_a_program=False)
         super().__init__(network, width=width, height=height, fuse=fuse, name=name)
         self.stages = whole(stages, "stages", 1, MAX_STAGES)
         self._port_style = style_named(ports)
@@ -63,7 +86,7 @@ class Streaming(NetworkDesign):
         self.lanes = checked_lanes(lanes, self.width, self._format)
         self._check()
         self._ends = VideoEnds(
-            system=self._system,
+            system=self._datapath.system if programmable else self._system,
             loaded=self._encodings,
             result=self._encodings[self._system.result],
             called=_PICTURES,
@@ -71,8 +94,11 @@ class Streaming(NetworkDesign):
             width=self.width,
             height=self.height,
             lanes=self._port_lanes,
+            word_lanes=self.lanes,
             prefix=self._prefix,
             style=self._port_style,
+            sizes=self._settable.sizes,
+            has_a_mode=bool(programmable),
         )
         self._ends.check_bits(lambda: ends_binary(self._system, self._only_length))
 
@@ -84,6 +110,7 @@ class Streaming(NetworkDesign):
             "stages": self.stages,
             "pixels": self._format.kind,
             "ports": self._port_style.name,
+            **vars(self._run_time),
         }
         return type(self)(self.network, width=width, height=height, lanes=lanes, **options)
 
@@ -123,12 +150,17 @@ class Streaming(NetworkDesign):
         return self._build()
 
     @cached_property
-    def _chain(self) -> Chain:
-        return Chain(self._datapath, self._layout, self._prefix)
+    def _settable(self) -> Settable:
+        size = self.width, self.height
+        resizable = self._run_time.resizable
+        sizes = sizes_for([self._layout], *size, self.lanes) if resizable else None
+        return Settable(size=size, sizes=sizes)
 
     def _layout_with(self, **own: Any) -> Layout:
         size = {"width": self.width, "height": self.height, "lanes": self.lanes}
-        return layout_for(self._datapath, self.stages, **size, **own)
+        return layout_for(
+            self._datapath, self.stages, **size, resizable=self._run_time.resizable, **own
+        )
 
     @property
     def _module(self) -> Module:
@@ -136,4 +168,4 @@ class Streaming(NetworkDesign):
 
     def _flags(self) -> list[str]:
         own = f"--arch {self.architecture} --stages {self.stages} --lanes {self.lanes}"
-        return [*super()._flags(), own, f"--pixels {self._format.kind}"]
+        return [*super()._flags(), own, f"--pixels {self._format.kind}", *self._run_time.flags()]

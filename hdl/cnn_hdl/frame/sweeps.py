@@ -86,7 +86,9 @@ def results_due(circuit: Circuit, layout: Layout, round_trip: Lag) -> tuple[Word
     if isinstance(wait, Word):
         bounded = round_trip.length(circuit, "bounded_wait_beats", line_beats)
         assert isinstance(bounded, Word)
-        wait = Clocked(circuit).register("wait_length", circuit.select("wait", wraps, wait, bounded))
+        wait = Clocked(circuit).register(
+            "wait_length", circuit.select("wait", wraps, wait, bounded)
+        )
     came = in_pass.sticky("results_came", counter(in_pass, "wait_count", wait).last)
     if not layout.halo[1]:
         return came, LOW
@@ -143,7 +145,9 @@ def pass_sweep(circuit: Circuit, layout: Layout) -> Word:
         if not before:
             return Countdown(clocked, name, length, increment=step).value
         back = weighted_sum(circuit, f"{name}_halo", [(length, step)], -before * step, top=top)
-        first = Clocked(circuit).register(f"{name}_first", circuit.select(name + "_from", wraps, back, LOW))
+        first = Clocked(circuit).register(
+            f"{name}_first", circuit.select(name + "_from", wraps, back, LOW)
+        )
         left = circuit.select(f"{name}_to_go", wraps, Word.constant(before), length)
         return Countdown(clocked, name, length, first, step, at_first=left).value
 

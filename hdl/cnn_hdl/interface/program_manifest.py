@@ -99,7 +99,9 @@ class ProgramFrameManifest(ProgramManifest, FrameManifest):
             for each in self.instructions
         ]
         longest = max(each.clocks for each in instructions)
-        return replace(super().at_size(width, height), instructions=instructions, pass_clocks=longest)
+        return replace(
+            super().at_size(width, height), instructions=instructions, pass_clocks=longest
+        )
 
     def _program_keys(self) -> Json:
         return {
@@ -107,7 +109,9 @@ class ProgramFrameManifest(ProgramManifest, FrameManifest):
             "limit": self.limit,
             "closing_clocks": self.closing_clocks,
             "memories": list(self.memories),
-            "instructions": [each._asdict() | {"growth": list(each.growth)} for each in self.instructions],
+            "instructions": [
+                each._asdict() | {"growth": list(each.growth)} for each in self.instructions
+            ],
         }
 
     @classmethod

@@ -1,6 +1,8 @@
 """What a programmable datapath can be told, and how a system is put in those terms."""
 
 import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -11,6 +13,7 @@ from cnn_hdl.logic.names import compass
 from cnn_model.arithmetic.system import Input, Position, Read, System, Table, Update
 from cnn_model.errors import InputError
 from cnn_model.fixed import decimal_text
+from cnn_model.language.template import Template, layers_of
 
 # A layout's boundary, if a setting chooses between a constant and zero-flux, and perhaps a torus.
 SETTABLE, SETTABLE_OR_WRAP = "settable", "settable or wrap"
@@ -93,7 +96,9 @@ class Programmable:
         if boundary == "wrap":
             raise InputError("a stream cannot wrap; use --arch frame")
         for name in (each.name for each in system.inputs if each.name not in self.pictures):
-            raise InputError(f"its pixels have no room for {_FLAGS_FOR[name]}; generate it with that")
+            raise InputError(
+                f"its pixels have no room for {_FLAGS_FOR[name]}; generate it with that"
+            )
         chosen = {
             "sign": system.updates[0].output == "sign",
             "zero_flux": boundary == "zero-flux",
@@ -161,6 +166,26 @@ class Programmable:
     def _fits(self, codes: list[int]) -> bool:
         *weights, z = codes
         return max(map(_bits_for, weights)) <= self.weight_bits and _bits_for(z) <= self.bias_bits
+
+
+def radius_for(templates: Iterable[Template]) -> int:
+    """Of the largest matrix as it is written, zeros and all, and at least that of 3x3."""
+    layers = (layer for each in templates for layer in layers_of(each).values())
+    return max([1, *(len(matrix) // 2 for each in layers for _, _, matrix in each.couplings)])
+
+
+def check_options(fuse: bool, pixels: str) -> None:
+    for flag, is_given in (("--fuse", fuse), ("--pixels bit", pixels == "bit")):
+        if is_given:
+            raise InputError(f"{flag} is for binary templates, and --programmable takes grey ones")
+
+
+@contextmanager
+def cannot_be_programmable(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name!r} does not suit --programmable: {error}") from None
 
 
 def check_linear(system: System) -> None:

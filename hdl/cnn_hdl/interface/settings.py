@@ -67,7 +67,9 @@ class Settings:
             for name, each in stored["registers"].items()
         }
         if unknown := set(stored["parameters"].values()) - set(registers):
-            raise InputError(f"a parameter is in the register {min(unknown)!r}, which is not listed")
+            raise InputError(
+                f"a parameter is in the register {min(unknown)!r}, which is not listed"
+            )
         return cls(
             subject=stored["subject"],
             registers=registers,

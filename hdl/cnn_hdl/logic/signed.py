@@ -53,6 +53,8 @@ def add_all(circuit: Circuit, name: str, numbers: Sequence[Signed], note: str = 
         bound = a.bound + b.bound
         label, meaning = (f"{name}_part", "") if waiting else (name, note)
         total = circuit.vector(label, bits_for(bound), meaning)
-        circuit.place(gates.add_signed, out=total, a=a.extended(total.width), b=b.extended(total.width))
+        circuit.place(
+            gates.add_signed, out=total, a=a.extended(total.width), b=b.extended(total.width)
+        )
         waiting.append(Signed(total, bound))
     return waiting[0]

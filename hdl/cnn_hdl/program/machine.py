@@ -194,6 +194,7 @@ class Machine:
                     halos[number] = rows
         return beats, halos
 
+
 def _lanes(beat: Word, lanes: int, first: int, stop: int) -> Word:
     bits = beat.width // lanes
     return (beat >> first * bits).resized((stop - first) * bits)

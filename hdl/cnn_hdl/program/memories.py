@@ -20,7 +20,10 @@ class Memory:
 
 
 def allocate(
-    instructions: Sequence[Instruction], inputs: Collection[Picture], result: Picture, bits: int | None = None
+    instructions: Sequence[Instruction],
+    inputs: Collection[Picture],
+    result: Picture,
+    bits: int | None = None,
 ) -> tuple[dict[Picture, Memory], list[Picture]]:
     """Each picture's memory, and those of the inputs that must be loaded.
 

@@ -1,6 +1,6 @@
 """A program as operations on pictures, each with a system and a way to store its result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from cnn_hdl.emit.text import quoted
 from cnn_hdl.interface.encoding import Encoding
+from cnn_hdl.interface.planes import StoredPlane
 from cnn_hdl.interface.registers import Register
 from cnn_hdl.logic.names import identifier
 from cnn_hdl.program.lives import Life, Lives
@@ -141,6 +142,27 @@ class Lowered:
     @property
     def calls(self) -> list[Call]:
         return list(self._numbers)
+
+    def outline(self) -> object:
+        """Equal for programs that need the same hardware."""
+        numbers = {picture: number for number, picture in enumerate(self._pictures.values())}
+
+        def place(source: Source) -> object:
+            return source if isinstance(source, int) else [numbers[source]]
+
+        def of(item: Operation | Repeat | Until) -> object:
+            if isinstance(item, Operation):
+                sources = {plane: place(each) for plane, each in item.sources.items()}
+                return item.number, item.system, sources, place(item.target), item.steps
+            head = item.count if isinstance(item, Repeat) else (item.test, place(item.picture))
+            return head, list(map(of, item.body))
+
+        return self.ports.inputs, list(map(of, self.operations)), place(self.result)
+
+    def planes(self, stored: Iterable[str]) -> dict[str, StoredPlane]:
+        """Those of the ports, as a manifest has them."""
+        names = {plane: getattr(start, "name", None) for plane, start in self.ports.planes}
+        return {plane: StoredPlane(plane == RESULT, None, names[plane]) for plane in stored}
 
     def _find_the_grey(self, inputs: tuple[Input, ...]) -> None:
         """A picture that turns out grey can make grey of what is made from it, and so on."""

@@ -119,9 +119,7 @@ class Pipeline:
         self._clocked, self._recoder = clocked, Recoder(circuit, self._prefix, lanes)
         self._delayed: dict[tuple[Word, Lag, int], Word] = {}
         self._start = Signal(received.restart, received)
-        signals = {
-            inputs[plane]: Signal(beat, received) for plane, beat in received.planes.items()
-        }
+        signals = {inputs[plane]: Signal(beat, received) for plane, beat in received.planes.items()}
         taps, uses = [], Counter[str]()
         for operation in self._operations.values():
             statement = operation.call.statement
@@ -220,5 +218,7 @@ class Pipeline:
 
 def _meeting(times: list[tuple[Lag, int]]) -> tuple[Lag, int]:
     """The first lag and depth at which signals of these can all be had, whatever the width."""
-    beats, lines, depth = (max(each) for each in zip((0, 0, 0), *((*lag, depth) for lag, depth in times), strict=True))
+    beats, lines, depth = (
+        max(each) for each in zip((0, 0, 0), *((*lag, depth) for lag, depth in times), strict=True)
+    )
     return Lag(beats, lines), depth

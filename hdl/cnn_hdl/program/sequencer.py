@@ -233,11 +233,11 @@ def sequencer(
     circuit.vector("clocks", DATA_BITS, port="output")
 
     circuit.states("state", **_STATES)
+    circuit.flags(idle="", in_run="", run_ends="", run_waits="", send_waits="", stopping="")
     circuit.section("The instruction's fields.")
     at = fields_in(circuit)
 
     circuit.section("The state machine.")
-    circuit.flags(idle="", in_run="", run_ends="", run_waits="", send_waits="", stopping="")
     circuit.place(
         _state_machine, has_fields=at.ready, at_the_end=at.at_the_end, has_a_pass=at.has_a_pass
     )
@@ -271,10 +271,14 @@ def _count_rounds(circuit: Circuit, at: Fields, loops: Mapping[int, int]) -> Wor
         rounds = circuit.net(f"round{level}", most)
         following = next_round.resized(rounds.width)
         circuit.place(_round_counter, round=rounds, is_this_loop=is_this_loop, next_round=following)
-        present = rounds if present is LOW else circuit.select("round", is_this_loop, rounds, present)
+        present = (
+            rounds if present is LOW else circuit.select("round", is_this_loop, rounds, present)
+        )
     present = present.resized(next_round.width)
     circuit.place(gates.add, out=next_round, a=present, b=Word.constant(1, present.width))
     is_limited = circuit.equals("is_limited", at.branch, Branch.AGAIN)
     most_now = circuit.select("most", is_limited, circuit["limit_register"], at.rounds)
-    reached = circuit.wire("reached", 1, "", gates.at_least, a=present, b=most_now.resized(present.width))
+    reached = circuit.wire(
+        "reached", 1, "", gates.at_least, a=present, b=most_now.resized(present.width)
+    )
     return Clocked(circuit).register("last_round", reached)

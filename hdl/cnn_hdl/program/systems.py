@@ -91,7 +91,9 @@ def looking_for_any(format: Format) -> System:
     return _pointwise(format, -format.one, True, "sign", bias=-1)
 
 
-def _pointwise(format: Format, start: Input | int, binary: bool, output: str, bias: int, weight: int = 1) -> System:
+def _pointwise(
+    format: Format, start: Input | int, binary: bool, output: str, bias: int, weight: int = 1
+) -> System:
     u, weight = Input("input", binary), weight << format.weight_frac
     return System(
         name="",

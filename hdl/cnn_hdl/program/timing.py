@@ -26,7 +26,12 @@ def pass_clocks(unit: Unit) -> int:
 
 
 def sweeps(
-    name: str, units: Mapping[int, Unit], instruction_bits: int, port_lanes: int, pack_clocks: int, pictures: int = 1
+    name: str,
+    units: Mapping[int, Unit],
+    instruction_bits: int,
+    port_lanes: int,
+    pack_clocks: int,
+    pictures: int = 1,
 ) -> Module:
     """`units` has the one for each instruction that makes a pass, by the instruction's number.
 

@@ -1,0 +1,1 @@
+"""The universal machine: a frame engine that takes its program from software."""
