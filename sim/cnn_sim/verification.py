@@ -2,21 +2,23 @@
 
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from cnn_hdl import Design
 from cnn_hdl.designs.array import MAX_CELLS
 from cnn_hdl.designs.design import manifest_of
-from cnn_hdl.designs.program_design import ProgramDesign
 from cnn_hdl.interface.manifest import Manifest
-from cnn_hdl.interface.manifest_file import manifest_like
+from cnn_hdl.interface.manifest_file import manifest_like, read_manifest
 from cnn_hdl.interface.runs import Request, loadable_start
+from cnn_hdl.loading import load, settings_of
+from cnn_hdl.program.one_call import as_program_request
 from cnn_model import Board, Network, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
 from cnn_model.arithmetic.system import State, System
 from cnn_model.files import check_writable
 from cnn_model.fixed import Codes
-from cnn_model.network import asked_length, length_to_compare, result_board, system_of
+from cnn_model.network import asked_length, fitted, length_to_compare, result_board, system_of
 from cnn_model.running.history import Progress, check_animation, check_generations
 from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike, replacing
@@ -66,7 +68,7 @@ def verify(
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    manifest = manifest_of(design) if rtl is None else manifest_like(manifest_of(design), rtl)
+    manifest = manifest_to_check(design, rtl)
     request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
     job = job_for(design, manifest, request, animate)
     require_simulator(simulator)
@@ -111,6 +113,16 @@ def verify(
     return report
 
 
+def manifest_to_check(design: Design, rtl: PathLike | None) -> Manifest:
+    """Verilog that has settings need not be of this design, if it can be loaded with it."""
+    if rtl is None:
+        return manifest_of(design)
+    stored = read_manifest(rtl)
+    if settings_of(stored) is not None and stored.architecture == design.architecture:
+        return stored
+    return manifest_like(manifest_of(design), rtl)
+
+
 def _board(design: Design, codes: Codes) -> Board:
     if isinstance(design.network, Network):
         return result_board(design.network, codes)
@@ -120,11 +132,21 @@ def _board(design: Design, codes: Codes) -> Board:
 def job_for(
     design: Design, manifest: Manifest, request: Request, keep_frames: bool
 ) -> Job[Manifest]:
-    if isinstance(design, ProgramDesign):
-        return program_job(design, manifest, request, keep_frames)
-    network, pictures = design.network, request.for_a_network()
-    assert isinstance(network, Network)
-    system = system_of(network)
+    """`manifest` is of the Verilog as it is after a reset, and the job's as it is once loaded."""
+    network, settings, steps = design.network, settings_of(manifest), None
+    if isinstance(network, Network) and settings is not None and settings.store is not None:
+        steps = asked_length(network.template, request.steps, request.generations)
+        network, request = fitted(network, request.for_a_network()), as_program_request(request)
+    words, loaded, subject = load(manifest, network, (design.width, design.height), steps)
+    make = _network_job if isinstance(subject, Network) else program_job
+    job = make(subject, loaded, request, keep_frames)  # type: ignore[arg-type]
+    return replace(job, words=words, generated=manifest)
+
+
+def _network_job(
+    network: Network, manifest: Manifest, request: Request, keep_frames: bool
+) -> Job[Manifest]:
+    system, pictures = system_of(network), request.for_a_network()
     steps = manifest.possible_length(
         asked_length(network.template, request.steps, request.generations)
     )

@@ -97,7 +97,7 @@ class ProgrammableDatapath:
         return Signed(Word.join(whole, word.resized(frac)).whole(), self._format.one)
 
     def _output(self, circuit: Circuit, x: Signed) -> Word:
-        """Rounding cannot take x past -1 or +1, so the bits before the point decide the clipping."""
+        """Rounding cannot take x past -1 or +1, so the whole bits decide the clipping."""
         shape, one, dropped = self._shape, self._format.one, self._shape.weight_frac
         for bit in range(shape.shift_bits):  # to the left if it is clear, so that no bit is lost
             halves, wider = (

@@ -1,4 +1,4 @@
-"""What the frame engines with a sequencer have in common: a program's own, and the universal one."""
+"""What a program's own frame engine and the universal machine have in common: a sequencer."""
 
 import hashlib
 import textwrap

@@ -66,11 +66,10 @@ class Settable:
         """`subject` is the generated template or program, as TOML."""
         if not self or register_map is None:
             return None
-        resizing = self.sizes and Resizing(
-            smallest=self.sizes.smallest,
-            bad_size=register_map.mask("STATUS", "bad_size"),
-            growth=growth,
-        )
+        resizing = None
+        if self.sizes:
+            bad_size = register_map.mask("STATUS", "bad_size")
+            resizing = Resizing(smallest=self.sizes.smallest, bad_size=bad_size, growth=growth)
         kept = [*(self.size_registers if self.sizes else ()), *self.other_registers]
         return Settings(
             subject=subject,

@@ -3,6 +3,7 @@
 import textwrap
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from cnn_hdl.buses.settings import place_registers, taken
 from cnn_hdl.chain.chain import Link
@@ -61,7 +62,7 @@ class StreamShell:
             return None
         return stream_registers(self.settable.size_registers, self.settable.other_registers)
 
-    def manifest_fields(self, subject: str) -> dict[str, object]:
+    def manifest_fields(self, subject: str) -> dict[str, Any]:
         return {
             "blanking": self.pause,
             "latency": self.latency,

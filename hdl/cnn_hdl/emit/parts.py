@@ -43,7 +43,7 @@ def _logic(part: Logic) -> list[Piece]:
     texts |= {name: symbol.name for name, symbol in symbols.items()}
     pieces = []
     for process in converted(part.block, tuple(pins)):
-        template = Template("\n".join(process.lines))
+        template = Template("\n".join(process.lines).replace("$signed", "$$signed"))
         named = template.get_identifiers()
         piece = Piece(
             lines=template.substitute(texts).splitlines(),

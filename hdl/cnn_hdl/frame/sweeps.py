@@ -87,7 +87,7 @@ def results_due(circuit: Circuit, layout: Layout, round_trip: Lag) -> tuple[Word
         bounded = round_trip.length(circuit, "bounded_wait_beats", line_beats)
         assert isinstance(bounded, Word)
         wait = Clocked(circuit).register(
-            "wait_length", circuit.select("wait", wraps, wait, bounded)
+            "wait_length", circuit.select("due_wait", wraps, wait, bounded)
         )
     came = in_pass.sticky("results_came", counter(in_pass, "wait_count", wait).last)
     if not layout.halo[1]:

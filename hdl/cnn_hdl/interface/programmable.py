@@ -55,7 +55,8 @@ class Programmable:
 
     @property
     def positions(self) -> list[Position]:
-        return list(product(range(-self.radius, self.radius + 1), repeat=2))
+        offsets = range(-self.radius, self.radius + 1)
+        return list(product(offsets, offsets))
 
     @property
     def bias_bits(self) -> int:
@@ -139,8 +140,8 @@ class Programmable:
 
     def _rescaled(self, update: Update, weights: list[int]) -> tuple[list[int], int]:
         """The weights and then z in the registers' scale, and the shift that goes with them."""
-        numbers = [*weights, Fraction(update.bias, update.format.one)]
-        values = [Fraction(number) / (1 << update.surplus_bits) for number in numbers]
+        numbers = [*map(Fraction, weights), Fraction(update.bias, update.format.one)]
+        values = [number / (1 << update.surplus_bits) for number in numbers]
         frac = max(value.denominator.bit_length() - 1 for value in values)
         if (shift := max(frac - self.weight_frac, 0)) >= 1 << self.shift_bits:
             raise InputError(

@@ -16,7 +16,7 @@ from cnn_model.programs.program import fault_at
 
 @dataclass(frozen=True)
 class Pace:
-    """What a pass costs, at the generated size. Each pair is for bounded pictures, and for a torus."""
+    """What a pass costs, at the generated size."""
 
     store: Store
     growth: tuple[int, int]  # if bounded

@@ -27,6 +27,9 @@ class BusChecks:
         self._addresses = self._manifest.registers
         self._thorough = bool(session.job.further)
         self._setting = setting
+        settings = self._manifest.settings
+        live = ["PROGRAM", *(settings.registers if settings else ())]
+        self._idle = [name for name in self._addresses if name not in live]
         self._random = random.Random(0)
 
     async def check_the_bus(self) -> None:
@@ -47,7 +50,7 @@ class BusChecks:
         await engine.video.check_silence(engine.model)
 
     def _harmless_write(self) -> Write:
-        name = self._random.choice([*self._addresses, *[self._setting] * 4, "CONTROL"])
+        name = self._random.choice([*self._idle, *[self._setting] * 4, "CONTROL"])
         data, strobes = self._random.getrandbits(_BITS), self._random.getrandbits(4)
         if name == "CONTROL" and strobes & 1:
             data &= ~_COMMAND_BITS

@@ -11,7 +11,7 @@ from cnn_hdl.interface.manifest import FrameManifest
 from cnn_hdl.interface.registers import BUSY, RUN, SEND
 from cnn_model.arithmetic.system import State
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.axi_lite import LONGEST_DELAY, AxiLiteMaster, Write
+from cnn_sim.drivers.axi_lite import LONGEST_DELAY, Write
 from cnn_sim.drivers.video import VALID_MAY_NOT_WAIT, VideoPorts, clock_count
 from cnn_sim.runner.job import Heartbeat, Job
 
@@ -27,7 +27,8 @@ class FrameDriver:
     ) -> None:
         manifest = job.manifest
         self.model, self._manifest = model, manifest
-        self.video, self.bus = VideoPorts(dut, job, heartbeat), AxiLiteMaster(dut)
+        self.video = VideoPorts(dut, job, heartbeat)
+        self.bus = self.video.bus
         self.stages = manifest.stages
         sweep = (manifest.height + 2 * manifest.halo[0]) * manifest.line_beats
         self.longest_pass = 2 * (sweep + manifest.lag + self.stages) + 200

@@ -18,6 +18,7 @@ from cnn_hdl.interface.manifest import VideoManifest
 from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
 from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.axi_lite import AxiLiteMaster, Write
 from cnn_sim.runner.job import Heartbeat, Job
 from cnn_sim.runner.monitor import Monitor
 
@@ -48,6 +49,9 @@ class VideoPorts:
             AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst, byte_lanes=1
         )
         self._random = random.Random(0)
+        self._words = [Write(*word) for word in job.words]
+        if manifest.registers:
+            self.bus = AxiLiteMaster(dut)
         cocotb.start_soon(_keep_beating(heartbeat))
 
     async def start(self) -> None:
@@ -70,6 +74,9 @@ class VideoPorts:
         self._sink.clear()
         self._dut.rst.value = 0
         await ClockCycles(self._dut.clk, 2)
+        if self._words:
+            await self.bus.write(self._words)
+            await ClockCycles(self._dut.clk, 2)
 
     def stall(self, source: bool, sink: bool) -> None:
         self.leave_gaps(source)
@@ -111,8 +118,8 @@ class VideoPorts:
             await RisingEdge(self._dut.clk)
 
     def lines(self, start: State) -> list[AxiStreamFrame]:
-        pictures = list(self._system.pictures_in(start).values())[: self._manifest.pictures]
-        return self.lines_of(self._format.to_port(np.stack(pictures, axis=-1)))
+        frame = self._manifest.frame_of(self._system.pictures_in(start))
+        return self.lines_of(self._format.to_port(frame))
 
     def lines_of(self, pixels: Codes) -> list[AxiStreamFrame]:
         """From pixels as they are on the port, by row, column and picture."""

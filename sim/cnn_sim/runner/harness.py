@@ -26,13 +26,19 @@ end
 """
 
 # Through a file, a beat costs the bench nothing while the simulation runs.
+# A restart may last many clocks, and its mark comes as it ends.
 _TAP = """
 integer {handle};
 initial {handle} = $fopen("{file}", "w");
 always @(posedge sample) $fflush({handle});
-always @(posedge clk)
-    if (!rst && dut.{tap.restart}) $fwrite({handle}, "{mark}\\n");
-    else if (!rst && dut.{tap.advance}) $fwrite({handle}, "%b\\n", dut.{net});
+reg {handle}_restarted = 0;
+always @(posedge clk) begin
+    {handle}_restarted <= !rst && dut.{tap.restart};
+    if (!rst && dut.{tap.restart} !== 1'b1) begin
+        if ({handle}_restarted) $fwrite({handle}, "{mark}\\n");
+        if (dut.{tap.advance}) $fwrite({handle}, "%b\\n", dut.{net});
+    end
+end
 """
 
 

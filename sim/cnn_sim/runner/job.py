@@ -36,6 +36,8 @@ class Job(Generic[_Manifest]):
     keep_frames: bool
     further: Sequence[State] = ()  # more starts, each run briefly
     program: Program | None = None  # if so, `system` has only its inputs and its result
+    words: Sequence[tuple[int, int]] = ()  # to write after a reset, for it to be as `manifest` says
+    generated: Manifest | None = None  # as it is before those
 
     @property
     def steps_at_a_time(self) -> int:
