@@ -6,7 +6,7 @@ from cnn_hdl.designs.frame import Frame
 from cnn_hdl.designs.stream import Stream
 from cnn_hdl.devboard import Build, build_bitstream
 from cnn_hdl.proof import Proof, ProofTimeoutError, prove
-from cnn_hdl.synthesis import Synthesis, synthesise
+from cnn_hdl.synthesis import Search, Synthesis, find_design, synthesise
 
 __all__ = [
     "Array",
@@ -15,9 +15,11 @@ __all__ = [
     "Frame",
     "Proof",
     "ProofTimeoutError",
+    "Search",
     "Stream",
     "Synthesis",
     "build_bitstream",
+    "find_design",
     "prove",
     "synthesise",
 ]

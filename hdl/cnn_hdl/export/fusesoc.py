@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cnn_hdl.emit.text import bit_range, comment, instance, quoted, table_text
+from cnn_hdl.export.constraints import constraints_for
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.logic.module import Port
 
@@ -23,6 +24,15 @@ filesets:
   bench:
     files:
 {bench}
+  clock:
+    files:
+      - {clock}: {{file_type: SDC, copyto: clock.sdc}}
+  yosys_lut6:
+    files:
+      - {yosys_lut6}: {{file_type: tclSource}}
+  vivado_lut6:
+    files:
+      - {vivado_lut6}: {{file_type: xdc}}
 
 targets:
   default:
@@ -43,13 +53,57 @@ targets:
     flow: sim
     flow_options:
       tool: icarus
+{mapping_targets}
+  route_ecp5:
+    description: Place, route and time on an ECP5 85k with nextpnr, on any pins
+    filesets: [rtl, clock]
+    toplevel: {top}
+    flow: generic
+    flow_options:
+      frontends: [yosys]
+      tool: nextpnr
+      arch: ecp5
+      output_format: json
+      yosys_synth_options: [-nowidelut]
+      nextpnr_options: [--85k, --package, CABGA756, --lpf-allow-unconstrained, --sdc, clock.sdc]
+  synth_vivado:
+    description: Synthesise for an Artix-7 with Vivado
+    filesets: [rtl, clock, vivado_lut6]
+    toplevel: {top}
+    flow: vivado
+    flow_options:
+      part: xc7a35tcsg324-1
+      pnr: none
 """
+_MAPPING_TARGET = """\
+  synth_{arch}:
+    description: Map for {chips} with Yosys
+    filesets: [{filesets}]
+    toplevel: {top}
+    flow: generic
+    flow_options:
+      tool: yosys
+      arch: {arch}
+      output_format: json
+      yosys_synth_options: [{options}]"""
+_FAMILIES = (
+    ("ice40", "an iCE40", "rtl", ""),
+    ("ecp5", "an ECP5", "rtl", "-nowidelut"),
+    ("gowin", "a Gowin GW2A", "rtl", "-family, gw2a, -nowidelut"),
+    ("xilinx", "AMD's 7 series", "rtl, yosys_lut6", "-flatten, -nowidelut"),
+)
 
 
 def core_files(manifest: Manifest, bench: dict[str, str]) -> dict[str, str]:
     """Each file's text by its path in the design's folder."""
-    top = manifest.top
+    top, constraints = manifest.top, constraints_for(manifest)
+    targets = (
+        _MAPPING_TARGET.format(top=top, arch=arch, chips=chips, filesets=filesets, options=options)
+        for arch, chips, filesets, options in _FAMILIES
+    )
     listed = {
+        **{fileset: each.path for fileset, each in constraints.items()},
+        "mapping_targets": "\n".join(targets),
         "template": quoted(manifest.template),
         "rtl": "\n".join(f"      - {name}" for name in manifest.files),
         "bench": "\n".join(map(_bench_entry, bench)),
@@ -57,6 +111,7 @@ def core_files(manifest: Manifest, bench: dict[str, str]) -> dict[str, str]:
     return {
         f"{top}.core": _CORE.format_map(manifest.to_json() | listed),
         f"{top}.veo": _instantiation(top, manifest.ports),
+        **{each.path: each.text for each in constraints.values()},
         **{f"{_BENCH_FOLDER}/{name}": text for name, text in bench.items()},
     }
 

@@ -14,7 +14,6 @@ from cnn_model import InputError
 
 _BEYOND_DOUBT = 1.25  # an estimate above this share of the chip is not checked by mapping
 _TRIAL_CELLS = 1500  # logic cells that map in a few seconds
-_LUT_RAM_BITS = 16  # the most that a logic cell can store
 
 
 @dataclass(frozen=True)
@@ -25,18 +24,29 @@ class Need:
     logic_cells: float
     brams: float
     estimated: bool
+    flip_flops: int = 0
+    dsps: int = 0
 
     @property
     def share(self) -> float:
         """The share of the chip's scarcest resource that is needed; 1 is all of it."""
-        return max(self.logic_cells / self.device.logic_cells, self.brams / self.device.brams)
+        amount, _, available = self._scarcest
+        return amount / available
+
+    @property
+    def _scarcest(self) -> tuple[float, str, int]:
+        device = self.device
+        harness = " with its harness" if device.family.router else ""
+        resources = (
+            (self.logic_cells, f"logic cells{harness}", device.logic_cells),
+            (self.flip_flops, f"flip-flops{harness}", device.flip_flops),
+            (self.brams, "block RAMs", device.brams),
+            (self.dsps, "DSPs", device.dsps),
+        )
+        return max((each for each in resources if each[2]), key=lambda each: each[0] / each[2])
 
     def __str__(self) -> str:
-        amount, what, available = max(
-            (self.logic_cells, "logic cells with its harness", self.device.logic_cells),
-            (self.brams, "block RAMs", self.device.brams),
-            key=lambda each: each[0] / each[2],
-        )
+        amount, what, available = self._scarcest
         two_digits = float(f"{amount:.2g}")
         figure = f"about {two_digits:,.0f}" if self.estimated else f"{amount:,.0f}"
         return f"it needs {figure} {what}, and the chip has {available:,}"
@@ -50,7 +60,9 @@ class Fit:
         self._trials: dict[tuple[int, int], Area] = {}
 
     def measured(self, design: Design, area: Area) -> Need:
-        return Need(self._device, area.logic_cells + harness_cells(design), area.brams, False)
+        harness = harness_cells(design, self._device)
+        logic_cells, flip_flops = area.logic_cells + harness, area.flip_flops + harness
+        return Need(self._device, logic_cells, area.brams, False, flip_flops, area.dsps)
 
     def hopeless(self) -> Need | None:
         """An estimate, if it is too far past the chip to be worth mapping the design."""
@@ -86,7 +98,7 @@ class Fit:
         side = min(max(round(math.sqrt(_TRIAL_CELLS / per_cell) / 2) * 2, 6), 16)
         if logic_cells > self._device.logic_cells / 3 and (large := _corner(design, side)):
             logic_cells = self._from_two_trials(small, large, design)
-        return Need(self._device, logic_cells + harness_cells(design), 0, True)
+        return Need(self._device, logic_cells + harness_cells(design, self._device), 0, True)
 
     def _from_two_trials(self, small: Design, large: Design, design: Design) -> float:
         """Extrapolate linearly in square roots, which allows for cheaper cells at the edges."""
@@ -98,7 +110,8 @@ class Fit:
         """An estimate, if the memories are larger than all that the chip can store."""
         device = self._device
         bits = memory_bits(design.verilog.values(), design.top, self._folder / "memories")
-        if bits <= device.brams * device.family.bram_bits + device.logic_cells * _LUT_RAM_BITS:
+        in_luts = device.logic_cells << device.family.lut_inputs
+        if bits <= device.brams * device.family.bram_bits + in_luts:
             return None
         return Need(device, 0, bits / device.family.bram_bits, True)
 

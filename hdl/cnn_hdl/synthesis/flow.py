@@ -2,46 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from cnn_hdl.designs.design import Design
 from cnn_hdl.export.output import OutputFolder
-from cnn_hdl.synthesis.area import Area, measure_area
 from cnn_hdl.synthesis.devices import device_named
-from cnn_hdl.synthesis.fit import Fit
-from cnn_hdl.synthesis.harness import harness_cells, write_harnessed
-from cnn_hdl.synthesis.mapping import NETLIST, mapping_files
-from cnn_hdl.synthesis.placement import CONFIGURATION, PLACEMENT_FILES, NoRoomError, place_and_route
-from cnn_hdl.tools import tool_version
+from cnn_hdl.synthesis.frames import FrameWork, NoFrameRateError
+from cnn_hdl.synthesis.job import Job, Synthesis, blank_result, foreseen_files, with_versions
 from cnn_model import InputError
 from cnn_model.arguments import check_instance
-from cnn_model.fixed import whole
 from cnn_model.support.atomic import PathLike
 from cnn_model.support.processes import scratch_folder
-
-_TARGET_MHZ = 200
-_ROUTED = "routed"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Synthesis:
-    """`area` is None for a design that was judged too large without being mapped."""
-
-    device: str
-    speed_grade: int | None
-    seed: int
-    tools: dict[str, str]
-    harness_cells: int
-    area: Area | None = None
-    fmax_mhz: float | None = None
-    cell_generations_per_second: int | None = None
-    reason: str | None = None  # why it does not fit
-    size_that_fits: tuple[int, int] | None = None
-
-    @property
-    def fits(self) -> bool:
-        return self.reason is None
 
 
 def synthesise(
@@ -51,55 +23,64 @@ def synthesise(
     route: bool = True,
     seed: int = 1,
     speed_grade: int | None = None,
+    dsps: bool = True,
+    fps: float | None = None,
+    steps: int | None = None,
+    generations: int | None = None,
+    rounds: int | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
 ) -> Synthesis:
     """Map the design for a chip such as "ice40-hx8k", and with `route`, find its highest clock.
 
-    `speed_grade` is for ECP5, whose default is the slowest, 6. The folder `output` gets the
-    netlist and the tools' scripts, logs and reports, also if a tool fails. `overwrite` is as for
-    `Design.write`.
+    `speed_grade` is for ECP5, whose default is the slowest, 6. Without `dsps`, multipliers are
+    made of LUTs. The result is `ok` only if it reaches `fps` frames a second. A frame engine runs
+    each frame for `steps` or `generations`, and takes a program's open loops `rounds` times.
+
+    The folder `output` gets the netlist and the tools' scripts, logs and reports, also if a tool
+    fails. `overwrite` is as for `Design.write`.
     """
     check_instance(design, Design)
-    chip = device_named(device, speed_grade)
-    if whole(seed, "the seed", 0) >= 1 << 31:
-        raise InputError(f"the seed must be below 2^31, not {seed}")
-    kept = None
-    if output is not None:
-        kept = OutputFolder(output, "synth", design.top, design.verilog, overwrite)
-        kept.check(dict.fromkeys(_foreseen_files(design, route)))
-    result = Synthesis(
-        device=chip.name,
-        speed_grade=chip.speed_grade,
-        seed=seed,
-        tools={tool: tool_version(tool) for tool in ("yosys", chip.family.nextpnr)},
-        harness_cells=harness_cells(design),
-    )
+    chip = device_named(device, speed_grade, dsps)
+    result = blank_result(chip, seed, fps)
+    try:
+        clocks = FrameWork.of(design, steps, generations, rounds).clocks(design)
+        result = replace(result, clocks_per_frame=clocks)
+    except NoFrameRateError:
+        if fps is not None:
+            raise
+    route = route and chip.family.router is not None
+    if fps is not None and not route:
+        cause = "--no-route" if chip.family.router else chip.name
+        raise InputError(
+            f"{cause} gives no clock figure, so --fps cannot be checked. "
+            f"{fps:g} frames a second need {result.required_mhz:,.4g} MHz"
+        )
+    kept = checked_output(output, design, route, overwrite)
     with _workspace(kept) as folder:
-        fit = Fit(design, chip, folder / "trials")
-        if (need := fit.hopeless()) is None:
-            area = measure_area(design, chip, folder)
-            result, need = replace(result, area=area), fit.measured(design, area)
-        if need.share > 1:
-            return replace(result, reason=str(need), size_that_fits=fit.smaller_size(need.share))
-        if not route:
-            return result
-        routed = folder / _ROUTED
-        write_harnessed(design, folder / NETLIST, chip.family, routed)
-        try:
-            mhz = round(place_and_route(chip, routed, seed=seed, target_mhz=_TARGET_MHZ), 2)
-        except NoRoomError as error:
-            smaller = fit.smaller_size(need.share, fill=0.8 * need.share)
-            return replace(result, reason=str(error), size_that_fits=smaller)
-    rate = round(mhz * 1e6 * design.generations_per_clock)
-    return replace(result, fmax_mhz=mhz, cell_generations_per_second=rate)
+        job = Job(design, chip, folder, with_versions(result, chip))
+        if route and job.result.fits:
+            job.route()
+        if job.result.fits:
+            return job.result
+        return replace(job.result, size_that_fits=job.size_that_fits())
 
 
-def _foreseen_files(design: Design, route: bool) -> list[str]:
-    names = [*mapping_files(len(design.verilog)), *PLACEMENT_FILES]
-    if route:
-        names += [f"{_ROUTED}/{name}" for name in (NETLIST, CONFIGURATION, *PLACEMENT_FILES)]
-    return names
+def checked_output(
+    path: PathLike | None, design: Design, route: bool, overwrite: bool
+) -> OutputFolder | None:
+    """Refuse now a folder that could not be written after the work."""
+    if path is None:
+        return None
+    output = OutputFolder(path, "synth", design.top, design.verilog, overwrite)
+    output.check(dict.fromkeys(foreseen_files(design, route)))
+    return output
+
+
+def keep(folder: Path, output: OutputFolder | None) -> None:
+    if output is not None:
+        files = filter(Path.is_file, folder.rglob("*"))
+        output.write({file.relative_to(folder).as_posix(): file.read_bytes() for file in files})
 
 
 @contextmanager
@@ -109,12 +90,6 @@ def _workspace(output: OutputFolder | None) -> Iterator[Path]:
         try:
             yield folder
         except Exception:
-            _keep(folder, output)
+            keep(folder, output)
             raise
-        _keep(folder, output)
-
-
-def _keep(folder: Path, output: OutputFolder | None) -> None:
-    if output is not None:
-        files = filter(Path.is_file, folder.rglob("*"))
-        output.write({file.relative_to(folder).as_posix(): file.read_bytes() for file in files})
+        keep(folder, output)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from cnn_hdl.designs.design import Design, manifest_of
 from cnn_hdl.emit.text import instance, module_text
+from cnn_hdl.export.constraints import clock_of
 from cnn_hdl.logic.module import Port
-from cnn_hdl.synthesis.devices import Family
+from cnn_hdl.synthesis.devices import Device
 from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands
 from cnn_hdl.tools import run_yosys
 
@@ -19,26 +20,39 @@ _TOP, _REGISTER = "dtcnn_harness", "dtcnn_harness_register"
 _PINS = [Port("clk", "input", 1), Port("serial_in", "input", 1), Port("serial_out", "output", 1)]
 
 
-def harness_cells(design: Design) -> int:
-    """The register's length. Each bit is one logic cell."""
-    return max(sum(_widths(design, direction).values()) for direction in ("input", "output"))
+def harness_cells(design: Design, device: Device) -> int:
+    """Each bit of the register is one logic cell. A chip that is never routed needs none."""
+    return _length(design) if device.family.router else 0
 
 
-def write_harnessed(design: Design, netlist: Path, family: Family, folder: Path) -> None:
-    """Write NETLIST_JSON in `folder`: the design's mapped `netlist`, inside the harness."""
+def write_harnessed(design: Design, netlist: Path, device: Device, folder: Path) -> str | None:
+    """Write NETLIST_JSON in `folder`: the design's mapped `netlist`, inside the harness.
+
+    Give the name of the file that places its pins, if the chip needs one.
+    """
     folder.mkdir()
     shutil.copyfile(netlist, folder / NETLIST)
-    (folder / f"{_REGISTER}.v").write_text(_register(harness_cells(design)))
+    (folder / f"{_REGISTER}.v").write_text(_register(_length(design)))
     (folder / f"{_TOP}.v").write_text(_harness(design))
     script = [
         f"read_verilog {_REGISTER}.v",
-        *mapping_commands(_REGISTER, family),
+        *mapping_commands(_REGISTER, device.family),
         f"read_verilog {NETLIST} {_TOP}.v",
         f"hierarchy -check -top {_TOP}",
         "flatten -noscopeinfo",
+        device.router.pads,
         f"write_json {NETLIST_JSON}",
     ]
-    run_yosys("\n".join(script), folder)
+    run_yosys("\n".join(filter(None, script)), folder)
+    if not device.harness_pins:
+        return None
+    places = (f'IO_LOC "{port}" {pin};\n' for port, pin in device.harness_pins.items())
+    (folder / f"{_TOP}.cst").write_text("".join(places))
+    return f"{_TOP}.cst"
+
+
+def _length(design: Design) -> int:
+    return max(sum(_widths(design, direction).values()) for direction in ("input", "output"))
 
 
 def _register(length: int) -> str:
@@ -55,7 +69,7 @@ def _register(length: int) -> str:
 
 
 def _harness(design: Design) -> str:
-    length, pins = harness_cells(design), {"clk": "clk"}
+    length, pins = _length(design), {clock_of(manifest_of(design).ports): "clk"}
     lines = [f"wire [{length - 1}:0] inputs, outputs;"]
     for direction in ("input", "output"):
         used = 0
@@ -72,4 +86,5 @@ def _harness(design: Design) -> str:
 
 def _widths(design: Design, direction: str) -> dict[str, int]:
     ports = manifest_of(design).ports
-    return {p.name: p.width for p in ports if p.direction == direction and p.name != "clk"}
+    clock = clock_of(ports)
+    return {p.name: p.width for p in ports if p.direction == direction and p.name != clock}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from cnn_hdl.synthesis.devices import Family
 from cnn_hdl.synthesis.reports import report
@@ -10,15 +11,26 @@ from cnn_hdl.tools import YOSYS_LOG, YOSYS_SCRIPT, run_yosys
 NETLIST, NETLIST_JSON = "netlist.v", "netlist.json"
 _STATISTICS = "statistics.json"
 _SOURCE = "source_{}.v"
+_UNKEEP = ("setattr -mod -unset keep_hierarchy", "setattr -unset keep_hierarchy")
 
 
-def map_verilog(sources: Iterable[str], top: str, family: Family, folder: Path) -> dict[str, int]:
-    """Write NETLIST and NETLIST_JSON in `folder`, and count each kind of primitive."""
+def map_verilog(
+    sources: Iterable[str], top: str, family: Family, folder: Path, *, dsps: bool | None = None
+) -> dict[str, int]:
+    """Write NETLIST and NETLIST_JSON in `folder`, and count each kind of primitive.
+
+    `dsps` says whether multipliers may go in DSPs. By default, they do if the whole family has any.
+    """
+    sources = list(sources)
+    if dsps is None:
+        dsps = not family.with_dsps
+    # The search for DSPs also rewrites plain sums, so it is kept from designs that it cannot help.
+    dsps = dsps and "$mul" in _as_written(sources, top, folder)["num_cells_by_type"]
     script = [
         _read(sources, folder),
-        *mapping_commands(top, family),
+        *mapping_commands(top, family, dsps),
         f"tee -q -o {_STATISTICS} stat -json",
-        f"write_json {NETLIST_JSON}",
+        *_for_packing(family),
         "splitnets",  # a simulator wakes every reader of a vector for each bit that changes
         f"write_verilog -noattr {NETLIST}",
     ]
@@ -33,13 +45,14 @@ def mapping_files(sources: int) -> list[str]:
     return [*copies, NETLIST, NETLIST_JSON, _STATISTICS, YOSYS_SCRIPT, YOSYS_LOG]
 
 
-def mapping_commands(top: str, family: Family) -> list[str]:
+def mapping_commands(top: str, family: Family, dsps: bool = False) -> list[str]:
+    synth = f"{family.synth} {family.with_dsps if dsps else family.without_dsps}".strip()
     return [
-        f"{family.synth} -top {top} -run :check",  # the rest renames every net, which is slow
+        # A kept module is one LUT4, and would take a whole LUT of any larger size.
+        *(_UNKEEP if family.lut_inputs > 4 else ()),
+        f"{synth} -top {top} -run :check",  # the rest renames every net, which is slow
         "blackbox =A:whitebox",
-        # Modules with keep_hierarchy are mapped by now. Flatten them to count every instance.
-        "setattr -mod -unset keep_hierarchy",
-        "setattr -unset keep_hierarchy",
+        *_UNKEEP,  # they are mapped by now, and are flattened to count every instance
         "flatten -noscopeinfo",
         f"hierarchy -check -top {top}",
         "opt_clean -purge",
@@ -48,6 +61,19 @@ def mapping_commands(top: str, family: Family) -> list[str]:
 
 def memory_bits(sources: Iterable[str], top: str, folder: Path) -> int:
     """The size of the memories as declared. This is quick, however large they are."""
+    return int(_as_written(sources, top, folder)["num_memory_bits"])
+
+
+def _for_packing(family: Family) -> list[str]:
+    """A router that wants a pin for each port can pack the design alone only if it has none."""
+    write = f"write_json {NETLIST_JSON}"
+    if family.router is None or family.router.any_pins_flag:
+        return [write]
+    return ["design -push-copy", "delete -port", write, "design -pop"]
+
+
+def _as_written(sources: Iterable[str], top: str, folder: Path) -> dict[str, Any]:
+    """Yosys's statistics of the design before any mapping."""
     script = [
         _read(sources, folder),
         f"hierarchy -top {top}",
@@ -55,7 +81,8 @@ def memory_bits(sources: Iterable[str], top: str, folder: Path) -> int:
     ]
     run_yosys("\n".join(script), folder)
     with report("yosys", folder / _STATISTICS) as statistics:
-        return int(statistics["design"]["num_memory_bits"])
+        design = statistics["design"]
+        return {key: design[key] for key in ("num_memory_bits", "num_cells_by_type")}
 
 
 def _read(sources: Iterable[str], folder: Path) -> str:

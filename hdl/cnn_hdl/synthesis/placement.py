@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from cnn_hdl.synthesis.devices import Device
+from cnn_hdl.synthesis.devices import Device, Router
 from cnn_hdl.synthesis.mapping import NETLIST_JSON
 from cnn_hdl.synthesis.reports import report
 from cnn_hdl.tools import run_tool
 from cnn_model import ToolError
 
-CONFIGURATION = "routed.txt"  # what icepack and ecppack take
+CONFIGURATION = "routed.txt"  # what icepack, ecppack and gowin_pack take
 _LOG, _REPORT = "nextpnr.log", "nextpnr.json"
 PLACEMENT_FILES = (_LOG, _REPORT)
 _NO_ROOM = re.compile(
@@ -23,9 +23,10 @@ class NoRoomError(ToolError):
 
 def pack(device: Device, folder: Path) -> int:
     """How many logic cells the netlist in `folder` takes, whether or not the chip has them."""
-    _nextpnr(device, folder, ["--pack-only", device.family.any_pins_flag])
-    with report(device.family.nextpnr, folder / _REPORT) as packed:
-        return max(int(packed["utilization"][site]["used"]) for site in device.family.logic_sites)
+    router = device.router
+    _nextpnr(device, folder, ["--pack-only", *_pin_flags(router, None)])
+    with report(router.tool, folder / _REPORT) as packed:
+        return max(int(packed["utilization"][site]["used"]) for site in router.logic_sites)
 
 
 def place_and_route(
@@ -33,23 +34,28 @@ def place_and_route(
 ) -> float:
     """Write CONFIGURATION for the netlist in `folder`, and give the MHz of its slowest clock.
 
-    `pins` names a .pcf or .lpf file in the folder; without one, any pins will do. To miss the
-    target is no error.
+    `pins` names a .pcf, .lpf or .cst file in the folder; without one, any pins will do. To miss
+    the target is no error.
     """
-    family = device.family
-    flags = [family.any_pins_flag] if pins is None else [family.pins_flag, pins]
+    router = device.router
+    flags = _pin_flags(router, pins)
     flags += ["--seed", str(seed), "--freq", str(target_mhz), "--timing-allow-fail"]
     try:
-        _nextpnr(device, folder, [*flags, family.configuration_flag, CONFIGURATION])
+        _nextpnr(device, folder, [*flags, router.configuration_flag.format(CONFIGURATION)])
     except ToolError as error:
         if _NO_ROOM.search(str(error)):
             raise NoRoomError(str(error)) from None
         raise
-    with report(family.nextpnr, folder / _REPORT) as routed:
+    with report(router.tool, folder / _REPORT) as routed:
         return min(float(clock["achieved"]) for clock in routed["fmax"].values())
+
+
+def _pin_flags(router: Router, pins: str | None) -> list[str]:
+    flag = router.any_pins_flag if pins is None else router.pins_flag.format(pins)
+    return [flag] if flag else []
 
 
 def _nextpnr(device: Device, folder: Path, flags: list[str]) -> None:
     (folder / _REPORT).unlink(missing_ok=True)
     files = ["--json", NETLIST_JSON, "--report", _REPORT, "--log", _LOG]
-    run_tool(device.family.nextpnr, [*device.flags, *files, *flags], folder)
+    run_tool(device.router.tool, [*device.flags, *files, *flags], folder)

@@ -1,0 +1,126 @@
+"""How many clocks a frame of video takes.
+
+In a stream, that is its beats and the pause after them. A frame engine loads a picture, runs and
+sends the result, one after another.
+"""
+
+from dataclasses import dataclass
+
+from cnn_hdl.designs.design import Design, manifest_of
+from cnn_hdl.designs.video_ends import store_port_lanes
+from cnn_hdl.frame.control import PLANNING_CLOCKS
+from cnn_hdl.interface.manifest import FrameManifest, StreamManifest, VideoManifest
+from cnn_hdl.interface.program_manifest import ProgramFrameManifest
+from cnn_hdl.program.instructions import Branch, instructions_for
+from cnn_hdl.program.operations import Lowered
+from cnn_model import InputError, Network, Program
+from cnn_model.analysis.settling import settling
+from cnn_model.fixed import whole
+from cnn_model.network import asked_length, system_of
+
+_TURNAROUND_CLOCKS = 32  # at least the latency of both ports, and of an engine's changes of state
+
+
+class NoFrameRateError(InputError):
+    """The design has no frames, or nothing says how long one takes."""
+
+
+@dataclass(frozen=True)
+class FrameWork:
+    """What a design does to each frame. It holds as well at other lanes and stages."""
+
+    steps: int = 1  # of a network, in the design's own unit: generations, if it is fused
+    visits: tuple[int, ...] = ()  # to each of a program's instructions
+
+    @classmethod
+    def of(
+        cls, design: Design, steps: int | None, generations: int | None, rounds: int | None
+    ) -> "FrameWork":
+        manifest, subject = manifest_of(design), design.network
+        if isinstance(subject, Program):
+            if (steps, generations) != (None, None):
+                raise InputError("a program sets its own steps; --rounds counts its open loops")
+            is_engine = isinstance(manifest, ProgramFrameManifest)
+            if rounds is not None and not is_engine:
+                raise InputError("a stream has no open loop, so it takes no --rounds")
+            return cls(visits=_visits(subject, rounds) if is_engine else ())
+        if rounds is not None:
+            raise InputError("--rounds is for a program; a template takes --steps")
+        asked = asked_length(subject.template, steps, generations)
+        if not isinstance(manifest, VideoManifest):
+            mend = "give --arch stream or --arch frame"
+            if asked is not None:
+                raise InputError(f"an array's figures do not depend on a run's length; {mend}")
+            raise NoFrameRateError(f"an array has no frames of video; {mend}")
+        length = manifest.possible_length(asked)
+        length = _usual_length(subject) if length is None else length
+        return cls(steps=-(-length // manifest.steps_per_clock))
+
+    def clocks(self, design: Design) -> int:
+        """From one frame's start to the next one's, if source, sink and software keep up."""
+        manifest = manifest_of(design)
+        if isinstance(manifest, StreamManifest):
+            return _words(manifest, manifest.lanes) + manifest.blanking
+        assert isinstance(manifest, FrameManifest)
+        if isinstance(manifest, ProgramFrameManifest):
+            course = zip(self.visits, manifest.instructions, strict=True)
+            run = sum(visits * each.clocks for visits, each in course) + manifest.closing_clocks
+        else:
+            run = self._passes(manifest, manifest.stages) * manifest.pass_clocks + PLANNING_CLOCKS
+        return run + _transfers(manifest, manifest.lanes)
+
+    def least_clocks(self, like: VideoManifest, lanes: int, stages: int) -> int:
+        """A lower bound on `clocks` for a design that has not been made: its beats alone."""
+        if isinstance(like, StreamManifest):
+            return _words(like, lanes)
+        return self._passes(like, stages) * _words(like, lanes) + _transfers(like, lanes)
+
+    def _passes(self, manifest: VideoManifest, stages: int) -> int:
+        if isinstance(manifest, ProgramFrameManifest):
+            course = zip(self.visits, manifest.instructions, strict=True)
+            return sum(visits for visits, each in course if each.has_a_pass)
+        return -(-self.steps // stages)
+
+
+def _words(manifest: VideoManifest, lanes: int) -> int:
+    return -(-manifest.width // lanes) * manifest.height
+
+
+def _transfers(manifest: VideoManifest, lanes: int) -> int:
+    """An engine's load and send. Its ports take several beats for each word of its store."""
+    beats = _words(manifest, lanes) * lanes // store_port_lanes(lanes, manifest.pixels)
+    return 2 * beats + _TURNAROUND_CLOCKS
+
+
+def _usual_length(network: Network) -> int:
+    """The template's own, else all the steps that it can need, else a rule's one generation."""
+    template = network.template
+    if template.steps:
+        return template.steps
+    if (known := settling(system_of(network))) is not None:
+        return known.steps
+    if template.rule is not None:
+        return template.steps_per_generation
+    raise NoFrameRateError(
+        f"the picture decides how long {template.name!r} runs, so a frame rate needs --steps; "
+        "`dtcnn run` says how many a picture takes"
+    )
+
+
+def _visits(program: Program, rounds: int | None) -> tuple[int, ...]:
+    """How often a run comes to each instruction, if each open loop goes round `rounds` times."""
+    instructions = instructions_for(Lowered(program))
+    if rounds is not None:
+        rounds = whole(rounds, "rounds", 1)
+    visits = [1] * len(instructions)
+    for last, each in enumerate(instructions):
+        if each.branch in (Branch.REPEAT, Branch.AGAIN):
+            count = each.count if each.branch == Branch.REPEAT else rounds
+            if count is None:
+                raise NoFrameRateError(
+                    f"the picture decides how often {each.statement.text!r} goes round, "
+                    "so a frame rate needs --rounds"
+                )
+            for number in range(each.to, last + 1):
+                visits[number] *= count
+    return tuple(visits)
