@@ -188,7 +188,16 @@ def _print_verdict(design: "Design", result: "Synthesis") -> None:
 
 
 def _print_search(found: "Search", device: str, fps: float, output: str | None) -> None:
-    titles = "lanes,stages,logic cells,block RAMs,DSPs,needs MHz,MHz,frames/s".split(",")
+    titles = [
+        "lanes",
+        "stages",
+        "logic cells",
+        "block RAMs",
+        "DSPs",
+        "needs MHz",
+        "MHz",
+        "frames/s",
+    ]
     rows = [[*titles, ""], *(_row(each, found) for each in found.candidates)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for *figures, remark in rows if found.candidates else ():

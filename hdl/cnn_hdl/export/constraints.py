@@ -11,7 +11,9 @@ _CLOCK = """\
 # This is for the core as a top module. Inside your design, your own clock's constraint covers it.
 create_clock -name {clock} -period 10.000 [get_ports {clock}]
 """
-_WHY_UNKEEP = "# A module with keep_hierarchy is one LUT4, and would take a whole LUT6. Free them.\n"
+_WHY_UNKEEP = (
+    "# A module with keep_hierarchy is one LUT4, and would take a whole LUT6. Free them.\n"
+)
 _YOSYS_LUT6 = _WHY_UNKEEP + "hierarchy -top {top}\nsetattr -mod -unset keep_hierarchy\n"
 _VIVADO_LUT6 = _WHY_UNKEEP + (
     "set_property -quiet KEEP_HIERARCHY FALSE"
