@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cnn_hdl.synthesis import Candidate, Search, Synthesis
 
 _AREA_KEYS = ("lut4", "luts", "flip_flops", "logic_cells", "brams", "dsps")
+_COLUMNS = ("lanes", "stages", "logic cells", "block RAMs", "DSPs", "needs MHz", "MHz", "frames/s")
 
 
 @click.command(short_help="Find the area and speed on an FPGA.")
@@ -188,17 +189,7 @@ def _print_verdict(design: "Design", result: "Synthesis") -> None:
 
 
 def _print_search(found: "Search", device: str, fps: float, output: str | None) -> None:
-    titles = [
-        "lanes",
-        "stages",
-        "logic cells",
-        "block RAMs",
-        "DSPs",
-        "needs MHz",
-        "MHz",
-        "frames/s",
-    ]
-    rows = [[*titles, ""], *(_row(each, found) for each in found.candidates)]
+    rows = [[*_COLUMNS, ""], *(_row(each, found) for each in found.candidates)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for *figures, remark in rows if found.candidates else ():
         click.echo("  ".join([*map(str.rjust, figures, widths), remark]).rstrip())

@@ -5,6 +5,7 @@ import pytest
 
 from cnn_hdl.designs.network_design import NetworkDesign
 from cnn_hdl.emit.text import module_text
+from cnn_hdl.interface.port_styles import PLAIN
 from cnn_hdl.logic.module import Port
 from cnn_hdl.synthesis import synthesise
 from cnn_hdl.synthesis.devices import DEVICES
@@ -39,7 +40,7 @@ class Memory(NetworkDesign):
 
     @property
     def _manifest(self):
-        return SimpleNamespace(ports=self._ports())
+        return SimpleNamespace(ports=self._ports(), port_style=PLAIN)
 
     _module = None
 

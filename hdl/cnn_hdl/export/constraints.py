@@ -1,10 +1,8 @@
 """The constraints that a FuseSoC core's synthesis targets read."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from cnn_hdl.interface.manifest import Manifest
-from cnn_hdl.logic.module import Port
 
 _CLOCK = """\
 # The only clock of {top}, at 100 MHz. Every other port is synchronous to it.
@@ -29,7 +27,7 @@ class Constraint(NamedTuple):
 def constraints_for(manifest: Manifest) -> dict[str, Constraint]:
     """By the name of each one's fileset."""
     top = manifest.top
-    names = {"top": top, "prefix": top.rpartition("_")[0], "clock": clock_of(manifest.ports)}
+    names = {"top": top, "prefix": top.rpartition("_")[0], "clock": manifest.port_style.clock}
     files = {
         "clock": (".sdc", _CLOCK),
         "yosys_lut6": ("_lut6.tcl", _YOSYS_LUT6),
@@ -39,7 +37,3 @@ def constraints_for(manifest: Manifest) -> dict[str, Constraint]:
         fileset: Constraint(f"constraints/{top}{ending}", text.format_map(names))
         for fileset, (ending, text) in files.items()
     }
-
-
-def clock_of(ports: Iterable[Port]) -> str:
-    return next(port.name for port in ports if port.name in ("clk", "aclk"))

@@ -2,7 +2,7 @@
 
 One shift register drives every input and takes in every output, so each path through a port starts
 or ends at a flip-flop and is timed. The design is mapped already and is only wired in, so none of
-it can be optimised away.
+it can be optimised away. The reset is an input like any other, so its name and level do not matter.
 """
 
 import shutil
@@ -10,7 +10,6 @@ from pathlib import Path
 
 from cnn_hdl.designs.design import Design, manifest_of
 from cnn_hdl.emit.text import instance, module_text
-from cnn_hdl.export.constraints import clock_of
 from cnn_hdl.logic.module import Port
 from cnn_hdl.synthesis.devices import Device
 from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands
@@ -69,7 +68,7 @@ def _register(length: int) -> str:
 
 
 def _harness(design: Design) -> str:
-    length, pins = _length(design), {clock_of(manifest_of(design).ports): "clk"}
+    length, pins = _length(design), {manifest_of(design).port_style.clock: "clk"}
     lines = [f"wire [{length - 1}:0] inputs, outputs;"]
     for direction in ("input", "output"):
         used = 0
@@ -85,6 +84,6 @@ def _harness(design: Design) -> str:
 
 
 def _widths(design: Design, direction: str) -> dict[str, int]:
-    ports = manifest_of(design).ports
-    clock = clock_of(ports)
+    manifest = manifest_of(design)
+    ports, clock = manifest.ports, manifest.port_style.clock
     return {p.name: p.width for p in ports if p.direction == direction and p.name != clock}
