@@ -1,13 +1,16 @@
 import json
+import re
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
+from cnn_hdl import Frame
 from cnn_hdl.designs.network_design import NetworkDesign
 from cnn_hdl.emit.text import module_text
 from cnn_hdl.interface.port_styles import PLAIN
 from cnn_hdl.logic.module import Port
-from cnn_hdl.synthesis import synthesise
+from cnn_hdl.synthesis import harness, synthesise
 from cnn_hdl.synthesis.devices import DEVICES
 from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
 from cnn_hdl.tools import run_tool
@@ -161,3 +164,72 @@ def test_a_design_that_cannot_be_placed_is_no_failure_of_the_tool(tmp_path, monk
     monkeypatch.setenv("NEXTPNR_ICE40", str(program))
     with pytest.raises(NoRoomError):
         place_and_route(DEVICES["ice40-hx8k"], tmp_path, seed=1, target_mhz=12)
+
+
+class Products(Memory):
+    """Three signed multiplies, written as plainly as can be."""
+
+    def _ports(self):
+        return [Port("clk", "input", 1), Port("d", "input", 72), Port("q", "output", 72)]
+
+    def _text(self):
+        body = "\n".join(
+            f"always @(posedge clk) q[{n} +: 24] <= "
+            f"$signed(d[{n} +: 12]) * $signed(d[{n + 12} +: 12]);"
+            for n in (0, 24, 48)
+        )
+        return module_text(self.top, "", self._ports(), body, registers={"q"})
+
+
+@heavy
+@pytest.mark.parametrize("device", ["ice40-up5k", "ecp5-25k", "gw2a-18", "xc7a35t"])
+def test_plain_multiplies_go_in_dsps(device):
+    result = synthesise(Products(1, 1), device)
+    in_luts = synthesise(Products(1, 1), device, route=False, dsps=False)
+    assert (result.fits, result.dsps, in_luts.dsps) == (True, 3, 0)
+    assert result.luts < 20 < 3 * 100 < in_luts.luts
+    assert (result.fmax_mhz is None) == (device == "xc7a35t")
+
+
+@heavy
+def test_a_chip_without_dsps_multiplies_in_luts():
+    result = synthesise(Products(1, 1), "ice40-hx8k", route=False)
+    assert (result.fits, result.dsps) == (True, 0)
+
+
+@heavy
+def test_artix_gives_area_alone_and_frees_the_kept_luts(dtcnn, tmp_path):
+    result = dtcnn("synth life --size 8x8 --boundary wrap --fuse --device xc7a35t -o kept")
+    assert (result.code, "MHz" in result.out, "only Yosys's area" in result.out) == (0, False, True)
+    sizes = re.findall(r"(?m)^ *LUT(\d) ", (tmp_path / "kept/netlist.v").read_text())
+    assert f"LUT6 {len(sizes)} " in " ".join(result.out.split())
+    assert "6" in sizes
+    assert len(sizes) < 6.5 * 64  # as many as it takes of LUT4s
+
+
+@heavy
+@pytest.mark.parametrize(("device", "arch"), [("ice40-hx8k", "frame"), ("gw2a-18", "stream")])
+def test_axi_ports_are_routed_on_the_harnesss_clock(device, arch, dtcnn, tmp_path):
+    command = f"synth edge --size 16x8 --arch {arch} --ports axi --device {device} --json -o kept"
+    keys = dtcnn(command).json
+    routed = json.loads((tmp_path / "kept/routed/nextpnr.json").read_text())
+    (clock,) = routed["fmax"].values()
+    assert keys["fmax_mhz"] == pytest.approx(clock["achieved"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("ports", "clock", "reset"), [("plain", "clk", "rst"), ("axi", "aclk", "aresetn")]
+)
+def test_the_harness_gives_the_clock_its_pin_and_drives_the_reset(
+    ports, clock, reset, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(harness, "run_yosys", lambda *_: None)
+    design = Frame(life(), width=4, height=4, ports=ports)
+    (tmp_path / "netlist.v").write_text("".join(design.verilog.values()))
+    folder = tmp_path / "routed"
+    harness.write_harnessed(design, tmp_path / "netlist.v", DEVICES["ecp5-25k"], folder)
+    text = (folder / "dtcnn_harness.v").read_text()
+    assert re.search(rf"\.{clock} *\(clk\)", text) and re.search(rf"\.{reset} *\(inputs\[", text)
+    command = ["iverilog", "-Wportbind", "-s", "dtcnn_harness", *folder.glob("*.v")]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
