@@ -1,5 +1,6 @@
 """A generated core drops into another project."""
 
+import json
 import os
 import re
 import subprocess
@@ -10,16 +11,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cnn_hdl import Array, Frame, Stream
+from cnn_hdl import Array, Frame, Stream, tools
 from cnn_model import Network, load_template
 from support import edit, life, run_tool
 
 
-def fusesoc(folder, target, core):
+def fusesoc(folder, target, core, *flags):
     """With none of the user's own libraries, settings or caches."""
     homes = {f"XDG_{kind}_HOME": str(folder) for kind in ("CACHE", "CONFIG", "DATA")}
+    run = [sys.executable, "-m", "fusesoc.main", "--cores-root=.", "run"]
     return subprocess.run(
-        [sys.executable, "-m", "fusesoc.main", "--cores-root=.", "run", f"--target={target}", core],
+        [*run, *flags, f"--target={target}", core],
         cwd=folder,
         env=os.environ | homes,
         stdout=subprocess.PIPE,
@@ -136,3 +138,51 @@ def test_fusesocs_lint_fails_on_a_warning(tmp_path):
     edit(tmp_path / "core" / "life_array.v", "endmodule", "wire spare;\nendmodule")
     done = fusesoc(tmp_path, "lint", "life_array")
     assert (done.returncode != 0, "spare" in done.stdout) == (True, True), done.stdout
+
+
+def set_up(design, target, folder):
+    """The folder in which FuseSoC would run the target's tools."""
+    design.write_core(folder / "core")
+    done = fusesoc(folder, target, design.top, "--setup")
+    assert done.returncode == 0, done.stdout
+    return folder / "build" / f"{design.top}_0" / target
+
+
+def mapped_by_fusesocs_script(design, build):
+    """The top module's cells. YoWASP's Yosys has no Tcl, so it gets the script's commands bare."""
+    procedures = (build / "edalize_yosys_procs.tcl").read_text()
+    lines = re.findall(r"(?m)^(?:read_verilog|source|synth_).*", procedures)
+    script = re.sub("[{}]", "", "\n".join(lines)).replace("$top", design.top)
+    netlist = f"{design.top}_0.json"
+    tools.run_yosys(re.sub("(?m)^source", "script", script) + f"\nwrite_json {netlist}", build)
+    cells = json.loads((build / netlist).read_text())["modules"][design.top]["cells"]
+    return {cell["type"] for cell in cells.values()}
+
+
+@pytest.mark.parametrize(("ports", "clock"), [("plain", "clk"), ("axi", "aclk")])
+def test_vivados_project_constrains_the_designs_own_clock(ports, clock, tmp_path):
+    build = set_up(Stream(life(), width=8, height=4, ports=ports), "synth_vivado", tmp_path)
+    files = re.findall(r"read_xdc.*\{(.*)\}", (build / "life_stream_0.tcl").read_text())
+    constraints = "".join((build / file).read_text() for file in files)
+    assert re.findall(r"create_clock .*\[get_ports (\w+)\]", constraints) == [clock]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("target", "primitive", "keeps"),
+    [("ice40", "SB_LUT4", True), ("gowin", "DFFRE", True), ("xilinx", "LUT6", False)],
+)
+def test_a_synthesis_target_keeps_lut4_modules_only_on_lut4s(target, primitive, keeps, tmp_path):
+    design = Array(life(), width=4, height=4, fuse=True)
+    kinds = mapped_by_fusesocs_script(design, set_up(design, f"synth_{target}", tmp_path))
+    assert (primitive in kinds, any(kind.startswith("life_") for kind in kinds)) == (True, keeps)
+
+
+@pytest.mark.heavy
+def test_the_routing_target_times_axis_clock(tmp_path):
+    design = Stream(life(), width=8, height=4, fuse=True, ports="axi")
+    build = set_up(design, "route_ecp5", tmp_path)
+    mapped_by_fusesocs_script(design, build)
+    flags = re.search(r"nextpnr-ecp5 (.*)", (build / "Makefile").read_text())[1].split()
+    printed = tools.run_tool("nextpnr-ecp5", flags, build)
+    assert re.search(r"aclk.*MHz \(PASS at 100.00 MHz\)", printed)

@@ -173,12 +173,11 @@ class Products(Memory):
         return [Port("clk", "input", 1), Port("d", "input", 72), Port("q", "output", 72)]
 
     def _text(self):
-        body = "\n".join(
-            f"always @(posedge clk) q[{n} +: 24] <= "
-            f"$signed(d[{n} +: 12]) * $signed(d[{n + 12} +: 12]);"
-            for n in (0, 24, 48)
+        taps = (f"tap tap{n}(clk, d[{n}+:12], d[{n + 12}+:12], q[{n}+:24]);" for n in (0, 24, 48))
+        return module_text(self.top, "", self._ports(), "\n".join(taps)) + (
+            "module tap(input clk, input signed [11:0] a, b, output reg signed [23:0] product);\n"
+            "always @(posedge clk) product <= a * b;\nendmodule\n"
         )
-        return module_text(self.top, "", self._ports(), body, registers={"q"})
 
 
 @heavy
@@ -189,6 +188,7 @@ def test_plain_multiplies_go_in_dsps(device):
     assert (result.fits, result.dsps, in_luts.dsps) == (True, 3, 0)
     assert result.luts < 20 < 3 * 100 < in_luts.luts
     assert (result.fmax_mhz is None) == (device == "xc7a35t")
+    assert bool(result.skipped) == (device != "ecp5-25k")
 
 
 @heavy
@@ -233,3 +233,22 @@ def test_the_harness_gives_the_clock_its_pin_and_drives_the_reset(
     command = ["iverilog", "-Wportbind", "-s", "dtcnn_harness", *folder.glob("*.v")]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+class Gate(Memory):
+    """Its only path goes through a LUT2, as does each of the harness's."""
+
+    def _ports(self):
+        return [Port("clk", "input", 1), Port("d", "input", 2), Port("q", "output", 1)]
+
+    def _text(self):
+        return module_text(self.top, "", self._ports(), "assign q = d[0] & d[1];")
+
+
+@heavy
+def test_paths_through_gowins_small_luts_are_timed(tmp_path):
+    synthesise(Gate(1, 1), "gw2a-18", output=tmp_path)
+    assert "LUT2" in (tmp_path / "netlist.v").read_text()
+    routed = json.loads((tmp_path / "routed/nextpnr.json").read_text())
+    path = next(each["path"] for each in routed["critical_paths"] if each["from"] == each["to"])
+    assert [step["type"] for step in path].count("logic") == 2

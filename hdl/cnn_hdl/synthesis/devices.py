@@ -18,6 +18,7 @@ class Router:
     configuration_flag: str
     any_pins_flag: str | None  # None if it wants a buffer and a pin for each port
     pads: str | None = None  # the Yosys command that adds those buffers
+    substitutes: str | None = None  # Verilog for primitives that it would not time, for techmap
     times_dsps: bool = True
 
 
@@ -68,6 +69,21 @@ ECP5 = Family(
         any_pins_flag="--lpf-allow-unconstrained",
     ),
 )
+# nextpnr has delays for Gowin's LUT4 alone, and drops every path through a smaller LUT unsaid.
+_AS_LUT4 = """\
+module LUT1(output F, input I0);
+  parameter [1:0] INIT = 0;
+  LUT4 #(.INIT({8{INIT}})) _TECHMAP_REPLACE_(.F(F), .I0(I0));
+endmodule
+module LUT2(output F, input I0, I1);
+  parameter [3:0] INIT = 0;
+  LUT4 #(.INIT({4{INIT}})) _TECHMAP_REPLACE_(.F(F), .I0(I0), .I1(I1));
+endmodule
+module LUT3(output F, input I0, I1, I2);
+  parameter [7:0] INIT = 0;
+  LUT4 #(.INIT({2{INIT}})) _TECHMAP_REPLACE_(.F(F), .I0(I0), .I1(I1), .I2(I2));
+endmodule
+"""
 GW2A = Family(
     synth="synth_gowin -family gw2a -nowidelut -noiopads",
     without_dsps="-nodsp",
@@ -83,6 +99,7 @@ GW2A = Family(
         configuration_flag="--write={}",
         any_pins_flag=None,
         pads="iopadmap -bits -inpad IBUF O:I -outpad OBUF I:O",
+        substitutes=_AS_LUT4,
         times_dsps=False,
     ),
 )

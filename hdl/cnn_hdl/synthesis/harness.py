@@ -16,6 +16,7 @@ from cnn_hdl.synthesis.mapping import NETLIST, NETLIST_JSON, mapping_commands
 from cnn_hdl.tools import run_yosys
 
 _TOP, _REGISTER = "dtcnn_harness", "dtcnn_harness_register"
+_SUBSTITUTES = "substitutes.v"
 _PINS = [Port("clk", "input", 1), Port("serial_in", "input", 1), Port("serial_out", "output", 1)]
 
 
@@ -33,12 +34,15 @@ def write_harnessed(design: Design, netlist: Path, device: Device, folder: Path)
     shutil.copyfile(netlist, folder / NETLIST)
     (folder / f"{_REGISTER}.v").write_text(_register(_length(design)))
     (folder / f"{_TOP}.v").write_text(_harness(design))
+    if substitutes := device.router.substitutes:
+        (folder / _SUBSTITUTES).write_text(substitutes)
     script = [
         f"read_verilog {_REGISTER}.v",
         *mapping_commands(_REGISTER, device.family),
         f"read_verilog {NETLIST} {_TOP}.v",
         f"hierarchy -check -top {_TOP}",
         "flatten -noscopeinfo",
+        substitutes and f"techmap -map {_SUBSTITUTES}",
         device.router.pads,
         f"write_json {NETLIST_JSON}",
     ]

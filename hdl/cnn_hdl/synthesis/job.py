@@ -126,7 +126,10 @@ class Job:
             frames_per_second=mhz * 1e6 / clocks if clocks else None,
         )
         if result.dsps and not chip.router.times_dsps:
-            self._skip(f"the delay through the DSPs, which {chip.router.tool} does not know")
+            self._skip(
+                f"paths through the DSPs, which {chip.router.tool} cannot time, "
+                "so the true clock may be lower; with --no-dsp, every path is timed"
+            )
 
     def size_that_fits(self) -> tuple[int, int] | None:
         """For a design that does not. One that only failed to route gets more room."""
