@@ -25,7 +25,7 @@ _COLUMNS = ("lanes", "stages", "logic cells", "block RAMs", "DSPs", "needs MHz",
     "--device",
     metavar="NAME",
     required=True,
-    help="ice40-hx8k, ice40-up5k, ecp5-25k, ecp5-45k, ecp5-85k, gw2a-18, or for area alone xc7a35t.",
+    help="ice40-hx8k, ice40-up5k, ecp5-25k, ecp5-45k, ecp5-85k, gw2a-18, or xc7a35t (area only).",
 )
 @click.option(
     "--speed-grade", metavar="6|7|8", type=int, help="For ECP5.  [default: 6, the slowest]"
@@ -45,6 +45,11 @@ _COLUMNS = ("lanes", "stages", "logic cells", "block RAMs", "DSPs", "needs MHz",
     metavar="N",
     type=int,
     help="How often a program goes round each loop whose end the picture decides.",
+)
+@click.option(
+    "--raster",
+    type=options.SIZE,
+    help="A stream's frame with its blanking.  [default: the standard's, as 2200x1125 for 1080p]",
 )
 @click.option("--seed", metavar="N", default=1, show_default=True, help="For the placer.")
 @options.force_flag
@@ -160,6 +165,8 @@ def _print_result(design: "Design", result: "Synthesis", output: str | None) -> 
         click.echo(f"  {'frames/s':12}{_rate(result.frames_per_second):>8}  {clocks}")
     elif result.clocks_per_frame and result.fits:
         click.echo(f"  A frame takes {result.clocks_per_frame:,} clocks.")
+    if result.raster and result.fits:
+        click.echo("  That allows for a raster of {}x{}; --raster sets it.".format(*result.raster))
     click.echo(f"By {', '.join(tools)}.")
     for what in result.skipped:
         click.echo(f"Skipped: {what}.")

@@ -58,7 +58,7 @@ def simulated_period(design, steps, folder):
 @pytest.mark.parametrize("options", [{}, {"lanes": 5, "stages": 3}])
 def test_a_streams_frame_takes_the_clocks_that_are_claimed(options, tmp_path):
     design = Stream(network("diffuse"), width=24, height=10, **options)
-    claimed = FrameWork.of(design, None, None, None).clocks(design)
+    claimed = FrameWork.of(design).clocks(design)
     assert claimed == simulated_period(design, 0, tmp_path)
 
 
@@ -72,7 +72,7 @@ def test_a_streams_frame_takes_the_clocks_that_are_claimed(options, tmp_path):
 )
 def test_an_engine_is_no_slower_than_claimed(subject, options, steps, register, tmp_path):
     design = Frame(subject, width=24, height=40, **options)
-    claimed = FrameWork.of(design, steps, None, None).clocks(design)
+    claimed = FrameWork.of(design, steps).clocks(design)
     assert claimed - 32 <= simulated_period(design, register, tmp_path) <= claimed
 
 
@@ -104,12 +104,13 @@ HD = "synth edge --size 1920x1080 --arch stream --device ecp5-25k"
 
 
 def test_a_rate_that_is_missed_exits_1(dtcnn, tools):
-    """98 MHz gives just over 47 frames of 1920x1080."""
-    met, missed = dtcnn(HD, "--fps 47"), dtcnn(HD, "--fps 48")
+    """1080p60 takes 148.5 MHz, so 98 MHz gives 39.6 frames a second."""
+    met, missed = dtcnn(HD, "--fps 39.5"), dtcnn(HD, "--fps 39.7")
     assert (met.code, met.out.split()[0]) == (0, "PASS")
     assert (missed.code, missed.out.split()[0]) == (1, "FAIL")
-    keys = dtcnn(HD, "--fps 48 --json").json
-    assert (keys["ok"], keys["fits"]) == (False, True)
+    keys = dtcnn(HD, "--fps 60 --json").json
+    assert (keys["ok"], keys["fits"], keys["required_mhz"]) == (False, True, 148.5)
+    keys = dtcnn(HD, "--raster 1920x1080 --json").json
     assert keys["frames_per_second"] == pytest.approx(98e6 / (1920 * 1080), rel=0.002)
 
 
@@ -145,11 +146,11 @@ def test_the_search_keeps_the_other_options(arch, fps, dtcnn, tools):
 
 
 def test_the_search_shows_a_table_and_names_the_flags(dtcnn, tools):
-    result = dtcnn(HD, "--fps 54 --search")
+    result = dtcnn(HD, "--fps 45 --search")
     rows = re.findall(r"(?m)^ +(\d+) .*  ([a-z ]+)$", result.out)
     assert (result.code, rows) == (0, [("1", "too slow"), ("2", "the smallest")])
     assert "--lanes 2 --stages 1" in result.out
-    keys = dtcnn(HD, "--fps 54 --search --json").json
+    keys = dtcnn(HD, "--fps 45 --search --json").json
     assert (keys["lanes"], [each["ok"] for each in keys["candidates"]]) == (2, [False, True])
 
 
@@ -171,6 +172,8 @@ def test_a_search_that_finds_nothing_exits_1(flags, dtcnn, tools):
         ("edge --arch stream --fps 60 --search --no-route", "--no-route"),
         ("edge --arch stream --fps 60 --device xc7a35t", "no clock figure"),
         ("edge --arch stream --fps 60 --search --device xc7a35t", "no clock figure"),
+        ("edge --arch stream --raster 9x7", "at least 8x8"),
+        ("edge --arch frame --raster 9x9", "only a stream"),
         ("edge --arch frame --rounds 2", "for a program"),
         ("fill-holes --arch frame --fps 60", "needs --steps"),
         ("skeleton --fps 60", "needs --rounds"),
@@ -184,8 +187,8 @@ def test_refusals(dtcnn, flags, message):
 
 @pytest.mark.heavy
 def test_a_search_with_the_real_tools(dtcnn, tmp_path):
-    """One lane would need 250 MHz, which is far beyond this chip."""
+    """One lane would need 297 MHz, which is far beyond this chip."""
     command = "synth edge --size 1920x1080 --arch stream --device ice40-hx8k --fps 120"
     keys = dtcnn(command, "--search --json -o kept").json
-    assert keys["ok"] and keys["lanes"] * keys["fmax_mhz"] * 1e6 > 1920 * 1080 * 120
+    assert keys["ok"] and keys["lanes"] * keys["fmax_mhz"] * 1e6 > 2200 * 1125 * 120
     assert keys["luts"] == (tmp_path / "kept/netlist.v").read_text().count("SB_LUT4")

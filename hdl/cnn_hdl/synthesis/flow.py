@@ -8,7 +8,7 @@ from pathlib import Path
 from cnn_hdl.designs.design import Design
 from cnn_hdl.export.output import OutputFolder
 from cnn_hdl.synthesis.devices import device_named
-from cnn_hdl.synthesis.frames import FrameWork, NoFrameRateError
+from cnn_hdl.synthesis.frames import FrameWork, NoFrameRateError, Raster
 from cnn_hdl.synthesis.job import Job, Synthesis, blank_result, foreseen_files, with_versions
 from cnn_model import InputError
 from cnn_model.arguments import check_instance
@@ -28,6 +28,7 @@ def synthesise(
     steps: int | None = None,
     generations: int | None = None,
     rounds: int | None = None,
+    raster: Raster | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
 ) -> Synthesis:
@@ -36,6 +37,8 @@ def synthesise(
     `speed_grade` is for ECP5, whose default is the slowest, 6. Without `dsps`, multipliers are
     made of LUTs. The result is `ok` only if it reaches `fps` frames a second. A frame engine runs
     each frame for `steps` or `generations`, and takes a program's open loops `rounds` times.
+    A stream's source has `raster` columns and rows with its blanking: by default, the standard
+    totals for a size such as 1920x1080.
 
     The folder `output` gets the netlist and the tools' scripts, logs and reports, also if a tool
     fails. `overwrite` is as for `Design.write`.
@@ -44,8 +47,8 @@ def synthesise(
     chip = device_named(device, speed_grade, dsps)
     result = blank_result(chip, seed, fps)
     try:
-        clocks = FrameWork.of(design, steps, generations, rounds).clocks(design)
-        result = replace(result, clocks_per_frame=clocks)
+        work = FrameWork.of(design, steps, generations, rounds, raster)
+        result = replace(result, clocks_per_frame=work.clocks(design), raster=work.raster)
     except NoFrameRateError:
         if fps is not None:
             raise

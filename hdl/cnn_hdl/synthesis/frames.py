@@ -1,10 +1,10 @@
 """How many clocks a frame of video takes.
 
-In a stream, that is its beats and the pause after them. A frame engine loads a picture, runs and
-sends the result, one after another.
+In a stream, that is its beats and the pause after them, or its source's raster if that is longer.
+A frame engine loads a picture, runs and sends the result, one after another.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cnn_hdl.designs.design import Design, manifest_of
 from cnn_hdl.designs.video_ends import store_port_lanes
@@ -19,6 +19,15 @@ from cnn_model.fixed import whole
 from cnn_model.network import asked_length, system_of
 
 _TURNAROUND_CLOCKS = 32  # at least the latency of both ports, and of an engine's changes of state
+# The totals of CTA-861's formats at 60 frames a second: 1080p60 is 2200 x 1125 x 60 = 148.5 MHz.
+_USUAL_RASTERS = {
+    (640, 480): (800, 525),
+    (1280, 720): (1650, 750),
+    (1920, 1080): (2200, 1125),
+    (3840, 2160): (4400, 2250),
+}
+
+Raster = tuple[int, int]  # a frame's columns and rows, with its blanking
 
 
 class NoFrameRateError(InputError):
@@ -31,9 +40,22 @@ class FrameWork:
 
     steps: int = 1  # of a network, in the design's own unit: generations, if it is fused
     visits: tuple[int, ...] = ()  # to each of a program's instructions
+    raster: Raster | None = None  # of a stream's source
 
     @classmethod
     def of(
+        cls,
+        design: Design,
+        steps: int | None = None,
+        generations: int | None = None,
+        rounds: int | None = None,
+        raster: Raster | None = None,
+    ) -> "FrameWork":
+        raster = _raster(design, raster)
+        return replace(cls._run(design, steps, generations, rounds), raster=raster)
+
+    @classmethod
+    def _run(
         cls, design: Design, steps: int | None, generations: int | None, rounds: int | None
     ) -> "FrameWork":
         manifest, subject = manifest_of(design), design.network
@@ -60,7 +82,8 @@ class FrameWork:
         """From one frame's start to the next one's, if source, sink and software keep up."""
         manifest = manifest_of(design)
         if isinstance(manifest, StreamManifest):
-            return _words(manifest, manifest.lanes) + manifest.blanking
+            own = _words(manifest, manifest.lanes) + manifest.blanking
+            return max(own, self._raster_clocks(manifest.lanes))
         assert isinstance(manifest, FrameManifest)
         if isinstance(manifest, ProgramFrameManifest):
             course = zip(self.visits, manifest.instructions, strict=True)
@@ -72,14 +95,36 @@ class FrameWork:
     def least_clocks(self, like: VideoManifest, lanes: int, stages: int) -> int:
         """A lower bound on `clocks` for a design that has not been made: its beats alone."""
         if isinstance(like, StreamManifest):
-            return _words(like, lanes)
+            return max(_words(like, lanes), self._raster_clocks(lanes))
         return self._passes(like, stages) * _words(like, lanes) + _transfers(like, lanes)
+
+    def _raster_clocks(self, lanes: int) -> int:
+        return -(-self.raster[0] * self.raster[1] // lanes) if self.raster else 0
 
     def _passes(self, manifest: VideoManifest, stages: int) -> int:
         if isinstance(manifest, ProgramFrameManifest):
             course = zip(self.visits, manifest.instructions, strict=True)
             return sum(visits for visits, each in course if each.has_a_pass)
         return -(-self.steps // stages)
+
+
+def _raster(design: Design, given: Raster | None) -> Raster | None:
+    size = design.width, design.height
+    if not isinstance(manifest_of(design), StreamManifest):
+        if given is not None:
+            raise InputError("only a stream keeps pace with a --raster; give --arch stream")
+        return None
+    if given is None:
+        return _USUAL_RASTERS.get(size)
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise InputError(f"the raster must be columns and rows, as (2200, 1125), not {given!r}")
+    columns, rows = (whole(side, "a side of the raster", 1) for side in given)
+    if columns < design.width or rows < design.height:
+        raise InputError(
+            f"the raster {columns}x{rows} is the picture with its blanking, "
+            f"so it must be at least {design.width}x{design.height}"
+        )
+    return columns, rows
 
 
 def _words(manifest: VideoManifest, lanes: int) -> int:

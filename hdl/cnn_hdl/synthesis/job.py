@@ -33,6 +33,7 @@ class Synthesis:
     fmax_mhz: float | None = None
     cell_generations_per_second: int | None = None
     clocks_per_frame: int | None = None
+    raster: tuple[int, int] | None = None  # of a stream's source, which those clocks allow for
     frames_per_second: float | None = None
     required_fps: float | None = None
     skipped: tuple[str, ...] = ()  # what the tools could not check

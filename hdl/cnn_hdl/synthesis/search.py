@@ -18,7 +18,7 @@ from cnn_hdl.interface.program_manifest import ProgramManifest
 from cnn_hdl.program.pipeline import MAX_STAGES
 from cnn_hdl.synthesis.devices import Device, device_named
 from cnn_hdl.synthesis.flow import checked_output, keep
-from cnn_hdl.synthesis.frames import FrameWork
+from cnn_hdl.synthesis.frames import FrameWork, Raster
 from cnn_hdl.synthesis.job import Job, Synthesis, blank_result, with_versions
 from cnn_model import InputError
 from cnn_model.arguments import check_instance
@@ -67,6 +67,7 @@ def find_design(
     steps: int | None = None,
     generations: int | None = None,
     rounds: int | None = None,
+    raster: Raster | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
     progress: Callable[[str], None] = lambda _: None,
@@ -91,7 +92,7 @@ def find_design(
         raise InputError("find_design takes a function that makes designs, such as a partial")
     first = make()
     check_instance(first, Design)
-    work, like = FrameWork.of(first, steps, generations, rounds), manifest_of(first)
+    work, like = FrameWork.of(first, steps, generations, rounds, raster), manifest_of(first)
     assert isinstance(like, VideoManifest)
     has_free_stages = isinstance(like, FrameManifest) and not isinstance(like, ProgramManifest)
     if stages is None:
@@ -111,7 +112,7 @@ def find_design(
     least_mhz = {shape: fps * work.least_clocks(like, *shape) / 1e6 for shape in shapes}
     checked_output(output, first, True, overwrite)
     with scratch_folder() as folder:
-        blank = with_versions(blank, chip)
+        blank = with_versions(replace(blank, raster=work.raster), chip)
         searcher = _Searcher(variant, work, chip, blank, folder, least_mhz, progress)
         best = searcher.smallest()
         if best is not None:
