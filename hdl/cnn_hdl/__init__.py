@@ -7,7 +7,7 @@ from cnn_hdl.designs.stream import Stream
 from cnn_hdl.devboard import Build, build_bitstream
 from cnn_hdl.loading import register_words
 from cnn_hdl.proof import Proof, ProofTimeoutError, prove
-from cnn_hdl.synthesis import Synthesis, synthesise
+from cnn_hdl.synthesis import Search, Synthesis, find_design, synthesise
 
 __all__ = [
     "Array",
@@ -16,9 +16,11 @@ __all__ = [
     "Frame",
     "Proof",
     "ProofTimeoutError",
+    "Search",
     "Stream",
     "Synthesis",
     "build_bitstream",
+    "find_design",
     "prove",
     "register_words",
     "synthesise",

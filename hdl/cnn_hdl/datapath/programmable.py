@@ -6,7 +6,6 @@ from cnn_hdl.datapath.window import StoredWord, Window
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.programmable import Programmable
 from cnn_hdl.logic.circuit import Circuit
-from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.signed import Signed, add_all, bits_for, multiply
 from cnn_hdl.logic.word import LOW, Word
@@ -92,8 +91,8 @@ class ProgrammableDatapath:
 
     def _code(self, circuit: Circuit, name: str, word: Word) -> Signed:
         """A word is its code plus one, so they differ only in the two bits before the point."""
-        frac, keys = self._format.signal_frac, np.arange(3)
-        whole = lookup(circuit, f"{name}_whole", word >> frac, keys, (keys - 1) % 4)
+        frac = self._format.signal_frac
+        whole = circuit.subtract(f"{name}_whole", 3, word >> frac, Word.constant(1))
         return Signed(Word.join(whole, word.resized(frac)).whole(), self._format.one)
 
     def _output(self, circuit: Circuit, x: Signed) -> Word:

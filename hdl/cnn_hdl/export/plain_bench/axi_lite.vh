@@ -1,6 +1,6 @@
 localparam ALL_BYTES = 4'b1111, OKAY = 2'b00;
 
-reg [4:0] s_axil_awaddr = 0, s_axil_araddr = 0;
+reg [ADDRESS_BITS-1:0] s_axil_awaddr = 0, s_axil_araddr = 0;
 reg [31:0] s_axil_wdata = 0;
 reg [3:0] s_axil_wstrb = 0;
 reg s_axil_awvalid = 0, s_axil_wvalid = 0, s_axil_arvalid = 0, s_axil_bready = 0, s_axil_rready = 0;
@@ -59,7 +59,9 @@ endtask
 
 // The data follows the address by `skew` clocks, or leads it if that is negative.
 // A channel that is not valid carries the opposite of its value, to mislead a careless design.
-task request_write(input [4:0] address, input [31:0] value, input [3:0] bytes, input integer skew);
+task request_write(
+    input [ADDRESS_BITS-1:0] address, input [31:0] value, input [3:0] bytes, input integer skew
+);
     integer clocks;
     reg address_due, data_due;
     begin
@@ -79,7 +81,7 @@ task request_write(input [4:0] address, input [31:0] value, input [3:0] bytes, i
     end
 endtask
 
-task request_read(input [4:0] address);
+task request_read(input [ADDRESS_BITS-1:0] address);
     begin
         {s_axil_arvalid, s_axil_araddr} = {1'b1, address};
         cycle;
@@ -92,21 +94,21 @@ task await_responses;
     while (aw_open > 0 || ar_open > 0) cycle;
 endtask
 
-task write_register(input [4:0] address, input [31:0] value);
+task write_register(input [ADDRESS_BITS-1:0] address, input [31:0] value);
     begin
         request_write(address, value, ALL_BYTES, 0);
         await_responses;
     end
 endtask
 
-task read_register(input [4:0] address);
+task read_register(input [ADDRESS_BITS-1:0] address);
     begin
         request_read(address);
         await_responses;
     end
 endtask
 
-task check_value(input [8*10-1:0] name, input [31:0] wanted, input [31:0] got);
+task check_value(input [8*40-1:0] name, input [31:0] wanted, input [31:0] got);
     if (got !== wanted) begin
         $display("FAIL at step %0d, register %0s: expected %0d, got %0d",
             at_step, name, wanted, got);
@@ -114,7 +116,7 @@ task check_value(input [8*10-1:0] name, input [31:0] wanted, input [31:0] got);
     end
 endtask
 
-task check_register(input [8*10-1:0] name, input [4:0] address, input [31:0] wanted);
+task check_register(input [8*40-1:0] name, input [ADDRESS_BITS-1:0] address, input [31:0] wanted);
     begin
         read_register(address);
         check_value(name, wanted, answer);

@@ -39,7 +39,7 @@ task fail(input [8*64-1:0] why);
     end
 endtask
 
-task pass(input [8*200-1:0] verdict);
+task pass(input [8*300-1:0] verdict);
     begin
         $display("PASS: %0s", verdict);
         $finish(0);  // without the 0, some simulators add a line of their own

@@ -8,6 +8,7 @@ from cnn_hdl.export.plain_bench.plan import DataFile, Plan, tasks_in
 from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.manifest import FrameManifest, StreamManifest, VideoManifest
 from cnn_hdl.interface.program_manifest import ProgramFrameManifest, ProgramManifest
+from cnn_hdl.logic.word import width_of
 
 _LONG_RUN = 259  # steps: more than 8 bits can count
 # The work of a run: its clocks, times the pixels that move in each and a charge for the rest.
@@ -21,7 +22,7 @@ def stream_plan(manifest: StreamManifest, vectors: Vectors) -> Plan:
         plan,
         tasks=[*plan.tasks, tasks_in("stream")],
         numbers=plan.numbers | {"BLANKING": manifest.blanking},
-        calls=["check_steady_source;"],
+        calls=[*plan.calls, "check_steady_source;"],
     )
 
 
@@ -30,8 +31,7 @@ def frame_plan(manifest: FrameManifest, vectors: Vectors) -> Plan:
     filling_up = manifest.height * (manifest.width + lanes)  # a load that is given up
     plan = _video_plan(manifest, vectors, longest_silence=pass_clocks + filling_up)
     numbers = {"STAGES": stages, "PASS_CLOCKS": pass_clocks}
-    numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
-    calls, skipped = [], list(plan.skipped)
+    calls, skipped = list(plan.calls), list(plan.skipped)
     if manifest.height > 1 or manifest.width > manifest.port_lanes:
         calls.append("check_giving_up_a_load;")
     else:
@@ -43,7 +43,7 @@ def frame_plan(manifest: FrameManifest, vectors: Vectors) -> Plan:
     else:
         skipped.append(f"a whole run of {_LONG_RUN} steps (slow at this size)")
     calls.append("check_reset_with_answers_waiting;")
-    tasks = [*plan.tasks, tasks_in("axi_lite"), tasks_in("frame")]
+    tasks = [*plan.tasks, tasks_in("frame")]
     return replace(plan, tasks=tasks, numbers=plan.numbers | numbers, calls=calls, skipped=skipped)
 
 
@@ -53,13 +53,12 @@ def program_frame_plan(manifest: ProgramFrameManifest, vectors: Vectors) -> Plan
     passes = (max(vectors.expected) + 1) * (len(manifest.instructions) + 1)
     numbers = {"ID": manifest.identity, "LIMIT": manifest.limit}
     numbers["RUN_PATIENCE"] = plan.numbers["PATIENCE"] + passes * manifest.pass_clocks
-    numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
     untried = [*plan.skipped, "stopping, giving up, and the bus's odd timings"]
     return replace(
         plan,
-        tasks=[*plan.tasks, tasks_in("axi_lite"), tasks_in("program")],
+        tasks=[*plan.tasks, tasks_in("program")],
         numbers=plan.numbers | numbers,
-        calls=["check_second_run;"] if vectors.is_run else [],
+        calls=[*plan.calls, "check_second_run;"] if vectors.is_run else plan.calls,
         skipped=untried
         if vectors.is_run
         else ["the whole program (too long on built-in pictures)"],
@@ -77,18 +76,29 @@ def _video_plan(manifest: VideoManifest, vectors: Vectors, longest_silence: int)
     numbers = {
         "LANES": manifest.port_lanes,
         "IN_BITS": pixels.bits * manifest.pictures,
+        "STACKED": manifest.stacked,
         "OUT_BITS": pixels.bits,
         "SIGNED_PIXELS": int(pixels.kind == "code"),
         "BLACK_IS_LOW": int(pixels.kind == "grey8"),
         "LONG_STALL": stall,
         "PATIENCE": 2 * (longest_silence + stall) + _SPARE_CLOCKS,
     }
+    tasks = [tasks_in("video")]
+    if manifest.registers:
+        tasks.append(tasks_in("axi_lite"))
+        numbers["ADDRESS_BITS"] = width_of(max(manifest.registers.values()) + 3)
+        numbers |= {f"{name}_ADDRESS": at for name, at in manifest.registers.items()}
+    settings = manifest.settings.registers if manifest.settings else {}
     return Plan(
-        tasks=[tasks_in("video")],
+        tasks=tasks,
+        calls=[
+            f'check_register("{name}", {name}_ADDRESS, {each.reset});'
+            for name, each in settings.items()
+        ],
         numbers=numbers,
         stimulus=DataFile("the pixel on s_axis", stimulus, max(pixels.bits, 8)),
         expected=DataFile("the pixel on m_axis", expected, max(pixels.bits, 8)),
-        skipped=_unseen(manifest),
+        skipped=_unseen(manifest) + (["other settings than those of a reset"] if settings else []),
     )
 
 
