@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -66,16 +67,23 @@ def verify(
     """
     import cnn_sim
     from cnn_hdl.interface.manifest_file import read_manifest
+    from cnn_hdl.interface.runs import Request
+    from cnn_hdl.loading import settings_of
+    from cnn_sim.verification import verify_at_size
 
     if port is not None and (rtl is not None or netlist or waves or sim != "icarus"):
         raise click.UsageError(
             "--port simulates nothing: drop --rtl, --netlist, --sim and --waves."
         )
+    loadable = None  # the manifest of stored Verilog that takes TEMPLATE as its settings
     if rtl is not None:
         manifest = read_manifest(rtl)
-        size = picture_flags.size or (manifest.width, manifest.height)
-        picture_flags = replace(picture_flags, size=size)
-        hardware_flags = hardware_flags.like(manifest)
+        hardware_flags, settings = hardware_flags.like(manifest), settings_of(manifest)
+        if settings is not None and hardware_flags.arch == manifest.architecture:
+            loadable = manifest
+        if not (settings and settings.resizing and picture_flags.picture):
+            size = picture_flags.size or (manifest.width, manifest.height)
+            picture_flags = replace(picture_flags, size=size)
     hardware_flags.check_size(picture_flags.size, network_flags.template)
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
@@ -84,28 +92,29 @@ def verify(
     pictures, keywords, length = picture_flags.for_a_run(
         network, board, network_flags, steps=steps, generations=generations
     )
-    if board is None:
-        size = picture_flags.size or _small_size(hardware_flags)
-        design = hardware_flags.design(network, size, length)
+    size = board.size if board is not None else picture_flags.size or _small_size(hardware_flags)
+    run: Callable[..., Report]
+    if loadable is not None and rtl is not None:
+        request = Request(pictures, keywords.get("inputs"), steps, generations)
+        top, run = loadable.top, partial(verify_at_size, network, size, request, loadable, rtl)
     else:
-        design = hardware_flags.design_to_run(network, pictures, length)
-    waveform = f"{design.top}.fst" if waves else None
-    run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
-    if port is not None:
-        keywords.pop("inputs", None)  # a board refuses a program for its architecture
-        run = partial(cnn_sim.verify_on_board, port=port)
+        if board is None:
+            design = hardware_flags.design(network, size, length)
+        else:
+            design = hardware_flags.design_to_run(network, pictures, length)
+        if port is None:
+            run = partial(cnn_sim.verify, rtl=rtl)
+        else:
+            keywords.pop("inputs", None)  # a board refuses a program for its architecture
+            run = partial(cnn_sim.verify_on_board, port=port)
+        top = design.top
+        run = partial(run, design, board, steps=steps, generations=generations, **keywords)
+    waveform = f"{top}.fst" if waves else None
+    if port is None:
+        run = partial(run, netlist=netlist, simulator=sim, waves=waveform)
     try:
         with progress_bar("Running steps" if port else "Simulating steps") as progress:
-            report = run(
-                design,
-                board,
-                steps=steps,
-                generations=generations,
-                **keywords,
-                output=output,
-                timeout=timeout,
-                progress=progress,
-            )
+            report = run(output=output, timeout=timeout, progress=progress)
     except cnn_sim.MismatchError as error:
         report, output = error.report, None
     if as_json:
@@ -113,10 +122,10 @@ def verify(
     else:
         if report.board is not None and output is None and board is not None:
             print_board(report.board)
-        subject = f"{design.top}'s netlist" if netlist else design.top
+        subject = f"{top}'s netlist" if netlist else top
         _print_verdict(f"{subject} on {port}" if port else subject, report)
         if report.match:
-            _print_coverage(report, (design.width, design.height), built_in=board is None)
+            _print_coverage(report, size, built_in=board is None)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1
@@ -141,6 +150,7 @@ def _keys(report: "Report") -> dict[str, object]:
         "compared_at": report.compared_at,
         "coverage": report.coverage.to_json(),
         "skipped": list(report.skipped),
+        "other_settings": list(report.other_settings),
     }
 
 
@@ -168,5 +178,8 @@ def _print_verdict(subject: str, report: "Report") -> None:
         click.echo(f"{verdict_word(False)} at {report.first_mismatch}")
     if report.compared_at == "ports":
         click.echo("The design has no taps, so it was compared at its ports.")
+    if report.match and report.other_settings:
+        others = counted(len(report.other_settings), "other setting")
+        click.echo(f"It also matches on {others}, loaded one after another with no reset.")
     if report.match and report.skipped:
         click.echo("\n  - ".join(["Skipped:", *report.skipped]))

@@ -65,7 +65,7 @@ def register_words(
             f"{manifest.top} has nothing to load; generate it with --resizable or --programmable"
         )
     if subject is None:
-        subject = _generated(manifest, settings)
+        subject = generated_subject(manifest, settings)
     elif not isinstance(subject, Network | Program):
         raise wrong(subject, "the subject", "a Network or a Program")
     if steps is not None and (settings.store is None or isinstance(subject, Program)):
@@ -115,7 +115,7 @@ def _name_of(subject: Subject) -> str:
     return subject.template.name if isinstance(subject, Network) else subject.name
 
 
-def _generated(manifest: Manifest, settings: Settings) -> Subject:
+def generated_subject(manifest: Manifest, settings: Settings) -> Subject:
     keys = ("signal_frac", "weight_frac", "rounding", "weight_rounding")
     format, path = {key: getattr(manifest, key) for key in keys}, Path(f"{manifest.top}.toml")
     try:
@@ -200,7 +200,7 @@ def _parameter_writes(
     manifest: VideoManifest, settings: Settings, subject: Subject
 ) -> list[tuple[str, int]]:
     """All else that the subject computes must be as it was generated."""
-    generated, kept = _generated(manifest, settings), bool(settings.parameters)
+    generated, kept = generated_subject(manifest, settings), bool(settings.parameters)
     if _essence(subject, kept) != _essence(generated, kept):
         differs = "as it then was" if _name_of(subject) == _name_of(generated) else "alone"
         mend = "generate it again, or with --programmable"

@@ -11,7 +11,7 @@ from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import manifest_like, read_manifest
 from cnn_hdl.interface.runs import Request, loadable_start
-from cnn_hdl.loading import load, settings_of
+from cnn_hdl.loading import Subject, load, settings_of
 from cnn_hdl.program.one_call import as_program_request
 from cnn_model import Board, Network, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
@@ -25,6 +25,7 @@ from cnn_model.support.atomic import PathLike, replacing
 from cnn_model.support.processes import scratch_folder
 from cnn_sim.checking.report import MismatchError, Report
 from cnn_sim.checking.stimulus import steps_of_a_picture, stimulus
+from cnn_sim.other_settings import with_other_settings
 from cnn_sim.program_job import program_job
 from cnn_sim.runner import harness
 from cnn_sim.runner.job import JOB, Job, read_frames, save
@@ -64,24 +65,53 @@ def verify(
     stopped.
     """
     check_instance(design, Design)
+    request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
+    return verify_at_size(
+        design.network,
+        (design.width, design.height),
+        request,
+        manifest_to_check(design, rtl),
+        design if rtl is None else rtl,
+        netlist=netlist,
+        simulator=simulator,
+        output=output,
+        waves=waves,
+        timeout=timeout,
+        progress=progress,
+    )
+
+
+def verify_at_size(
+    subject: Subject,
+    size: tuple[int, int],
+    request: Request,
+    manifest: Manifest,
+    verilog: Design | PathLike,
+    *,
+    netlist: bool,
+    simulator: str,
+    output: PathLike | None,
+    waves: PathLike | None,
+    timeout: float | None,
+    progress: Progress | None,
+) -> Report:
+    """As `verify`. Stored Verilog that has settings needs no design of `subject` beside it."""
     check_callback(progress, "progress")
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    manifest = manifest_to_check(design, rtl)
-    request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
-    job = job_for(design, manifest, request, animate)
+    job = with_other_settings(_loaded_job(subject, size, manifest, request, animate), subject)
     require_simulator(simulator)
     with scratch_folder() as folder:
-        if rtl is None:
-            sources = design.write(folder / "rtl")
+        if isinstance(verilog, Design):
+            sources = verilog.write(folder / "rtl")
         else:
-            sources = [Path(rtl, file).absolute() for file in manifest.files]
+            sources = [Path(verilog, file).absolute() for file in manifest.files]
         harnesses = harness.harnesses(manifest)
         if netlist:
             sources = netlist_sources(sources, manifest.top, folder / "netlist")
             harnesses = harnesses[-1:]  # the taps do not survive synthesis
-        bench = f"cnn_sim.benches.{'program_' if job.program else ''}{design.architecture}"
+        bench = f"cnn_sim.benches.{'program_' if job.program else ''}{manifest.architecture}"
         files = list(map(str, sources))
         plan = Plan(files, harness.TOP, harnesses, bench, waves is not None, simulator)
         save(job, folder / JOB)
@@ -102,12 +132,13 @@ def verify(
             clocks=outcome.clocks,
             coverage=outcome.coverage,
             skipped=tuple(outcome.skipped),
-            board=None if final is None else _board(design, final),
+            other_settings=tuple(outcome.other_settings),
+            board=None if final is None else _board(subject, final),
         )
         if report.board is None:
             raise MismatchError(report)
         if output is not None and animate:
-            write_animation(output, (_board(design, y) for y in read_frames(folder)))
+            write_animation(output, (_board(subject, y) for y in read_frames(folder)))
         elif output is not None:
             write_board(output, report.board)
     return report
@@ -123,21 +154,28 @@ def manifest_to_check(design: Design, rtl: PathLike | None) -> Manifest:
     return manifest_like(manifest_of(design), rtl)
 
 
-def _board(design: Design, codes: Codes) -> Board:
-    if isinstance(design.network, Network):
-        return result_board(design.network, codes)
-    return Board(codes, design.network.format.one)
+def _board(subject: Subject, codes: Codes) -> Board:
+    if isinstance(subject, Network):
+        return result_board(subject, codes)
+    return Board(codes, subject.format.one)
 
 
 def job_for(
     design: Design, manifest: Manifest, request: Request, keep_frames: bool
 ) -> Job[Manifest]:
     """`manifest` is of the Verilog as it is after a reset, and the job's as it is once loaded."""
-    network, settings, steps = design.network, settings_of(manifest), None
+    size = design.width, design.height
+    return _loaded_job(design.network, size, manifest, request, keep_frames)
+
+
+def _loaded_job(
+    network: Subject, size: tuple[int, int], manifest: Manifest, request: Request, keep_frames: bool
+) -> Job[Manifest]:
+    settings, steps = settings_of(manifest), None
     if isinstance(network, Network) and settings is not None and settings.store is not None:
         steps = asked_length(network.template, request.steps, request.generations)
         network, request = fitted(network, request.for_a_network()), as_program_request(request)
-    words, loaded, subject = load(manifest, network, (design.width, design.height), steps)
+    words, loaded, subject = load(manifest, network, size, steps)
     make = _network_job if isinstance(subject, Network) else program_job
     job = make(subject, loaded, request, keep_frames)  # type: ignore[arg-type]
     return replace(job, words=words, generated=manifest)

@@ -8,6 +8,7 @@ from cnn_hdl.interface.manifest import FrameManifest
 from cnn_hdl.interface.registers import RUN, SEND
 from cnn_sim.benches.frame_commands import CommandChecks
 from cnn_sim.benches.frame_registers import RegisterChecks
+from cnn_sim.benches.frame_settings import FrameSettingChecks
 from cnn_sim.benches.frame_stress import Stress
 from cnn_sim.benches.session import SMALL, TINY, Session
 from cnn_sim.drivers.frame import FrameDriver
@@ -41,6 +42,8 @@ async def frame_matches_the_model(dut: Any) -> None:
             await registers.check_long_runs()
         if session.can_try("every bit of DONE and CLOCKS", largest=TINY, revision=2):
             await registers.check_the_counters()
+        if session.job.others is not None:
+            await FrameSettingChecks(engine, session).run()
         if session.can_try("video offered during a reset, and busy during a send", revision=2):
             await engine.video.reset(_LONG_RESET)
             await registers.check_reset_values()

@@ -8,7 +8,9 @@ import cocotb
 from cnn_hdl.interface.program_manifest import ProgramFrameManifest
 from cnn_hdl.interface.registers import ACKNOWLEDGE, DONE, ERROR, GAVE_UP, RUN, SEND, STOP, STOPPED
 from cnn_model.fixed import Codes
-from cnn_sim.benches.frame_registers import BusChecks
+from cnn_sim.benches.bus import BusChecks
+from cnn_sim.benches.frame_settings import ProgramSettingChecks
+from cnn_sim.benches.instruction_store import MachineSettingChecks
 from cnn_sim.benches.program_session import ProgramSession
 from cnn_sim.benches.session import SMALL
 from cnn_sim.checking.program_lockstep import ProgramLockstep
@@ -25,14 +27,16 @@ async def frame_matches_the_program(dut: Any) -> None:
         await bench.engine.video.start()
         await bench.check_reset_values()
         course = await bench.run(session.program_model)
-        await BusChecks(bench.engine, session, setting="LIMIT").check_the_bus()
-        await bench.engine.write("LIMIT", session.job.manifest.limit)
+        await BusChecks(bench.engine, session).check_the_bus()
         await bench.run_unattended("a second run, with no reset before it")
         await bench.check_giving_up(course)
         if session.can_try("a stop, a broken frame and a reset in mid-run", largest=SMALL):
             await bench.check_interruptions()
         for model in session.further_programs():
             await bench.run(model)
+        if (settings := session.job.manifest.settings) is not None:
+            checks = MachineSettingChecks if settings.store else ProgramSettingChecks
+            await checks(bench.engine, session).run()
         await bench.engine.video.reset(_LONG_RESET)
         await bench.check_reset_values()
         await bench.engine.video.check_silence(session.model)

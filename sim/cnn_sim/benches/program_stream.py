@@ -11,6 +11,7 @@ from cnn_model.fixed import Codes
 from cnn_model.programs.running import Done
 from cnn_sim.benches.program_session import ProgramSession
 from cnn_sim.benches.stream_ports import check_reset_and_silence, check_stream_ports
+from cnn_sim.benches.stream_settings import check_stream_settings
 from cnn_sim.checking.program_lockstep import ProgramLockstep
 from cnn_sim.drivers.taps import TapFiles
 from cnn_sim.drivers.video import VideoPorts
@@ -28,6 +29,7 @@ async def stream_matches_the_program(dut: Any) -> None:
         if dut.error.value:
             raise session.model.fault("error is high after a good frame")
         await video.check_silence(session.model)
+        await check_stream_settings(video, session)
         await check_stream_ports(dut, video, session)
         stalls = cycle([(False, False), (False, True), (True, False), (True, True)])
         for model in session.further_programs():

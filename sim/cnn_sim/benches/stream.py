@@ -8,6 +8,7 @@ import cocotb
 from cnn_hdl.interface.manifest import StreamManifest
 from cnn_sim.benches.session import Session
 from cnn_sim.benches.stream_ports import check_reset_and_silence, check_stream_ports
+from cnn_sim.benches.stream_settings import check_stream_settings
 from cnn_sim.drivers.taps import TapFiles
 from cnn_sim.drivers.video import VideoPorts
 
@@ -21,6 +22,7 @@ async def stream_matches_the_model(dut: Any) -> None:
         await video.start()
         taps = TapFiles(dut, session.job.manifest)
         await _run(dut, video, taps, session)
+        await check_stream_settings(video, session)
         await check_stream_ports(dut, video, session)
         await _run_further(video, taps, session)
         await check_reset_and_silence(video, session)

@@ -48,7 +48,8 @@ class Report:
 
     A population is None where a stream without taps does not show it. `clocks` is how long a frame
     engine ran. `coverage` is what the run exercised, as far as it got. `skipped` names each check
-    that was left out, with the reason.
+    that was left out, with the reason. `other_settings` names all else that a design with settings
+    was loaded with, and matched the model on.
     """
 
     steps: int
@@ -60,6 +61,7 @@ class Report:
     board: Board | None = field(repr=False)
     coverage: Coverage = field(default_factory=Coverage, repr=False)
     skipped: tuple[str, ...] = ()
+    other_settings: tuple[str, ...] = ()
 
     @property
     def match(self) -> bool:

@@ -26,8 +26,7 @@ class AxiLiteMaster:
     def __init__(self, dut: Any) -> None:
         self._dut, self._random = dut, random.Random(0)
         self.dawdles = False  # whether each channel waits at random, apart from the others
-        for port in ("awvalid", "wvalid", "bready", "arvalid", "rready"):
-            self._port(port).value = 0
+        self.rest()
 
     async def write(self, writes: Sequence[Write]) -> None:
         """Each is offered as soon as its channel is free, without waiting for a response."""
@@ -40,6 +39,19 @@ class AxiLiteMaster:
             await self._take("b")
         for offer in offers:
             await offer
+
+    async def write_words(self, words: Sequence[tuple[int, int]]) -> None:
+        await self.write([Write(*word) for word in words])
+
+    def offer_and_leave(self, address: int, data: int) -> None:
+        """Writes and reads whose responses are never taken. Only a reset may follow."""
+        payload = {"awaddr": address, "araddr": address, "wdata": data, "wstrb": 0b1111}
+        for port, value in (payload | {"awvalid": 1, "wvalid": 1, "arvalid": 1}).items():
+            self._port(port).value = value
+
+    def rest(self) -> None:
+        for port in ("awvalid", "wvalid", "bready", "arvalid", "rready"):
+            self._port(port).value = 0
 
     async def read(self, addresses: Sequence[int]) -> list[int]:
         offer = cocotb.start_soon(self._offer("ar", [{"addr": each} for each in addresses]))

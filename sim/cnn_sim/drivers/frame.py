@@ -1,6 +1,5 @@
 """Works a frame engine through its ports, as its software would."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,47 +10,27 @@ from cnn_hdl.interface.manifest import FrameManifest
 from cnn_hdl.interface.registers import BUSY, RUN, SEND
 from cnn_model.arithmetic.system import State
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.axi_lite import LONGEST_DELAY, Write
+from cnn_sim.drivers.registers import RegisterDriver
 from cnn_sim.drivers.video import VALID_MAY_NOT_WAIT, VideoPorts, clock_count
 from cnn_sim.runner.job import Heartbeat, Job
 
-_TRANSFER_CLOCKS = 200 + 3 * LONGEST_DELAY
 _COMMAND_CLOCKS = 4  # for which the engine is busy with a run command, and CLOCKS does not count
 
 
-class FrameDriver:
-    """Faults are reported against `model`."""
-
+class FrameDriver(RegisterDriver):
     def __init__(
         self, dut: Any, job: Job[FrameManifest], heartbeat: Heartbeat, model: Lockstep
     ) -> None:
-        manifest = job.manifest
-        self.model, self._manifest = model, manifest
-        self.video = VideoPorts(dut, job, heartbeat)
-        self.bus = self.video.bus
-        self.stages = manifest.stages
-        sweep = (manifest.height + 2 * manifest.halo[0]) * manifest.line_beats
-        self.longest_pass = 2 * (sweep + manifest.lag + self.stages) + 200
+        super().__init__(VideoPorts(dut, job, heartbeat), job.manifest, model)
+        self.stages = job.manifest.stages
         self._last_busy = 0  # the clock at which the last read that said busy was sent
+        self.follow(job)
 
-    async def read_all(self, addresses: Sequence[int]) -> list[int]:
-        return await self.answered(self.bus.read(addresses), len(addresses), "read")
-
-    async def answered(self, transfers: Any, count: int, kind: str) -> Any:
-        fault = f"a {kind} on s_axil got no response"
-        return await self.video.within(count * _TRANSFER_CLOCKS, transfers, self.model, fault)
-
-    async def read(self, register: str) -> int:
-        return (await self.read_all([self._manifest.registers[register]]))[0]
-
-    async def write(self, register: str, value: int) -> None:
-        await self.answered(
-            self.bus.write([Write(self._manifest.registers[register], value)]), 1, "write"
-        )
-
-    async def expect(self, register: str, value: int, after: str = "") -> None:
-        if (got := await self.read(register)) != value:
-            raise self.model.fault(f"{register} is {got}, and should be {value} {after}".strip())
+    def follow(self, job: Job[Any]) -> None:
+        super().follow(job)
+        manifest: FrameManifest = job.manifest
+        sweep = (manifest.height + 2 * manifest.halo[0]) * manifest.line_beats
+        self._manifest, self.longest_pass = manifest, 2 * (sweep + manifest.lag + self.stages) + 200
 
     async def send(self, lines: list[AxiStreamFrame]) -> None:
         """Return once the engine has taken these lines."""

@@ -20,8 +20,11 @@ class MachineDriver(FrameDriver):
         self, dut: Any, job: Job[ProgramFrameManifest], heartbeat: Heartbeat, model: Lockstep
     ) -> None:
         super().__init__(dut, job, heartbeat, model)
-        self._irq, self._instructions = dut.irq, job.manifest.instructions
-        self.longest_pass = job.manifest.pass_clocks
+        self._irq = dut.irq
+
+    def follow(self, job: Job[Any]) -> None:
+        super().follow(job)
+        self._instructions, self.longest_pass = job.manifest.instructions, job.manifest.pass_clocks
 
     def most_passes(self, model: ProgramLockstep) -> int:
         """In a run like this model's, which has ended."""

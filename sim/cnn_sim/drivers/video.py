@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -18,7 +18,7 @@ from cnn_hdl.interface.manifest import VideoManifest
 from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
 from cnn_sim.checking.lockstep import Lockstep
-from cnn_sim.drivers.axi_lite import AxiLiteMaster, Write
+from cnn_sim.drivers.axi_lite import LONGEST_DELAY, AxiLiteMaster
 from cnn_sim.runner.job import Heartbeat, Job
 from cnn_sim.runner.monitor import Monitor
 
@@ -26,20 +26,18 @@ CLOCK_NS = 10
 VALID_MAY_NOT_WAIT = "m_axis_tvalid must rise even while tready is low"
 _DEEPEST_FIFO = 2048  # beats, behind the longest chain of stages
 _CLOCKS_FOR_A_BEAT = 2  # from a source that leaves gaps, on average and with some to spare
+_TRANSFER_CLOCKS = 200 + 3 * LONGEST_DELAY
 _SLOW_BEATS, _SLOW_CLOCKS = 3, 16  # how many at the end of a frame, and the stall before each
 
 
 class VideoPorts:
     def __init__(self, dut: Any, job: Job[VideoManifest], heartbeat: Heartbeat) -> None:
         manifest = job.manifest
-        self._dut, self._manifest, self._system = dut, manifest, job.system
+        self._dut, self._job = dut, job
         self._format, self._lanes = manifest.pixels, manifest.port_lanes
-        self._beats = -(-manifest.width // self._lanes)
-        self.frame_beats = self._beats * manifest.height
         self._rules = Monitor(manifest).rules
-        # No working design takes this long over a line, even the first, whatever the stalls.
-        lag = manifest.lag
-        self.line_clocks = 20 * (manifest.width + lag + manifest.stages) + 2000
+        self._line_in_hand: AxiStreamFrame | None = None
+        self.follow(job)
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         dut.rst.value = 1
         self._source = AxiStreamSource(
@@ -49,20 +47,29 @@ class VideoPorts:
             AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst, byte_lanes=1
         )
         self._random = random.Random(0)
-        self._words = [Write(*word) for word in job.words]
         if manifest.registers:
             self.bus = AxiLiteMaster(dut)
         cocotb.start_soon(_keep_beating(heartbeat))
+
+    def follow(self, job: Job[VideoManifest]) -> None:
+        """From now on, frames have this job's size and pictures."""
+        manifest = self._manifest = job.manifest
+        self._system = job.system
+        self._beats = -(-manifest.width // self._lanes)
+        self.frame_beats = self._beats * manifest.height
+        # No working design takes this long over a line, even the first, whatever the stalls.
+        self.line_clocks = 20 * (manifest.width + manifest.lag + manifest.stages) + 2000
 
     async def start(self) -> None:
         await Timer(CLOCK_NS, "ns")
         Clock(self._dut.clk, CLOCK_NS, "ns", impl="gpi").start(start_high=False)
         await self.reset()
 
-    async def reset(self, clocks: int = 1) -> None:
+    async def reset(self, clocks: int = 1, loads: bool = True) -> None:
         """One clock of it must be enough. Whatever the drivers held is dropped.
 
-        A longer one is offered video, as by a camera that has no reset.
+        A longer one is offered video, as by a camera that has no reset. If it `loads`, the user's
+        settings are written afterwards.
         """
         self._source.clear()
         self._dut.rst.value = 1
@@ -72,11 +79,23 @@ class VideoPorts:
             await ClockCycles(self._dut.clk, clocks - 1)
             self._dut.s_axis_tvalid.value = 0
         self._sink.clear()
+        if self._manifest.registers:
+            self.bus.rest()
         self._dut.rst.value = 0
         await ClockCycles(self._dut.clk, 2)
-        if self._words:
-            await self.bus.write(self._words)
+        if loads:
+            await self.write_words(self._job.words)
+
+    async def write_words(self, words: Sequence[tuple[int, int]]) -> None:
+        """Return once they have had time to take effect."""
+        if words:
+            model = self._job.model(self._job.start)
+            await self.answered(self.bus.write_words(words), len(words), "write", model)
             await ClockCycles(self._dut.clk, 2)
+
+    async def answered(self, transfers: Any, count: int, kind: str, model: Lockstep) -> Any:
+        fault = f"a {kind} on s_axil got no response"
+        return await self.within(max(count, 1) * _TRANSFER_CLOCKS, transfers, model, fault)
 
     def stall(self, source: bool, sink: bool) -> None:
         self.leave_gaps(source)
@@ -153,7 +172,10 @@ class VideoPorts:
     def start_of(self, pixels: Codes) -> State:
         """The state that the datasheet says these pixels stand for."""
         one, pictures = self._system.format.one, {}
-        for picture, field in zip(self._system.inputs, np.moveaxis(pixels, -1, 0), strict=False):
+        names = self._manifest.picture_names
+        is_programmable = self._manifest.settings and self._manifest.settings.programmable
+        for place, picture in enumerate(self._system.inputs):
+            field = pixels[..., names.index(picture.name) if is_programmable else place]
             codes = self._format.from_port(field)
             if self._format.kind == "code":  # only the low F + 2 bits are read
                 codes = (codes + 2 * one) % (4 * one) - 2 * one
@@ -190,10 +212,7 @@ class VideoPorts:
         """A frame's pixels as they are on the port, with -1 for X or Z."""
         rows, bits = [], self._format.bits
         for row in range(self._manifest.height):
-            waiting = self._sink.recv(compact=False)
-            # The rest of a broken frame may have to be dropped before the next can begin.
-            clocks = self.line_clocks + (0 if row else _CLOCKS_FOR_A_BEAT * self.frame_beats)
-            line = await self.within(clocks, waiting, model, f"line {row} never came out")
+            line = await self._next_line(model, row)
             if len(line.tdata) != self._beats or line.tuser != [int(row == 0)] + [0] * (
                 self._beats - 1
             ):
@@ -209,6 +228,20 @@ class VideoPorts:
             if at_row is not None:
                 at_row(row)
         return np.array(rows)
+
+    async def beats_in_next_line(self, model: Lockstep) -> int:
+        """The line is left for `receive`."""
+        self._line_in_hand = await self._next_line(model, 0)
+        return len(self._line_in_hand.tdata)
+
+    async def _next_line(self, model: Lockstep, row: int) -> AxiStreamFrame:
+        line, self._line_in_hand = self._line_in_hand, None
+        if line is not None:
+            return line
+        # The rest of a broken frame may have to be dropped before the next can begin.
+        clocks = self.line_clocks + (0 if row else _CLOCKS_FOR_A_BEAT * self.frame_beats)
+        waiting = self._sink.recv(compact=False)
+        return await self.within(clocks, waiting, model, f"line {row} never came out")
 
     def shown(self, pixels: Codes, model: Lockstep) -> State:
         """8-bit video does not match codes one to one, so the right pixel means the right code."""

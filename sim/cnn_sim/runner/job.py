@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from cnn_hdl.interface.manifest import Manifest
+from cnn_hdl.interface.manifest import Manifest, VideoManifest
 from cnn_model import Program
 from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import Codes
@@ -38,6 +38,8 @@ class Job(Generic[_Manifest]):
     program: Program | None = None  # if so, `system` has only its inputs and its result
     words: Sequence[tuple[int, int]] = ()  # to write after a reset, for it to be as `manifest` says
     generated: Manifest | None = None  # as it is before those
+    others: "OtherSettings | None" = None
+    about: str = ""  # what a mismatch calls one of those
 
     @property
     def steps_at_a_time(self) -> int:
@@ -56,6 +58,15 @@ class Job(Generic[_Manifest]):
         return Lockstep(self.system, start, steps_at_a_time or self.steps_at_a_time, tally)
 
 
+@dataclass(frozen=True)
+class OtherSettings:
+    """Short jobs that show what else a design can be set to."""
+
+    after_a_reset: Job[VideoManifest] | None  # its words are not written
+    loaded: Sequence[Job[VideoManifest]]
+    skipped: Sequence[str]
+
+
 @dataclass
 class Outcome:
     """Saved only when a bench has run to its end or to a mismatch."""
@@ -66,6 +77,7 @@ class Outcome:
     mismatch: Mismatch | None = None
     compared_at: str = "ports"
     skipped: list[str] = field(default_factory=list)
+    other_settings: list[str] = field(default_factory=list)
     clocks: int | None = None
     final: Codes | None = None
     coverage: Coverage = field(default_factory=Coverage)
