@@ -19,16 +19,19 @@ from cnn_hdl.interface.runs import Request
 from cnn_hdl.tools import run_yosys
 from cnn_model import Network, load_template
 from cnn_model.running.start import Pictures
+from cnn_sim.other_settings import with_other_settings
 from cnn_sim.runner import harness
 from cnn_sim.runner.job import JOB, save
 from cnn_sim.verification import job_for
 
 LIFE = Network(load_template("life"), boundary="wrap")
+DIFFUSE = Network(load_template("diffuse"))
 DESIGNS = {
     "life": Array(LIFE, width=4, height=4),
     "life-fused": Array(LIFE, width=4, height=4, fuse=True),
-    "diffuse": Stream(Network(load_template("diffuse")), width=6, height=5),
+    "diffuse": Stream(DIFFUSE, width=6, height=5),
     "life-frame": Frame(LIFE, width=8, height=6, stages=2, lanes=2, fuse=True),
+    "programmable": Stream(DIFFUSE, width=6, height=5, programmable=True, resizable=True),
 }
 
 # Flat, so that a mutant is a fault in one cell. A memory's own ports cannot take a select input.
@@ -77,7 +80,8 @@ def compile_bench(design: Design, folder: Path) -> Runner:
     netlist.write_text(with_scrambling((folder / "mutants.v").read_text()))
     top.write_text(harness.harnesses(manifest)[-1])
     built_in_pictures = Request(Pictures(None), None, None, None)
-    save(job_for(design, manifest, built_in_pictures, keep_frames=False), folder / JOB)
+    job = job_for(design, manifest, built_in_pictures, keep_frames=False)
+    save(with_other_settings(job, design.network), folder / JOB)
     runner = get_runner("icarus")
     runner.build(
         sources=[netlist, top], hdl_toplevel=harness.TOP, build_dir=folder, timescale=("1ns", "1ps")

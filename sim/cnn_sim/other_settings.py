@@ -115,8 +115,8 @@ class _Chooser:
             yield self._other_program(smaller)
 
     def _random_template(self, number: int, size: Size) -> Job[VideoManifest] | None:
-        assert (shape := self._settings.programmable) is not None
-        store = self._settings.store
+        shape, store = self._settings.programmable, self._settings.store
+        assert shape is not None
         if store is not None:  # each picture takes a memory, and y one more
             shape = replace(shape, pictures=shape.pictures[: max(store.memories - 1, 1)])
         network, reach, z = random_template(number, shape, self._generated, wraps=store is not None)
@@ -171,7 +171,7 @@ class _Chooser:
         return job
 
     def _start(self, system: System, manifest: Manifest, reach: int, number: int) -> State:
-        """Noise. The last has mostly one extreme above and the other below, for the largest sums."""
+        """Noise. The last is mostly +1 above and -1 below, for the largest sums."""
         shape, one, pictures = (manifest.height, manifest.width), system.format.one, {}
         for picture in system.inputs:
             codes = self._random.integers(-reach, reach + 1, shape)

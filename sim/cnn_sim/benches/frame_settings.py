@@ -54,7 +54,8 @@ class ProgramSettingChecks(_EngineChecks[MachineDriver]):
     async def _check_job(self, job: Job[Any], following: Job[Any] | None) -> None:
         engine, resizing = self._engine, self._settings.resizing
         await self._load(job, following)
-        assert isinstance(model := engine.model, ProgramLockstep)
+        model = engine.model
+        assert isinstance(model, ProgramLockstep)
         model.advance()
         await engine.write("CONTROL", RUN)
         await self._video.wait_clocks(4)
