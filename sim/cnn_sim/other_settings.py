@@ -14,7 +14,7 @@ from cnn_hdl.interface.manifest import Manifest, VideoManifest
 from cnn_hdl.interface.programmable import Programmable
 from cnn_hdl.loading import Subject, generated_subject, load
 from cnn_hdl.program.operations import Lowered
-from cnn_model import InputError, Network, Program
+from cnn_model import InputError, Network, Program, Template
 from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import MAX_CONSTANT
 from cnn_model.network import system_of
@@ -69,7 +69,17 @@ class _Chooser:
         if self._affords("a picture on the settings that a reset leaves", self._largest):
             after_a_reset = self._job(built_in, self._largest, "the settings after a reset")
         loaded = [job for job in (*self._other_numbers(), *self._other_sizes()) if job]
-        return OtherSettings(after_a_reset, loaded, self._skipped)
+        return OtherSettings(after_a_reset, loaded, self._skipped, self._levels())
+
+    def _levels(self) -> Job[VideoManifest] | None:
+        """A programmable stream's picture moves down, so the border comes in above INITIAL."""
+        size = self._legal(0, self._generated.stages + 1)
+        if "BOUNDARY" not in self._settings.registers:
+            return None
+        if not self._affords("BOUNDARY and INITIAL beyond -1 and +1", size):
+            return None
+        template = Template(name="down", A=[[0, 1, 0], [0, 0, 0], [0, 0, 0]], initial=0)  # type: ignore[arg-type]
+        return self._job(Network(template, **asdict(self._subject.format)), size, "a shift")
 
     def _affords(self, check: str, size: Size) -> bool:
         if too_large := size[0] * size[1] > _LARGEST:

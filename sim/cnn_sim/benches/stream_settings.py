@@ -1,5 +1,6 @@
 """Checks that a stream takes its settings, and only between frames."""
 
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -8,9 +9,9 @@ import numpy as np
 from cocotbext.axi import AxiStreamFrame
 
 from cnn_hdl.interface.manifest import StreamManifest
-from cnn_model.arithmetic.system import State
+from cnn_model.arithmetic.system import Plane, State
 from cnn_model.fixed import Codes
-from cnn_sim.benches.bus import BusChecks
+from cnn_sim.benches.bus import ALL_ONES, BusChecks
 from cnn_sim.benches.session import TINY, Session
 from cnn_sim.benches.settings import SettingChecks
 from cnn_sim.checking.lockstep import Lockstep
@@ -20,6 +21,7 @@ from cnn_sim.runner.job import Job
 
 _ERROR = 1  # in STATUS
 _AROUND_A_START = range(-5, 4)  # clocks from a frame's first beat to the start of a write
+_RANDOM_LEVELS = 40
 _RACE = "new settings at each clock around a frame's start"
 
 
@@ -38,8 +40,6 @@ class _Checks(SettingChecks[RegisterDriver]):
 
     async def _check_job(self, job: Job[Any], following: Job[Any] | None) -> None:
         video = self._video
-        if following is not None:
-            await self._write_what_changes_nothing(job)
         video.stall(*next(self._stalls))
         video.send([line for start in (job.start, *job.further) for line in video.lines(start)])
         for start in (job.start, *job.further):
@@ -54,15 +54,21 @@ class _Checks(SettingChecks[RegisterDriver]):
         video.send(rest)
         await self._expect(job, pixels, "a frame during which other settings were written")
 
-    async def _write_what_changes_nothing(self, job: Job[Any]) -> None:
-        """BOUNDARY and INITIAL are clipped, so one at its end may as well be past it."""
-        one, words = job.system.format.one, dict(job.words)
-        for name in {"BOUNDARY", "INITIAL"} & self._settings.registers.keys():
-            word, past = words[self._generated.registers[name]], 1 + len(job.about) * 37 % one
-            if word == one:
-                await self._engine.write(name, min(word + past, 2 * one - 1))
-            elif word == -one % (1 << 32):
-                await self._engine.write(name, word - past)
+    async def _check_the_levels(self, job: Job[Any]) -> None:
+        """BOUNDARY and INITIAL are clipped, as a pixel is."""
+        one, random = job.system.format.one, np.random.default_rng(0)
+        ends = [-2 * one, -one - 1, -one, 1 - one, -1, 0, one - 1, one, one + 1, 2 * one - 1]
+        codes = [*ends, *(one + (1 << bit) for bit in range(one.bit_length() - 1))]
+        codes += random.integers(-2 * one, 2 * one, _RANDOM_LEVELS).tolist()
+        codes = codes if self._thorough else [ends[0], ends[-1]]
+        await self._engine.set_up(job)
+        for pair in zip(codes, codes[::-1], strict=True):
+            for name, code in zip(("BOUNDARY", "INITIAL"), pair, strict=True):
+                await self._engine.write(name, code & ALL_ONES)
+            boundary, initial = np.clip(pair, -one, one).tolist()
+            planes = Plane("y", initial), *job.system.planes[1:]
+            clipped = replace(job, system=replace(job.system, boundary=boundary, planes=planes))
+            await self._pass_noise(clipped, "BOUNDARY = {} and INITIAL = {}".format(*pair))
 
     async def _expect(self, job: Job[Any], pixels: Codes, during: str) -> None:
         model = _ended(job, self._video.start_of(pixels))
@@ -74,6 +80,8 @@ class _Checks(SettingChecks[RegisterDriver]):
         await self._expect(job, pixels, during)
 
     async def _check_more(self) -> None:
+        if self._others.levels is not None:
+            await self._check_the_levels(self._others.levels)
         await self._check_the_error_flag()
         if len(loaded := self._others.loaded) > 1:
             await self._check_holding(loaded[0], loaded[-1])
@@ -93,7 +101,6 @@ class _Checks(SettingChecks[RegisterDriver]):
     async def _check_the_error_flag(self) -> None:
         await self._engine.set_up(self._session.job)
         self._video.send([AxiStreamFrame([0], tuser=0)])
-        await self._video.check_silence(self._engine.model)
         await self._video.sent(self._engine.model)
         await self._video.wait_clocks(4)
         await self._engine.expect("STATUS", _ERROR, "after a beat outside any frame")

@@ -65,6 +65,7 @@ class OtherSettings:
     after_a_reset: Job[VideoManifest] | None  # its words are not written
     loaded: Sequence[Job[VideoManifest]]
     skipped: Sequence[str]
+    levels: Job[VideoManifest] | None = None  # its result shows BOUNDARY and INITIAL
 
 
 @dataclass
