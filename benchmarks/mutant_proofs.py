@@ -27,14 +27,16 @@ class Prover:
         self._pass_clocks = manifest.pass_clocks if isinstance(manifest, FrameManifest) else 0
         self._pass_start = self._proved_pass_start() if self._pass_clocks else {}
 
+    def is_plainly_equivalent(self, number: int) -> bool:
+        """Whether it has the design's outputs and next state, in any state. That is quick."""
+        miter = Miter(self._netlist, number, ())
+        return never_high(miter.circuit, miter.alarms)
+
     def is_equivalent(self, number: int) -> bool:
         """Whether it is proved that no inputs tell it from the design.
 
         Both start with a reset from all-zero registers.
         """
-        miter = Miter(self._netlist, number, ())
-        if never_high(miter.circuit, miter.alarms):
-            return True
         unshared = guess_unshared(self._netlist, number)
         return unshared is not None and self.proves(number, unshared)
 

@@ -100,7 +100,7 @@ def verdicts(runner: Runner, numbers: list[int], limit_ns: int, folder: Path) ->
 
 
 def measure(name: str, count: int, seed: int, folder: Path) -> None:
-    """Most mutants fail early. Only the others need a proof, and the unproved the whole bench."""
+    """Most mutants fail early. The others get a quick proof, the whole bench, and a long proof."""
     design = DESIGNS[name]
     mutations = mutate(design, count, seed, folder)
     runner = compile_bench(design, folder)
@@ -111,10 +111,12 @@ def measure(name: str, count: int, seed: int, folder: Path) -> None:
     prover = Prover(manifest_of(design), folder)
     for number in sorted(provable - late)[:_CONTROLS]:
         assert not prover.proves(number, set()), f"{number} was caught, and also proved equivalent"
-    equivalent = set(filter(prover.is_equivalent, sorted(provable & late)))
+    equivalent = set(filter(prover.is_plainly_equivalent, sorted(provable & late)))
     final = verdicts(runner, [*sorted(late - equivalent), UNMUTATED], _WHOLE_NS, folder)
     assert final.pop(UNMUTATED) == "passed", "the unmutated design did not pass"
-    survivors = [number for number, verdict in final.items() if verdict != "caught"]
+    passed = {number for number, verdict in final.items() if verdict != "caught"}
+    equivalent |= set(filter(prover.is_equivalent, sorted(provable & passed)))
+    survivors = sorted(passed - equivalent)
     counted = len(mutations) - len(equivalent)
     caught = counted - len(survivors)
     print(

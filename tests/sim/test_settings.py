@@ -170,7 +170,7 @@ def test_resizable_designs_of_fixed_weights(kind, subject, options):
 
 def test_another_template_runs_at_its_pictures_size_under_the_stored_name(dtcnn):
     dtcnn(
-        "generate diffuse --size 200x101 --arch stream --stages 1 --programmable --resizable -o rtl"
+        "generate", STREAM, "--size 200x101 -o rtl"
     )
     np.save("in.npy", board := random_cells(7, 5, density=0.8))
     result = dtcnn("verify erode in.npy --rtl rtl -o out.npy")
