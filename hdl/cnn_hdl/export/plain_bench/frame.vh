@@ -97,7 +97,7 @@ task check_writes_without_effect;
     begin
         write_register(STEPS_ADDRESS, 0);
         request_write(CONTROL_ADDRESS, ~0, 4'b1110, 0);
-        for (address = 0; address < 32; address = address + 4)
+        for (address = 0; address < (RESIZABLE ? WIDTH_ADDRESS : 32); address = address + 4)
             if (address != CONTROL_ADDRESS && address != STEPS_ADDRESS) write_register(address, ~0);
         check_registers_at_rest;
     end

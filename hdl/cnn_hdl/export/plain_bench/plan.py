@@ -21,6 +21,7 @@ class Plan:
     numbers: dict[str, int]
     stimulus: DataFile
     expected: DataFile
+    first_calls: list[str] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)  # after the pictures have been checked
     skipped: list[str] = field(default_factory=list)
 

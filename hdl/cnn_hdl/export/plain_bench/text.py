@@ -61,6 +61,7 @@ def bench_files(manifest: Manifest, vectors: Vectors) -> dict[str, str]:
     calls = [
         "read_files;",
         "start;",
+        *plan.first_calls,
         *(f"check_at({step}, {number});" for number, step in enumerate(checked)),
         *plan.calls,
         f'pass("{verdict}");',

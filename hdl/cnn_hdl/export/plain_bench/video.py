@@ -22,7 +22,7 @@ def stream_plan(manifest: StreamManifest, vectors: Vectors) -> Plan:
         plan,
         tasks=[*plan.tasks, tasks_in("stream")],
         numbers=plan.numbers | {"BLANKING": manifest.blanking},
-        calls=[*plan.calls, "check_steady_source;"],
+        calls=["check_steady_source;"],
     )
 
 
@@ -31,7 +31,8 @@ def frame_plan(manifest: FrameManifest, vectors: Vectors) -> Plan:
     filling_up = manifest.height * (manifest.width + lanes)  # a load that is given up
     plan = _video_plan(manifest, vectors, longest_silence=pass_clocks + filling_up)
     numbers = {"STAGES": stages, "PASS_CLOCKS": pass_clocks}
-    calls, skipped = list(plan.calls), list(plan.skipped)
+    numbers["RESIZABLE"] = int(manifest.settings is not None)
+    calls, skipped = [], list(plan.skipped)
     if manifest.height > 1 or manifest.width > manifest.port_lanes:
         calls.append("check_giving_up_a_load;")
     else:
@@ -58,7 +59,7 @@ def program_frame_plan(manifest: ProgramFrameManifest, vectors: Vectors) -> Plan
         plan,
         tasks=[*plan.tasks, tasks_in("program")],
         numbers=plan.numbers | numbers,
-        calls=[*plan.calls, "check_second_run;"] if vectors.is_run else plan.calls,
+        calls=["check_second_run;"] if vectors.is_run else [],
         skipped=untried
         if vectors.is_run
         else ["the whole program (too long on built-in pictures)"],
@@ -91,7 +92,7 @@ def _video_plan(manifest: VideoManifest, vectors: Vectors, longest_silence: int)
     settings = manifest.settings.registers if manifest.settings else {}
     return Plan(
         tasks=tasks,
-        calls=[
+        first_calls=[
             f'check_register("{name}", {name}_ADDRESS, {each.reset});'
             for name, each in settings.items()
         ],
