@@ -121,6 +121,19 @@ DESIGNS = {
     "grey frame": (lambda: Frame(library("diffuse"), width=2, height=2), 2),
     "program stream": (lambda: Stream(program("result = erode(~p) | p"), width=6, height=3), 0),
     "program frame": (lambda: Frame(program("result = shadow(~p)"), width=4, height=3), 7),
+    "programmable stream": (
+        lambda: Stream(
+            library("diffuse"), width=4, height=3, stages=2, programmable=True, resizable=True
+        ),
+        2,
+    ),
+    "resizable torus": (lambda: Frame(life(boundary="wrap"), width=4, height=3, resizable=True), 2),
+    "universal machine": (
+        lambda: Frame(
+            program("result = erode(~p)"), width=4, height=3, programmable=True, instructions=4
+        ),
+        3,
+    ),
 }
 
 

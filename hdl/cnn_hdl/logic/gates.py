@@ -210,7 +210,7 @@ def memory(m: Pins) -> Process:
     def logic() -> None:
         if m.write:
             words[m.write_at].next = m.data
-        if m.read:
+        if m.read and m.read_at < m.depth:  # an idle address may be anything
             m.out.next = words[m.read_at]
 
     return logic
