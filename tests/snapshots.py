@@ -37,9 +37,10 @@ def write_design(arguments, folder):
     shutil.rmtree(folder, ignore_errors=True)
     with redirect_stdout(None):
         assert main(["generate", *arguments.split(), "-o", str(folder)]) == 0
-    shutil.rmtree(folder / "bench")
     for path in folder.iterdir():
-        if path.suffix != ".v" and path.name != "manifest.json":
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif path.suffix != ".v" and path.name != "manifest.json":
             path.unlink()
 
 

@@ -208,9 +208,10 @@ def memory(m: Pins) -> Process:
 
     @always(m.clk.posedge)
     def logic() -> None:
-        if m.write:
+        """An idle address may be anything, and Python would raise an error for it."""
+        if m.write and m.write_at < m.depth:
             words[m.write_at].next = m.data
-        if m.read and m.read_at < m.depth:  # an idle address may be anything
+        if m.read and m.read_at < m.depth:
             m.out.next = words[m.read_at]
 
     return logic

@@ -6,29 +6,29 @@
 
 module life_control (
     input  wire        clk,
-    input  wire        rst,           // synchronous reset, active high
+    input  wire        rst,            // synchronous reset, active high
     input  wire        run,
     input  wire        until_settled,
     input  wire        send,
     input  wire        stop,
     input  wire        resume,
     input  wire        preset,
-    input  wire [31:0] steps,
+    input  wire [31:0] steps_register,
     input  wire        load_begins,
-    input  wire        counted,       // a load or a pass has been stored and tallied
-    input  wire        changed,       // that pass changed a cell
-    input  wire        all_sent,      // the picture has reached the sender
+    input  wire        counted,        // a load or a pass has been stored and tallied
+    input  wire        changed,        // that pass changed a cell
+    input  wire        all_sent,       // the picture has reached the sender
     input  wire        sender_empty,
     output wire        loading,
-    output wire        running,       // a pass is under way
+    output wire        running,        // a pass is under way
     output wire        sending,
     output wire        may_load,
     output wire        busy,
     output reg         settled,
-    output reg         give_up,       // end the load as soon as it has to wait
+    output reg         give_up,        // end the load as soon as it has to wait
     output reg  [31:0] done,
     output reg  [31:0] clocks,
-    output reg  [1:0]  bypass         // bit n: stage n + 1 passes its input on
+    output reg  [1:0]  bypass          // bit n: stage n + 1 passes its input on
 );
 
     localparam [2:0] IDLE     = 3'd0;
@@ -113,7 +113,7 @@ module life_control (
             run_waits <= 1;
             ends_if_settled <= until_settled;
             resumes <= resume;
-            steps_asked <= steps;
+            steps_asked <= steps_register;
         end
         send_waits <= send || (send_waits && (run_waits || !idle));
         // A stop lasts as long as the load or the run that it is for.
@@ -160,8 +160,8 @@ module life_control (
                 done <= done + {30'd0, active};
             end
         end else if (preset) begin
-            done <= steps;
-            clocks <= steps;
+            done <= steps_register;
+            clocks <= steps_register;
         end
     end
 

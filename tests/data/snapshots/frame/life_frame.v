@@ -100,7 +100,7 @@ module life_frame (
     wire        stop;             // a pulse: stop the run, or give up the load
     wire        resume;           // a pulse: count on from DONE and CLOCKS
     wire        preset;           // a pulse: set DONE and CLOCKS to STEPS
-    wire [31:0] steps;            // a run ends when DONE reaches this
+    wire [31:0] steps_register;   // a run ends when DONE reaches this
     wire        received_restart;
     wire        counted;          // a pulse once the last word is in the totals
     wire        changed;
@@ -128,7 +128,7 @@ module life_frame (
         .stop(stop),
         .resume(resume),
         .preset(preset),
-        .steps(steps),
+        .steps_register(steps_register),
         .s_axil_awaddr(s_axil_awaddr),
         .s_axil_awvalid(s_axil_awvalid),
         .s_axil_wdata(s_axil_wdata),
@@ -157,7 +157,7 @@ module life_frame (
         .stop(stop),
         .resume(resume),
         .preset(preset),
-        .steps(steps),
+        .steps_register(steps_register),
         .load_begins(received_restart),
         .counted(counted),
         .changed(changed),

@@ -19,7 +19,7 @@ module life_registers (
     output reg         stop,           // a pulse: stop the run, or give up the load
     output reg         resume,         // a pulse: count on from DONE and CLOCKS
     output reg         preset,         // a pulse: set DONE and CLOCKS to STEPS
-    output reg  [31:0] steps,          // a run ends when DONE reaches this
+    output reg  [31:0] steps_register, // a run ends when DONE reaches this
     input  wire [4:0]  s_axil_awaddr,
     input  wire        s_axil_awvalid,
     input  wire [31:0] s_axil_wdata,
@@ -112,19 +112,19 @@ module life_registers (
 
     always @(posedge clk) begin
         if (rst) begin
-            steps <= 0;
+            steps_register <= 32'd0;
         end else if (writing && write_address == STEPS_ADDRESS) begin
             if (s_axil_wstrb[0]) begin
-                steps[7:0] <= s_axil_wdata[7:0];
+                steps_register[7:0] <= s_axil_wdata[7:0];
             end
             if (s_axil_wstrb[1]) begin
-                steps[15:8] <= s_axil_wdata[15:8];
+                steps_register[15:8] <= s_axil_wdata[15:8];
             end
             if (s_axil_wstrb[2]) begin
-                steps[23:16] <= s_axil_wdata[23:16];
+                steps_register[23:16] <= s_axil_wdata[23:16];
             end
             if (s_axil_wstrb[3]) begin
-                steps[31:24] <= s_axil_wdata[31:24];
+                steps_register[31:24] <= s_axil_wdata[31:24];
             end
         end
     end
@@ -139,7 +139,7 @@ module life_registers (
     always @* begin
         case (read_address)
             STATUS_ADDRESS: addressed = {29'd0, error, settled, busy};
-            STEPS_ADDRESS: addressed = steps;
+            STEPS_ADDRESS: addressed = steps_register;
             DONE_ADDRESS: addressed = done;
             POPULATION_ADDRESS: addressed = {26'd0, population};
             CLOCKS_ADDRESS: addressed = clocks;

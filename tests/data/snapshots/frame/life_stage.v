@@ -9,7 +9,7 @@ module life_stage (
     input  wire       restart,
     input  wire [1:0] y_in,
     input  wire [1:0] y_earlier_in,
-    input  wire       bypass,
+    input  wire       bypass,       // take no step
     output wire [1:0] y_out,
     output wire [1:0] y_earlier_out
 );

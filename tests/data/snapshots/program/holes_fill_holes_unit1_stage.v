@@ -141,37 +141,25 @@ module holes_fill_holes_unit1_stage (
     reg        y_n_age0;
     reg        y_n_age1;
     reg        y_n_age2;
-    wire       y_n_edge;
-    wire       y_n_edge_2;
     wire [2:0] y_n_window;
     wire       y_s_bounded;
     reg        y_s_age0;
     reg        y_s_age1;
     reg        y_s_age2;
-    wire       y_s_edge;
-    wire       y_s_edge_2;
     wire [2:0] y_s_window;
     reg        u_centre_age0;
     reg        u_centre_age1;
     reg        u_centre_age2;
-    wire       u_centre_edge;
-    wire       u_centre_edge_2;
     wire [2:0] u_centre_window;
 
     assign y_centre_edge = beat_is_2 ? 1'd0 : y_centre_age2;
     assign y_centre_edge_2 = beat_is_1 ? 1'd0 : y_centre_age0;
     assign y_centre_window = {y_centre_edge_2, y_centre_age1, y_centre_edge};
     assign y_n_bounded = row_is_0 ? 1'd0 : y_line_n;
-    assign y_n_edge = beat_is_2 ? 1'd0 : y_n_age2;
-    assign y_n_edge_2 = beat_is_1 ? 1'd0 : y_n_age0;
-    assign y_n_window = {y_n_edge_2, y_n_age1, y_n_edge};
+    assign y_n_window = {y_n_age0, y_n_age1, y_n_age2};
     assign y_s_bounded = row_is_last ? 1'd0 : y_in;
-    assign y_s_edge = beat_is_2 ? 1'd0 : y_s_age2;
-    assign y_s_edge_2 = beat_is_1 ? 1'd0 : y_s_age0;
-    assign y_s_window = {y_s_edge_2, y_s_age1, y_s_edge};
-    assign u_centre_edge = beat_is_2 ? 1'd0 : u_centre_age2;
-    assign u_centre_edge_2 = beat_is_1 ? 1'd0 : u_centre_age0;
-    assign u_centre_window = {u_centre_edge_2, u_centre_age1, u_centre_edge};
+    assign y_s_window = {y_s_age0, y_s_age1, y_s_age2};
+    assign u_centre_window = {u_centre_age0, u_centre_age1, u_centre_age2};
 
     always @(posedge clk) begin
         y_centre_age0 <= y_line_centre;

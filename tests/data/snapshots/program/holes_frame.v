@@ -29,7 +29,7 @@
 //                                           bit 4 stopped: a stop cut the last run short
 //                                           bits 31:16 statement: running now, or left unfinished
 //     0x08     LIMIT    both    1000        the most rounds of a while loop or of a call
-//     0x0c     ID       read    2658394438  a hash of what was generated
+//     0x0c     ID       read    3789449378  a hash of what was generated
 //     0x10     CLOCKS   read    0           how long the last run took
 //     0x14     WIDTH    read    8
 //     0x18     HEIGHT   read    6
@@ -97,7 +97,7 @@ module holes_frame (
     wire        acknowledge;      // a pulse: lower done and irq
     wire        send;             // a pulse: send the result
     wire        stop;             // a pulse: stop the run, or give up the load
-    wire [31:0] limit;            // the most rounds of a while loop or of a call
+    wire [31:0] limit_register;   // the most rounds of a while loop or of a call
     wire        received_restart;
     wire        written;
     reg         differs;
@@ -126,7 +126,7 @@ module holes_frame (
         .acknowledge(acknowledge),
         .send(send),
         .stop(stop),
-        .limit(limit),
+        .limit_register(limit_register),
         .s_axil_awaddr(s_axil_awaddr),
         .s_axil_awvalid(s_axil_awvalid),
         .s_axil_wdata(s_axil_wdata),
@@ -153,7 +153,7 @@ module holes_frame (
         .acknowledge(acknowledge),
         .send(send),
         .stop(stop),
-        .limit(limit),
+        .limit_register(limit_register),
         .load_begins(received_restart),
         .written(written),
         .differs(differs),
@@ -295,26 +295,23 @@ module holes_frame (
 
     // xor_unit2, for xor. The instruction selects its operands.
     reg  xor_unit2_y;
-    reg  xor_unit2_u;
-    wire xor_unit2_result_1;
+    reg  xor_unit2_mask;
     wire xor_unit2_y_1;
-    wire xor_unit2_u_1;
+    wire xor_unit2_mask_1;
     reg  xor_unit2_restart_1;
 
     holes_xor_unit2_stage xor_unit2_stage_1 (
         .clk(clk),
         .restart(operands_restart),
-        .result_in(1'd0),
         .y_in(xor_unit2_y),
-        .u_in(xor_unit2_u),
-        .result_out(xor_unit2_result_1),
+        .mask_in(xor_unit2_mask),
         .y_out(xor_unit2_y_1),
-        .u_out(xor_unit2_u_1)
+        .mask_out(xor_unit2_mask_1)
     );
 
     always @(posedge clk) begin
-        xor_unit2_y <= memory1_read;
-        xor_unit2_u <= memory2_read;
+        xor_unit2_y <= memory2_read;
+        xor_unit2_mask <= memory1_read;
         xor_unit2_restart_1 <= operands_restart;
     end
 
@@ -372,7 +369,7 @@ module holes_frame (
         .read_moves(read_moves),
         .word_to_write(word_to_write),
         .word_to_read(word_to_read),
-        .result(xor_unit2_result_1),
+        .result(xor_unit2_y_1),
         .running(running),
         .load_valid(incoming_advance),
         .load(incoming_in1_picture),
@@ -451,8 +448,8 @@ module holes_frame (
 
     // Bits that cannot affect the outputs. Lint tools know this name.
     wire unused = &{run_starts, branches, write_last, write_row_ends, fill_holes_unit1_u_1,
-        fill_holes_unit1_restart_1, xor_unit2_y_1, xor_unit2_u_1, xor_unit2_restart_1,
-        memory1_written, memory2_written};
+        fill_holes_unit1_restart_1, xor_unit2_mask_1, xor_unit2_restart_1, memory1_written,
+        memory2_written};
 
 endmodule
 

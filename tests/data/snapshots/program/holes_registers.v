@@ -18,7 +18,7 @@ module holes_registers (
     output reg         acknowledge,    // a pulse: lower done and irq
     output reg         send,           // a pulse: send the result
     output reg         stop,           // a pulse: stop the run, or give up the load
-    output reg  [31:0] limit,          // the most rounds of a while loop or of a call
+    output reg  [31:0] limit_register, // the most rounds of a while loop or of a call
     input  wire [4:0]  s_axil_awaddr,
     input  wire        s_axil_awvalid,
     input  wire [31:0] s_axil_wdata,
@@ -106,19 +106,19 @@ module holes_registers (
 
     always @(posedge clk) begin
         if (rst) begin
-            limit <= 1000;
+            limit_register <= 32'd1000;
         end else if (writing && write_address == LIMIT_ADDRESS) begin
             if (s_axil_wstrb[0]) begin
-                limit[7:0] <= s_axil_wdata[7:0];
+                limit_register[7:0] <= s_axil_wdata[7:0];
             end
             if (s_axil_wstrb[1]) begin
-                limit[15:8] <= s_axil_wdata[15:8];
+                limit_register[15:8] <= s_axil_wdata[15:8];
             end
             if (s_axil_wstrb[2]) begin
-                limit[23:16] <= s_axil_wdata[23:16];
+                limit_register[23:16] <= s_axil_wdata[23:16];
             end
             if (s_axil_wstrb[3]) begin
-                limit[31:24] <= s_axil_wdata[31:24];
+                limit_register[31:24] <= s_axil_wdata[31:24];
             end
         end
     end
@@ -133,8 +133,8 @@ module holes_registers (
     always @* begin
         case (read_address)
             STATUS_ADDRESS: addressed = {statement, 11'd0, stopped, done, error, gave_up, busy};
-            LIMIT_ADDRESS: addressed = limit;
-            ID_ADDRESS: addressed = 32'd2658394438;
+            LIMIT_ADDRESS: addressed = limit_register;
+            ID_ADDRESS: addressed = 32'd3789449378;
             CLOCKS_ADDRESS: addressed = clocks;
             WIDTH_ADDRESS: addressed = 32'd8;
             HEIGHT_ADDRESS: addressed = 32'd6;

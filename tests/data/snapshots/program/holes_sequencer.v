@@ -1,9 +1,8 @@
-// holes_sequencer: loads, runs these instructions, and sends.
-//
-//    statement  pass                                        then
-// 0  1          memory2 = fill_holes(y=128, u=memory1)
-// 1  1          memory2 = fill_holes(y=memory2, u=memory1)  to 1 if it changed
-// 2  2          memory1 = xor(y=memory1, u=memory2)
+// holes_sequencer: loads, works through these instructions, and sends.
+//      statement  pass                                        then
+//   0  1          memory2 = fill_holes(y=128, u=memory1)
+//   1  1          memory2 = fill_holes(y=memory2, u=memory1)  to 1 if it changed
+//   2  2          memory1 = xor(y=memory2, mask=memory1)
 
 // Any timescale suits this file, and so does none.
 // verilator lint_off TIMESCALEMOD
@@ -11,19 +10,19 @@
 
 module holes_sequencer (
     input  wire        clk,
-    input  wire        rst,          // synchronous reset, active high
+    input  wire        rst,            // synchronous reset, active high
     input  wire        run,
     input  wire        acknowledge,
     input  wire        send,
     input  wire        stop,
-    input  wire [31:0] limit,
+    input  wire [31:0] limit_register,
     input  wire        load_begins,
-    input  wire        written,      // a load or a pass has been stored
-    input  wire        differs,      // a pass that is watched has changed a cell
-    input  wire        all_sent,     // the picture has reached the sender
+    input  wire        written,        // a load or a pass has been stored
+    input  wire        differs,        // a pass that is watched has changed a cell
+    input  wire        all_sent,       // the picture has reached the sender
     input  wire        sender_empty,
     output wire        loading,
-    output wire        running,      // a pass is under way
+    output wire        running,        // a pass is under way
     output wire        sending,
     output wire        may_load,
     output wire        busy,
@@ -31,8 +30,8 @@ module holes_sequencer (
     output reg         done,
     output reg         stopped,
     output wire        run_starts,
-    output reg         give_up,      // end the load as soon as it has to wait
-    output wire        branches,     // an instruction ends
+    output reg         give_up,        // end the load as soon as it has to wait
+    output wire        branches,       // an instruction ends
     output reg  [1:0]  instruction,
     output reg  [15:0] statement,
     output reg  [31:0] clocks
@@ -49,7 +48,7 @@ module holes_sequencer (
     localparam [2:0] PASS   = 3'd5; // a run: pictures go through a unit once
     localparam [2:0] BRANCH = 3'd6; // a run: choose the next instruction
 
-    // The instruction's fields, a clock after its number.
+    // The instruction's fields.
     reg       at_the_end_next;
     reg       at_the_end;
     reg       has_a_pass_next;
@@ -181,49 +180,31 @@ module holes_sequencer (
         stopping <= (stopping || stop) && (in_run || run_waits) && !rst;
     end
 
-    // The rounds of the loops at depth 1, from 1.
+    // The rounds of the loops at each level, from 1.
     wire        goes_back;
-    wire        counts;           // a loop's round ends
-    reg         ends_loop1_next;
-    reg         ends_loop1;
-    reg         is_limited1_next;
-    reg         is_limited1;
-    wire [31:0] most1;
-    reg  [31:0] round1;
-    wire        reached1;
-    reg         is_last1;
-    wire        loop1_is_over;
+    wire        counts;     // a loop's round ends
+    wire [31:0] next_round;
+    reg  [31:0] round0;
+    wire        is_limited;
+    wire [31:0] most;
+    wire        reached;
+    reg         last_round;
 
-    always @* begin
-        casez (instruction)
-            2'b01: ends_loop1_next = 1;
-            default: ends_loop1_next = 0;
-        endcase
-    end
-
-    always @* begin
-        casez (instruction)
-            2'b01: is_limited1_next = 1;
-            default: is_limited1_next = 0;
-        endcase
-    end
-
-    assign most1 = is_limited1 ? limit : 32'd0;
-    assign reached1 = round1 >= most1;
-    assign loop1_is_over = ends_loop1 && is_last1;
+    assign next_round = round0 + 32'd1;
+    assign is_limited = branch == 2'd3;
+    assign most = is_limited ? limit_register : 32'd0;
+    assign reached = round0 >= most;
 
     always @(posedge clk) begin
-        ends_loop1 <= ends_loop1_next;
-        is_limited1 <= is_limited1_next;
-        is_last1 <= reached1;
-    end
-
-    always @(posedge clk) begin
-        if (run_starts || (counts && ends_loop1 && !goes_back)) begin
-            round1 <= 1;
-        end else if (counts && ends_loop1) begin
-            round1 <= round1 + 1;
+        if (run_starts || (counts && !goes_back)) begin
+            round0 <= 1;
+        end else if (counts) begin
+            round0 <= next_round;
         end
+    end
+
+    always @(posedge clk) begin
+        last_round <= reached;
     end
 
     // The next instruction.
@@ -233,7 +214,7 @@ module holes_sequencer (
 
     assign skips = branch == SKIP && !changed;
     assign wants_again = branch == AGAIN && changed;
-    assign goes_back = (branch == REPEAT || wants_again) && !loop1_is_over;
+    assign goes_back = (branch == REPEAT || wants_again) && !last_round;
     assign counts = branches && (branch == REPEAT || branch == AGAIN);
 
     always @(posedge clk) begin
@@ -242,7 +223,7 @@ module holes_sequencer (
             changed <= 0;
             gave_up <= 0;
         end else if (branches) begin
-            if (wants_again && loop1_is_over) begin
+            if (wants_again && last_round) begin
                 gave_up <= 1;
             end else if (skips || goes_back) begin
                 instruction <= {1'd0, to};

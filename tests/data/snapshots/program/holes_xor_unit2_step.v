@@ -7,33 +7,26 @@
 module holes_xor_unit2_step (
     input  wire clk,
     input  wire y_row_centre,
-    input  wire u_row_centre,
-    output reg  result_out,
+    input  wire mask_row_centre,
     output reg  y_out,
-    output reg  u_out
+    output reg  mask_out
 );
 
     // Pipeline stage 1.
-    wire       y_centre;
-    wire       u_centre;
-    wire [1:0] difference_centre_plus;
-    wire [1:0] difference_centre;           // centre - centre + 1
-    wire       differ_of_difference_centre; // differ(difference), in steps up from its least value
+    wire y_centre;
+    wire total;       // (x + 1) / 2 = 1 - 1 * y_centre
+    wire mask_centre;
+    wire y_if_free;   // a masked cell keeps its value
 
     assign y_centre = y_row_centre;
-    assign u_centre = u_row_centre;
-    assign difference_centre_plus = {1'd0, y_centre} + 2'd1;
-    assign difference_centre = difference_centre_plus - {1'd0, u_centre};
-    assign differ_of_difference_centre = difference_centre[0] == 1'd0;
+    assign total = 1'd1 ^ y_centre;
+    assign mask_centre = mask_row_centre;
+    assign y_if_free = mask_centre ? total : y_centre;
 
     always @(posedge clk) begin
-        result_out <= differ_of_difference_centre;
-        y_out <= y_centre;
-        u_out <= u_centre;
+        y_out <= y_if_free;
+        mask_out <= mask_centre;
     end
-
-    // Bits that cannot affect the outputs. Lint tools know this name.
-    wire unused = &difference_centre[1];
 
 endmodule
 

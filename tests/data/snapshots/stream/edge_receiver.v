@@ -77,14 +77,14 @@ module edge_receiver (
     wire       next_row;
     reg  [2:0] row;
     reg        row_is_last;
+    wire       frame_ends;
     wire       drain_advances;
     reg  [3:0] drain_count;
     reg        drain_count_is_last;
-    wire       frame_ends;
 
     assign next_row = advances && slot_is_last;
-    assign drain_advances = room && draining;
     assign frame_ends = slot_is_last && row_is_last;
+    assign drain_advances = room && draining;
 
     always @(posedge clk) begin
         if (idle) begin

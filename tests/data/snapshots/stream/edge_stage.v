@@ -24,19 +24,19 @@ module edge_stage (
     reg  [2:0] row;
     reg        row_is_last;
     wire       row_is_last_at_start;
+    reg        row_is_0;
+    wire       row_is_0_at_start;
     reg        beat_is_2;
     wire       beat_is_2_at_start;
     reg        beat_is_1;
     wire       beat_is_1_at_start;
-    reg        row_is_0;
-    wire       row_is_0_at_start;
 
     assign beat_is_last_at_start = first_beat == 3'd7;
     assign next_row = advance && beat_is_last;
     assign row_is_last_at_start = first_row == 3'd5;
+    assign row_is_0_at_start = first_row == 3'd0;
     assign beat_is_2_at_start = first_beat == 3'd2;
     assign beat_is_1_at_start = first_beat == 3'd1;
-    assign row_is_0_at_start = first_row == 3'd0;
 
     always @(posedge clk) begin
         if (restart) begin
@@ -68,19 +68,19 @@ module edge_stage (
 
     always @(posedge clk) begin
         if (restart) begin
-            beat_is_2 <= beat_is_2_at_start;
-            beat_is_1 <= beat_is_1_at_start;
-        end else if (advance) begin
-            beat_is_2 <= beat == 3'd1;
-            beat_is_1 <= beat == 3'd0;
+            row_is_0 <= row_is_0_at_start;
+        end else if (next_row) begin
+            row_is_0 <= row == 3'd5;
         end
     end
 
     always @(posedge clk) begin
         if (restart) begin
-            row_is_0 <= row_is_0_at_start;
-        end else if (next_row) begin
-            row_is_0 <= row == 3'd5;
+            beat_is_2 <= beat_is_2_at_start;
+            beat_is_1 <= beat_is_1_at_start;
+        end else if (advance) begin
+            beat_is_2 <= beat == 3'd1;
+            beat_is_1 <= beat == 3'd0;
         end
     end
 
@@ -137,8 +137,6 @@ module edge_stage (
     reg  [1:0] y_centre_age0;
     reg  [1:0] y_centre_age1;
     reg  [1:0] y_centre_age2;
-    wire [1:0] y_centre_edge;
-    wire [1:0] y_centre_edge_2;
     wire [5:0] y_centre_window;
     wire       u_n_bounded;
     reg        u_n_age0;
@@ -161,9 +159,7 @@ module edge_stage (
     wire       u_s_edge_2;
     wire [2:0] u_s_window;
 
-    assign y_centre_edge = beat_is_2 ? 2'd0 : y_centre_age2;
-    assign y_centre_edge_2 = beat_is_1 ? 2'd0 : y_centre_age0;
-    assign y_centre_window = {y_centre_edge_2, y_centre_age1, y_centre_edge};
+    assign y_centre_window = {y_centre_age0, y_centre_age1, y_centre_age2};
     assign u_n_bounded = row_is_0 ? 1'd0 : u_line_n;
     assign u_n_edge = beat_is_2 ? 1'd0 : u_n_age2;
     assign u_n_edge_2 = beat_is_1 ? 1'd0 : u_n_age0;
