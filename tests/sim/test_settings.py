@@ -116,7 +116,8 @@ def test_forms_of_a_programmable_design(kind, form):
     subject, options = FORMS[form]
     options = options | ({"stages": 2, "resizable": True} if kind is Stream else SMALL_MACHINE)
     design = kind(subject, width=8, height=6, **options | {"programmable": True})
-    report = verify(design, picture := greys(8, 6).clip(-1, 0.875), steps=2)
+    picture = random_cells(8, 6) if "pixels" in options else greys(8, 6)  # grey8 lacks some codes
+    report = verify(design, picture, steps=2)
     assert np.array_equal(report.board.values, subject.run(picture, steps=2).values)
     assert len(report.other_settings) >= 6
 
