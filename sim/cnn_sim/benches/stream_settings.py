@@ -82,6 +82,10 @@ class _Checks(SettingChecks[RegisterDriver]):
     async def _check_more(self) -> None:
         if self._others.levels is not None:
             await self._check_the_levels(self._others.levels)
+        if (job := self._others.after_a_reset) is not None:
+            self._video.follow(job)
+            await self._video.reset_and_send(self._video.lines_of(pixels := self._video.noise()))
+            await self._expect(job, pixels, "a frame in the clock after a reset")
         await self._check_the_error_flag()
         if len(loaded := self._others.loaded) > 1:
             await self._check_holding(loaded[0], loaded[-1])

@@ -39,14 +39,14 @@ def random_template(number: int, shape: Programmable, manifest: Manifest, wraps:
     codes, reach = {
         "linear": (up_to(max(unit // side, 1)), one),
         "both ends": (random.choice([-z_end, z_end], count), one),
-        "least bits": (up_to(1 << turn % 3), 1 + turn % 2),
+        "least bits": (up_to(1 + turn // 2) | 1, 1 + turn % 2),
         "large": (up_to(end >> turn % 3), max(one * unit // (end * side), 1) << turn % 3),
         "one end": (np.full(count, z_end if turn % 2 else -z_end), one),
         "ties": (up_to(1) * max(unit >> 1 + turn % 3, 1) + up_to(1) * (up_to(4) == 0), one // 4),
     }[kind]
     reach = min(max(reach, 1), one)
     *weights, w = np.clip(codes[:-1], -end, end - 1).tolist()
-    z = int(np.clip(codes[-1] if reach == one else codes[-1] * reach // one, -z_end, z_end - 1))
+    z = int(np.clip(int(codes[-1] * reach / one), -z_end, z_end - 1))
     a, b = np.array([Fraction(code, unit) for code in weights]).reshape(2, side, side).tolist()
     time_step = Fraction(1, 1 << number % (_LONGEST_SHIFT + 1) if shape.shift_bits else 1)
     centre = a[shape.radius][shape.radius] - (1 / time_step - 1)  # the time step adds that again

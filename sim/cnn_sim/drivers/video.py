@@ -71,6 +71,20 @@ class VideoPorts:
         A longer one is offered video, as by a camera that has no reset. If it `loads`, the user's
         settings are written afterwards.
         """
+        await self._pulse_reset(clocks)
+        await ClockCycles(self._dut.clk, 2)
+        if loads:
+            await self.write_words(self._job.words)
+
+    async def reset_and_send(self, lines: list[AxiStreamFrame]) -> None:
+        """The first beat comes in the clock after the reset, sooner than the source can send."""
+        await self._pulse_reset(1)
+        dut, (beat, *others) = self._dut, lines[0].tdata
+        dut.s_axis_tvalid.value = dut.s_axis_tuser.value = 1
+        dut.s_axis_tdata.value, dut.s_axis_tlast.value = beat, int(not others)
+        self.send([AxiStreamFrame(others, tuser=0)] * bool(others) + lines[1:])
+
+    async def _pulse_reset(self, clocks: int) -> None:
         self._source.clear()
         self._dut.rst.value = 1
         await ClockCycles(self._dut.clk, 1)
@@ -82,9 +96,6 @@ class VideoPorts:
         if self._manifest.registers:
             self.bus.rest()
         self._dut.rst.value = 0
-        await ClockCycles(self._dut.clk, 2)
-        if loads:
-            await self.write_words(self._job.words)
 
     async def write_words(self, words: Sequence[tuple[int, int]]) -> None:
         """Return once they have had time to take effect."""
