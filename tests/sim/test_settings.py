@@ -170,9 +170,7 @@ def test_resizable_designs_of_fixed_weights(kind, subject, options):
 
 
 def test_another_template_runs_at_its_pictures_size_under_the_stored_name(dtcnn):
-    dtcnn(
-        "generate", STREAM, "--size 200x101 -o rtl"
-    )
+    dtcnn("generate", STREAM, "--size 200x101 -o rtl")
     np.save("in.npy", board := random_cells(7, 5, density=0.8))
     result = dtcnn("verify erode in.npy --rtl rtl -o out.npy")
     assert "PASS diffuse_stream matches the model over 1 step: 35 cells" in result.out
