@@ -4,9 +4,11 @@ from pathlib import Path
 import click
 
 from cnn_model import InputError, Network
+from cnn_model.network import asked_length
 from cnn_model.support.atomic import replacing
 from dtcnn import options
 from dtcnn.console import counted, print_json
+from dtcnn.options.programs import refuse_template_flags
 
 
 @click.command(short_help="Turn a template or a program into register writes.")
@@ -15,6 +17,7 @@ from dtcnn.console import counted, print_json
 @click.option(
     "--size", type=options.SIZE, help="Columns and rows of the pictures.  [default: the design's]"
 )
+@options.length_flags
 @options.force_flag
 @click.option(
     "-o",
@@ -27,17 +30,21 @@ def words(
     network_flags: options.NetworkFlags,
     rtl: str,
     size: options.Size | None,
+    steps: int | None,
+    generations: int | None,
     force: bool,
     output: str | None,
     as_json: bool,
 ) -> None:
     """Give the register writes that load TEMPLATE, its --set values and a size into a design.
 
-    The design's C driver takes the header as it is.
+    The design's C driver takes the header as it is. --steps and --generations are for a template
+    on the universal machine.
 
     \b
     dtcnn generate edge --size 128x128 --arch frame --programmable -o machine
     dtcnn words skeleton --rtl machine --size 64x48 -o skeleton.h
+    dtcnn words diffuse --rtl machine --steps 5 -o blur.h
     """
     from cnn_hdl import register_words
     from cnn_hdl.export.software import words_header
@@ -47,9 +54,13 @@ def words(
     if output is not None:
         _check_name(Path(output), manifest.top)
     subject = network_flags.subject(force=force)
-    name = subject.template.name if isinstance(subject, Network) else subject.name
+    if isinstance(subject, Network):
+        name, steps = subject.template.name, asked_length(subject.template, steps, generations)
+    else:
+        name = subject.name
+        refuse_template_flags(name, {"steps": steps, "generations": generations})
     width, height = size = size or (manifest.width, manifest.height)
-    writes = register_words(rtl, subject, width=width, height=height)
+    writes = register_words(rtl, subject, width=width, height=height, steps=steps)
     keys = {
         "top": manifest.top,
         "template": name,

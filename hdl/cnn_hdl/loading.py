@@ -20,7 +20,7 @@ from cnn_hdl.universal.record import Record
 from cnn_model import InputError, Network, Program
 from cnn_model.arguments import wrong
 from cnn_model.board import check_size
-from cnn_model.fixed import Format, decimal_text, quantise
+from cnn_model.fixed import Format, decimal_text, quantise, whole
 from cnn_model.language.values import boundary_text
 from cnn_model.network import system_of
 from cnn_model.programs.files import parse_program
@@ -70,6 +70,7 @@ def register_words(
         raise wrong(subject, "the subject", "a Network or a Program")
     if steps is not None and (settings.store is None or isinstance(subject, Program)):
         raise InputError("only a template on the universal machine takes its length from the words")
+    steps = None if steps is None else whole(steps, "steps", 0)
     size = manifest.width if width is None else width, manifest.height if height is None else height
     return load(manifest, subject, check_size(*size), steps).words
 

@@ -312,7 +312,7 @@ class VideoManifest(Manifest):
             },
             "taps": {"links": links, "line_beats": self.line_beats, "halo": list(self.halo)},
             **({"registers": dict(self.registers)} if self.registers else {}),
-            **({"settings": self.settings.to_json()} if self.settings else {}),
+            **({"settings": self.settings.to_json(self.registers)} if self.settings else {}),
         }
 
     @classmethod
@@ -321,6 +321,12 @@ class VideoManifest(Manifest):
         rows, beats = (whole(count, "a tap's offset", 0) for count in taps["halo"])
         if len(taps["links"]) != cls._taps_due(stored):
             raise InputError("there must be one tap for each stage")
+        addresses = {
+            name: whole(at, "an address", 0) for name, at in stored.get("registers", {}).items()
+        }
+        settings = (
+            Settings.from_json(stored["settings"], addresses) if "settings" in stored else None
+        )
         return super()._fields_in(stored) | {
             **_counts(stored, "stages", "lanes"),
             "port_style": style_with(stored.get("reset_polarity", PLAIN.polarity)),
@@ -332,10 +338,8 @@ class VideoManifest(Manifest):
             "port_lanes": whole(video["lanes"], "lanes", 1),
             "taps": [_tap(link, cls._tapped_planes(stored)) for link in taps["links"]],
             "halo": (rows, beats),
-            "registers": {
-                name: whole(at, "an address", 0) for name, at in stored.get("registers", {}).items()
-            },
-            "settings": Settings.from_json(stored["settings"]) if "settings" in stored else None,
+            "registers": addresses,
+            "settings": settings,
         }
 
     @classmethod

@@ -97,8 +97,8 @@ def size_registers(width: int, height: int, resizable: bool) -> list[Register]:
     """All 32 bits are kept, so that no illegal size can look like a legal one."""
     if resizable:
         return [
-            Register("WIDTH", "both", "of the next picture", reset=width),
-            Register("HEIGHT", "both", "of the next picture", reset=height),
+            Register("WIDTH", "both", "the columns of the next picture", reset=width),
+            Register("HEIGHT", "both", "the rows of the next picture", reset=height),
         ]
     return [Register("WIDTH", "read", constant=width), Register("HEIGHT", "read", constant=height)]
 

@@ -1,7 +1,7 @@
 """A C99 driver for a register map. Its names start with the design's, so drivers link together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cnn_hdl.emit.text import indent, table_text
 from cnn_hdl.export.software.errors import ERRORS, Error
@@ -10,7 +10,7 @@ from cnn_hdl.export.software.functions import Function, error_text, functions_fo
 from cnn_hdl.export.software.text import comment
 from cnn_hdl.interface.registers import RegisterMap
 
-_Define = tuple[str, str, str]  # a name after the prefix, a value and a note
+Define = tuple[str, str, str]  # a name after the prefix, a value and a note
 
 _ACCESS = {"read": "read", "write": "write", "both": "read, write"}
 _TYPES = """\
@@ -32,11 +32,11 @@ typedef struct {
 } dtcnn_word;"""
 
 
-def driver_header(top: str, registers: RegisterMap, origin: str, fingerprint: int) -> str:
+def driver_header(top: str, registers: RegisterMap, origin: str, facts: Iterable[Define]) -> str:
+    """`facts` are those that the register map does not hold."""
     guard = f"DTCNN_DRIVER_{top}_H"
-    identity = "FINGERPRINT", f"0x{fingerprint:08x}u", "which a header of words must match"
     sections = {
-        "What was generated.": [identity, *_constants(registers)],
+        "What was generated.": [*_constants(registers), *facts],
         "The registers' byte addresses.": [*_addresses(registers)],
         "The masks of their fields.": [*_masks(registers)],
         "The code that stands for 1.0 in each setting.": [*_scales(registers)],
@@ -80,24 +80,22 @@ def _errors(registers: RegisterMap) -> list[Error]:
     return [each for each in ERRORS if f"DTCNN_E_{each.name}" in code]
 
 
-def _constants(registers: RegisterMap) -> Iterator[_Define]:
+def _constants(registers: RegisterMap) -> Iterator[Define]:
     for each in registers.registers:
         if each.name == "ID":
             yield each.name, f"0x{each.constant:08x}u", ""
         elif each.constant is not None:
             yield each.name, f"{each.constant}u", ""
-        elif each.name in ("WIDTH", "HEIGHT"):
-            yield f"MAX_{each.name}", f"{each.reset}u", ""
 
 
-def _addresses(registers: RegisterMap) -> Iterator[_Define]:
+def _addresses(registers: RegisterMap) -> Iterator[Define]:
     """The kind comes before a register's name, so that no parameter's name can make a clash."""
     for each in registers.registers:
         note = ": ".join(filter(None, (_ACCESS[each.access], meaning_of(each))))
         yield f"REG_{each.name}", f"0x{registers.addresses[each.name]:02x}u", note
 
 
-def _masks(registers: RegisterMap) -> Iterator[_Define]:
+def _masks(registers: RegisterMap) -> Iterator[Define]:
     for each in registers.registers:
         for field in fields_of(each):
             yield f"{each.name}_{field.name}", f"0x{field.mask:08x}u", field.meaning
@@ -105,13 +103,13 @@ def _masks(registers: RegisterMap) -> Iterator[_Define]:
                 yield f"{each.name}_{field.name}_SHIFT", str(field.low), ""
 
 
-def _scales(registers: RegisterMap) -> Iterator[_Define]:
+def _scales(registers: RegisterMap) -> Iterator[Define]:
     for each in registers.registers:
         if each.signed or each.fraction_bits:
             yield f"ONE_{each.name}", str(1 << each.fraction_bits), ""
 
 
-def _defines(top: str, rows: list[_Define]) -> str:
+def _defines(top: str, rows: list[Define]) -> str:
     return table_text(
         [
             (f"#define {top.upper()}_{name}", value, note and comment(note))

@@ -20,7 +20,7 @@ ERRORS = (
     Error("TIMEOUT", -4, "the core was still busy at the last poll"),
     Error("BUSY", -5, "the core is busy; wait for it, or stop it"),
     Error("BAD_SIZE", -6, "the core cannot take that size", "bad_size"),
-    Error("BAD_PROGRAM", -7, "the program is too long, or illegal", "bad_program"),
+    Error("BAD_PROGRAM", -7, "the program is too long, illegal or badly loaded", "bad_program"),
     Error("BAD_FRAME", -8, "the last frame was malformed or cut short", "error"),
     Error("STOPPED", -9, "a stop cut the last run short", "stopped"),
     Error("GAVE_UP", -10, "a loop or a call reached LIMIT", "gave_up"),

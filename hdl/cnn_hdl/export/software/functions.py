@@ -161,7 +161,9 @@ def _load(registers: RegisterMap) -> Function:
     refusals = [each for each in reported(registers) if each.flag in ("bad_size", "bad_program")]
     return _function(
         "Write a list that dtcnn words made, in order. With a bad address in it, nothing is "
-        f"written.{has_a_store * ' The core must be idle.'}",
+        f"written.{has_a_store * ' The core must be idle.'}"
+        + ("HOLD" in registers.addresses)
+        * " One frame takes it all, and it ends any hold.",
         "dtcnn_error load",
         [_CORE, "const dtcnn_word *words", "size_t count"],
         has_a_store * _refuse("dtcnn_status(core) & DTCNN_STATUS_BUSY", "BUSY"),

@@ -26,7 +26,8 @@ def _register(register: Register, address: int) -> str:
     if register.flags and register.meaning:
         lines.insert(0, f"desc = {rdl_string(register.meaning)};")
     if register.signed and register.bits < DATA_BITS:  # bits in no field would have to read as 0
-        sign = Field("SIGN", "copies of VALUE's top bit", register.bits, DATA_BITS - register.bits)
+        spare = DATA_BITS - register.bits
+        sign = Field("EXTENSION", "copies of VALUE's top bit", register.bits, spare)
         lines.append(_field(sign, _READ, reset))
     body = indent("\n".join(lines))
     return f"reg {{\n{body}\n}} {register.name} @ 0x{address:02x};"
