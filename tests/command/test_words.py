@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import cnn_hdl
-from cnn_model import Network, load_program, load_template
+from cnn_model import InputError, Network, load_program, load_template
 from driven_core import STRICT
 from support import ROOT, random_cells, read_cells, run_tool
 
@@ -61,6 +61,46 @@ def test_c_json_and_python_have_the_same_words(dtcnn, stream):
     assert (done.returncode != 0, "for another my_stream" in done.stderr) == (True, True)
 
 
+def test_the_machine_has_the_same_words_from_python_and_the_command(dtcnn):
+    design = cnn_hdl.Frame(Network(load_template("edge")), width=8, height=6, programmable=True)
+    design.write_core("rtl")
+    blur = Network(load_template("diffuse"))
+    asked = {
+        "skeleton --size 5x4": (load_program("skeleton"), {"width": 5, "height": 4}),
+        "diffuse": (blur, {}),
+        "diffuse --steps 7": (blur, {"steps": 4}),
+        "diffuse --steps-per-generation 2 --generations 3": (blur, {"steps": 6}),
+    }
+    given = [dtcnn("words --rtl rtl --json", flags).json["words"] for flags in asked]
+    for words, (subject, options) in zip(given, asked.values(), strict=True):
+        assert words == list(map(list, cnn_hdl.register_words(design, subject, **options)))
+    assert len(set(map(str, given))) == len(asked)
+    with pytest.raises(InputError, match="steps must be a whole number"):
+        cnn_hdl.register_words(design, blur, steps=1.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"HOLD": 0,', "", "checksum"),
+        ('"radius": 1', '"radius": 2', "checksum"),
+        ('"radius": 1', '"radius": "1"', "radius must be a whole number"),
+        ('"smallest": [3, 1]', '"smallest": 3', "smallest must be a list of two"),
+        ('"store": null', '"store": []', "store must be an object"),
+        ('"growth"', '"grown"', "'growth' is missing"),
+    ],
+)
+def test_damaged_settings_are_refused(dtcnn, stream, old, new, cause):
+    path = Path("rtl/manifest.json")
+    text = json.dumps(json.loads(path.read_text()), sort_keys=True)
+    path.write_text(text)
+    assert dtcnn("words erode --rtl rtl").code == 0
+    path.write_text(text.replace(old, new))
+    result = dtcnn("words erode --rtl rtl")
+    assert (result.code, "manifest.json" in result.err) == (2, True), result.err
+    assert cause in " ".join(result.err.split())
+
+
 def test_set_gives_a_parameters_code(dtcnn):
     assert dtcnn("generate outline --size 8x6 -o rtl").code == 0
     at = json.loads(Path("rtl/manifest.json").read_text())["registers"]["PARAMETER_LEVEL"]
@@ -77,6 +117,8 @@ def test_set_gives_a_parameters_code(dtcnn):
         ("erode --rtl rtl -o rtl/manifest.json", "a file of the design"),
         ("erode --rtl rtl --size 9x6 -o out.h", "9x6"),
         ("erode --rtl nowhere -o out.h", "dtcnn generate"),
+        ("erode --rtl rtl --steps 2 -o out.h", "universal machine"),
+        ("skeleton --rtl rtl --generations 2 -o out.h", "--generations suits only a template"),
         ("skeleton --rtl rtl -o out.h", "program"),
     ],
 )

@@ -6,6 +6,7 @@ import shutil
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ import cnn_hdl
 from cnn_hdl import Frame, Stream
 from cnn_hdl.export.software.driver import driver_header, driver_source
 from cnn_hdl.export.software.rdl import system_rdl
+from cnn_hdl.interface.manifest_file import read_manifest
 from cnn_hdl.interface.registers import Register, size_registers, stream_registers
 from cnn_model import Network, Program, load_program, load_template
 from driven_core import STRICT, Driver, simulated
@@ -41,6 +43,7 @@ KINDS = {
     "tuned_engine": (Frame, threshold, {}),
     "tuned_stream": (Stream, threshold, {}),
     "free_stream": (Stream, edge, {"programmable": True, "resizable": True}),
+    "wide_stream": (Stream, edge, {"resizable": True, "lanes": 2, "width": 12}),
     "machine": (Frame, edge, {"programmable": True}),
 }
 
@@ -50,7 +53,8 @@ def folder_of(tmp_path_factory):
     @cache
     def generate(name):
         kind, subject, options = KINDS[name]
-        design = kind(subject(), width=WIDTH, height=HEIGHT, pixels="grey8", name=name, **options)
+        options = {"width": WIDTH, "height": HEIGHT} | options
+        design = kind(subject(), pixels="grey8", name=name, **options)
         design.write_core(folder := tmp_path_factory.mktemp(name))
         return folder
 
@@ -106,7 +110,7 @@ def test_the_description_is_what_the_verilog_does(kind, folder_of):
             if not register.has_sw_readable:
                 continue
             writable = mask_of(each for each in fields if each.is_sw_writable)
-            sign = mask_of(each for each in fields if each.inst_name == "SIGN")
+            sign = mask_of(each for each in fields if each.inst_name == "EXTENSION")
             for value in (0xFFFFFFFF, 0, 0x55555555, 0xAAAAAAAA, reset):
                 buses.write(at, value)
                 expected = value & writable | reset & ~(writable | sign)
@@ -121,7 +125,7 @@ def test_the_header_and_the_description_name_the_same_bits(kind, folder_of):
     for name, register in described(header.with_suffix(".rdl")).items():
         expected[f"REG_{name}"] = register.absolute_address
         for field in register.fields():
-            if field.inst_name not in ("VALUE", "SIGN"):
+            if field.inst_name not in ("VALUE", "EXTENSION"):
                 expected[f"{name}_{field.inst_name}"] = mask_of([field])
     found = {name: int(value, 16) for name, value in defined if name not in ("FINGERPRINT", "ID")}
     assert found == expected
@@ -210,13 +214,21 @@ def test_what_is_refused_is_not_written(start):
     assert buses.read(at["A_NW"]) == 32767
 
 
-@pytest.mark.parametrize("kind", ["resizable_engine", "free_stream", "machine"])
-def test_an_illegal_size_leaves_the_old_one(kind, start):
+@pytest.mark.parametrize("kind", ["resizable_engine", "free_stream", "wide_stream", "machine"])
+def test_the_header_has_the_legal_sizes_and_any_other_leaves_the_old_one(kind, start, folder_of):
     driver, buses, at = start(kind)
-    assert driver.set_size(4, 3) == OK
-    for size in ((WIDTH + 1, 3), (4, HEIGHT + 1), (0, 3), (4, 0), (1 << 16 | 4, 3)):
+    (header,) = folder_of(kind).glob("software/*.h")
+    found = re.findall(rf"#define {header.stem.upper()}_(\w+) +(\d+)u", header.read_text())
+    says = {name: int(value) for name, value in found}
+    widths = range(says["MIN_WIDTH"], says["MAX_WIDTH"] + 1, says["WIDTH_STEP"])
+    heights = range(says["MIN_HEIGHT"], says["MAX_HEIGHT"] + 1)
+    assert [each for each in range(20) if driver.set_size(each, 3) == OK] == list(widths)
+    assert [each for each in range(20) if driver.set_size(6, each) == OK] == list(heights)
+
+    assert driver.set_size(6, 3) == OK
+    for size in ((widths[-1] + 1, 2), (widths[0], HEIGHT + 1), (1 << 16 | 6, 3)):
         assert driver.set_size(*size) == BAD_SIZE
-        assert (driver.check(), buses.read(at["WIDTH"]), buses.read(at["HEIGHT"])) == (OK, 4, 3)
+        assert (driver.check(), buses.read(at["WIDTH"]), buses.read(at["HEIGHT"])) == (OK, 6, 3)
     assert driver.load([(at["WIDTH"], 0)]) == BAD_SIZE
 
 
@@ -253,6 +265,75 @@ def test_a_machine_refuses_words_while_busy_and_flags_too_many(start, folder_of)
     assert driver.load(words + program * 130) == BAD_PROGRAM
     assert driver.load(words) == OK
 
+    assert driver.load(words[: words.index(program[0])]) == OK  # the store is now empty
+    buses.feed([[0] * WIDTH] * HEIGHT)
+    driver.run()
+    assert (driver.wait(1000), driver.check()) == (BAD_PROGRAM, BAD_PROGRAM)
+    assert (driver.set(at["INPUTS"], 0), driver.check()) == (OK, BAD_SIZE)
+    assert (driver.load(words), driver.check()) == (OK, OK)
+
+
+def result_of(driver, buses, rows):
+    """A frame engine's."""
+    buses.beats.clear()
+    buses.feed(rows)
+    driver.run()
+    assert driver.wait(5000) == OK
+    driver.send()
+    assert driver.wait(1000) == OK
+    return cells_in(buses.beats, len(rows[0]))
+
+
+def test_a_machine_takes_two_stacked_inputs_and_then_a_template_with_a_length(start, folder_of):
+    driver, buses, _ = start("machine")
+    both = Program("result = a & ~b", inputs={"a": "binary", "b": "binary"})
+    a, b = (random_cells(5, 4, seed=seed) for seed in (1, 2))
+    assert driver.load(cnn_hdl.register_words(folder_of("machine"), both, width=5, height=4)) == OK
+    assert np.array_equal(result_of(driver, buses, grey(np.vstack([a, b]))), a & ~b)
+
+    shadow, dot = Network(load_template("shadow")), np.eye(1, WIDTH, WIDTH - 1, dtype=bool)
+    results = []
+    for steps in (1, 3):
+        words = cnn_hdl.register_words(folder_of("machine"), shadow, height=1, steps=steps)
+        assert driver.load(words) == OK
+        results.append(result_of(driver, buses, grey(dot)))
+        assert np.array_equal(results[-1], shadow.run(dot, steps=steps).alive)
+    assert not np.array_equal(*results)
+
+
+@pytest.mark.parametrize("kind", ["tuned_engine", "tuned_stream"])
+def test_a_parameter_is_set_by_its_code_or_by_words(kind, start, folder_of):
+    driver, buses, at = start(kind)
+    pixels = np.arange(0, 240, 8).reshape(HEIGHT, WIDTH) + 3
+
+    def check(level):
+        if kind == "tuned_engine":
+            got = result_of(driver, buses, pixels)
+        else:
+            buses.beats.clear()
+            buses.feed(pixels)
+            buses.idle(100)
+            got = cells_in(buses.beats)
+        assert np.array_equal(got, 1 - pixels / 127.5 > level)
+
+    check(-0.25)
+    (header,) = folder_of(kind).glob("software/*.h")
+    one = int(re.search(r"_ONE_PARAMETER_LEVEL +(\d+)", header.read_text())[1])
+    assert driver.set(at["PARAMETER_LEVEL"], -one // 2) == OK
+    check(-0.5)
+    raised = replace(threshold(), parameters={"level": 0.75})
+    assert driver.load(cnn_hdl.register_words(folder_of(kind), raised)) == OK
+    check(0.75)
+
+
+@pytest.mark.parametrize("kind", [each for each in KINDS if each not in ("engine", "sequenced")])
+def test_a_header_of_words_compiles_with_its_driver(kind, folder_of, dtcnn):
+    folder = folder_of(kind)
+    Path("subject.toml").write_text(read_manifest(folder).settings.subject)
+    assert dtcnn("words subject.toml -o made.h --rtl", str(folder)).code == 0
+    Path("main.c").write_text('#include "made.h"\n')
+    run_tool("cc", "-std=c99", *STRICT, f"-I{folder}/software", "-c", "main.c")
+
 
 HOSTILE = ['a */ b /* c\n#error "x" \\', "??/\n??) \\\n", '<% die %> `include "x" \\" größe {0} $x']
 
@@ -263,7 +344,7 @@ def test_users_text_stays_text(text, tmp_path):
         settings = [Register("PARAMETER_LEVEL", "both", words, bits=10, signed=True)]
         registers = stream_registers(size_registers(4, 4, False), settings)
         (tmp_path / "my.rdl").write_text(system_rdl("my", registers, words), "ascii")
-        (tmp_path / "my.h").write_text(driver_header("my", registers, words, 0), "ascii")
+        (tmp_path / "my.h").write_text(driver_header("my", registers, words, []), "ascii")
         (tmp_path / "my.c").write_text(driver_source("my", registers, words), "ascii")
         return run_tool("cc", "-std=c99", *STRICT, "-E", "-P", "-dD", "my.c", cwd=tmp_path)
 
@@ -273,7 +354,7 @@ def test_users_text_stays_text(text, tmp_path):
 
 
 def test_any_names_of_parameters_make_a_driver(tmp_path):
-    names = "level", "LEVEL", "größe", "_", "signed", "int"
+    names = "level", "LEVEL", "_", "signed", "int"
     text = "result = " + " ^ ".join(f"(picture > {name})" for name in names)
     program = Program(text, parameters=dict.fromkeys(names, 0.5), name=HOSTILE[0])
     Stream(replace(program, description=HOSTILE[2]), width=4, height=3).write_core(tmp_path)
