@@ -65,11 +65,12 @@ def test_the_machine_has_the_same_words_from_python_and_the_command(dtcnn):
     design = cnn_hdl.Frame(Network(load_template("edge")), width=8, height=6, programmable=True)
     design.write_core("rtl")
     blur = Network(load_template("diffuse"))
+    slow = Network(blur.template, steps_per_generation=2)
     asked = {
         "skeleton --size 5x4": (load_program("skeleton"), {"width": 5, "height": 4}),
         "diffuse": (blur, {}),
         "diffuse --steps 7": (blur, {"steps": 4}),
-        "diffuse --steps-per-generation 2 --generations 3": (blur, {"steps": 6}),
+        "diffuse --steps-per-generation 2 --generations 3": (slow, {"steps": 6}),
     }
     given = [dtcnn("words --rtl rtl --json", flags).json["words"] for flags in asked]
     for words, (subject, options) in zip(given, asked.values(), strict=True):

@@ -291,7 +291,7 @@ def test_a_machine_takes_two_stacked_inputs_and_then_a_template_with_a_length(st
     assert driver.load(cnn_hdl.register_words(folder_of("machine"), both, width=5, height=4)) == OK
     assert np.array_equal(result_of(driver, buses, grey(np.vstack([a, b]))), a & ~b)
 
-    shadow, dot = Network(load_template("shadow")), np.eye(1, WIDTH, WIDTH - 1, dtype=bool)
+    shadow, dot = Network(load_template("shadow")), np.eye(1, WIDTH, dtype=bool)
     results = []
     for steps in (1, 3):
         words = cnn_hdl.register_words(folder_of("machine"), shadow, height=1, steps=steps)
