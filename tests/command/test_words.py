@@ -69,7 +69,7 @@ def test_the_machine_has_the_same_words_from_python_and_the_command(dtcnn):
     asked = {
         "skeleton --size 5x4": (load_program("skeleton"), {"width": 5, "height": 4}),
         "diffuse": (blur, {}),
-        "diffuse --steps 7": (blur, {"steps": 4}),
+        "diffuse --steps 4": (blur, {"steps": 4}),
         "diffuse --steps-per-generation 2 --generations 3": (slow, {"steps": 6}),
     }
     given = [dtcnn("words --rtl rtl --json", flags).json["words"] for flags in asked]
