@@ -1,12 +1,16 @@
 import json
+import re
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
+from cnn_hdl import Frame
 from cnn_hdl.designs.network_design import NetworkDesign
 from cnn_hdl.emit.text import module_text
+from cnn_hdl.interface.port_styles import PLAIN
 from cnn_hdl.logic.module import Port
-from cnn_hdl.synthesis import synthesise
+from cnn_hdl.synthesis import harness, synthesise
 from cnn_hdl.synthesis.devices import DEVICES
 from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
 from cnn_hdl.tools import run_tool
@@ -39,7 +43,7 @@ class Memory(NetworkDesign):
 
     @property
     def _manifest(self):
-        return SimpleNamespace(ports=self._ports())
+        return SimpleNamespace(ports=self._ports(), port_style=PLAIN)
 
     _module = None
 
@@ -160,3 +164,91 @@ def test_a_design_that_cannot_be_placed_is_no_failure_of_the_tool(tmp_path, monk
     monkeypatch.setenv("NEXTPNR_ICE40", str(program))
     with pytest.raises(NoRoomError):
         place_and_route(DEVICES["ice40-hx8k"], tmp_path, seed=1, target_mhz=12)
+
+
+class Products(Memory):
+    """Three signed multiplies, written as plainly as can be."""
+
+    def _ports(self):
+        return [Port("clk", "input", 1), Port("d", "input", 72), Port("q", "output", 72)]
+
+    def _text(self):
+        taps = (f"tap tap{n}(clk, d[{n}+:12], d[{n + 12}+:12], q[{n}+:24]);" for n in (0, 24, 48))
+        return module_text(self.top, "", self._ports(), "\n".join(taps)) + (
+            "module tap(input clk, input signed [11:0] a, b, output reg signed [23:0] product);\n"
+            "always @(posedge clk) product <= a * b;\nendmodule\n"
+        )
+
+
+@heavy
+@pytest.mark.parametrize("device", ["ice40-up5k", "ecp5-25k", "gw2a-18", "xc7a35t"])
+def test_plain_multiplies_go_in_dsps(device):
+    result = synthesise(Products(1, 1), device)
+    in_luts = synthesise(Products(1, 1), device, route=False, dsps=False)
+    assert (result.fits, result.dsps, in_luts.dsps) == (True, 3, 0)
+    assert result.luts < 20 < 3 * 100 < in_luts.luts
+    assert (result.fmax_mhz is None) == (device == "xc7a35t")
+    assert bool(result.skipped) == (device != "ecp5-25k")
+
+
+@heavy
+def test_a_chip_without_dsps_multiplies_in_luts():
+    result = synthesise(Products(1, 1), "ice40-hx8k", route=False)
+    assert (result.fits, result.dsps) == (True, 0)
+
+
+@heavy
+def test_artix_gives_area_alone_and_frees_the_kept_luts(dtcnn, tmp_path):
+    result = dtcnn("synth life --size 8x8 --boundary wrap --fuse --device xc7a35t -o kept")
+    assert (result.code, "MHz" in result.out, "only Yosys's area" in result.out) == (0, False, True)
+    sizes = re.findall(r"(?m)^ *LUT(\d) ", (tmp_path / "kept/netlist.v").read_text())
+    assert f"LUT6 {len(sizes)} " in " ".join(result.out.split())
+    assert "6" in sizes
+    assert len(sizes) < 6.5 * 64  # as many as it takes of LUT4s
+
+
+@heavy
+@pytest.mark.parametrize(("device", "arch"), [("ice40-hx8k", "frame"), ("gw2a-18", "stream")])
+def test_axi_ports_are_routed_on_the_harnesss_clock(device, arch, dtcnn, tmp_path):
+    command = f"synth edge --size 16x8 --arch {arch} --ports axi --device {device} --json -o kept"
+    keys = dtcnn(command).json
+    routed = json.loads((tmp_path / "kept/routed/nextpnr.json").read_text())
+    (clock,) = routed["fmax"].values()
+    assert keys["fmax_mhz"] == pytest.approx(clock["achieved"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("ports", "clock", "reset"), [("plain", "clk", "rst"), ("axi", "aclk", "aresetn")]
+)
+def test_the_harness_gives_the_clock_its_pin_and_drives_the_reset(
+    ports, clock, reset, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(harness, "run_yosys", lambda *_: None)
+    design = Frame(life(), width=4, height=4, ports=ports)
+    (tmp_path / "netlist.v").write_text("".join(design.verilog.values()))
+    folder = tmp_path / "routed"
+    harness.write_harnessed(design, tmp_path / "netlist.v", DEVICES["ecp5-25k"], folder)
+    text = (folder / "dtcnn_harness.v").read_text()
+    assert re.search(rf"\.{clock} *\(clk\)", text) and re.search(rf"\.{reset} *\(inputs\[", text)
+    command = ["iverilog", "-Wportbind", "-s", "dtcnn_harness", *folder.glob("*.v")]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+class Gate(Memory):
+    """Its only path goes through a LUT2, as does each of the harness's."""
+
+    def _ports(self):
+        return [Port("clk", "input", 1), Port("d", "input", 2), Port("q", "output", 1)]
+
+    def _text(self):
+        return module_text(self.top, "", self._ports(), "assign q = d[0] & d[1];")
+
+
+@heavy
+def test_paths_through_gowins_small_luts_are_timed(tmp_path):
+    synthesise(Gate(1, 1), "gw2a-18", output=tmp_path)
+    assert "LUT2" in (tmp_path / "netlist.v").read_text()
+    routed = json.loads((tmp_path / "routed/nextpnr.json").read_text())
+    path = next(each["path"] for each in routed["critical_paths"] if each["from"] == each["to"])
+    assert [step["type"] for step in path].count("logic") == 2

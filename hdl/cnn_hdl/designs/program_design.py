@@ -171,6 +171,10 @@ class ProgramDesign(Design):
         return [*super()._flags(), own, *self._run_time.flags()]
 
 
+def lowered_of(design: ProgramDesign) -> Lowered:
+    return design._lowered
+
+
 def _statement_lines(block: tuple[Call | For | While, ...], depth: int) -> dict[int, str]:
     lines: dict[int, str] = {}
     for item in block:

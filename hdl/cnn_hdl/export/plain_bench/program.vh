@@ -24,7 +24,7 @@ task check_at(input integer target, input integer number);
     begin
         at_step = target;
         picture = number;
-        send(BEATS);
+        send(BEATS_IN);
         if (irq !== 1'b0) fail("irq is not low before a run");
         write_register(CONTROL_ADDRESS, RUN);
         patience = RUN_PATIENCE;
@@ -43,7 +43,7 @@ endtask
 // The same again with no reset, and with the run and the send ordered together.
 task check_second_run;
     begin
-        send(BEATS);
+        send(BEATS_IN);
         to_receive = BEATS;
         write_register(CONTROL_ADDRESS, RUN | SEND);
         patience = RUN_PATIENCE;

@@ -1,5 +1,6 @@
 localparam LINE_BEATS = (WIDTH + LANES - 1) / LANES;
 localparam BEATS = HEIGHT * LINE_BEATS;
+localparam BEATS_IN = STACKED * BEATS;  // of all the pictures, one below another
 localparam QUIET = 32;  // clocks in which a stray beat or response would show
 
 reg [LANES*IN_BITS-1:0] s_axis_tdata = 0;
@@ -41,15 +42,16 @@ task cycle;
 endtask
 
 task drive_source;
-    integer lane, col;
+    integer line, lane, col;
     reg [LANES*IN_BITS-1:0] pixels;
     begin
         if (taken || to_send == 0) s_axis_tvalid = 0;
         if (!s_axis_tvalid && to_send > 0 && (steady || rst || $random(seed) % 8 != 0)) begin
+            line = in_beat / LINE_BEATS;
             for (lane = 0; lane < LANES; lane = lane + 1) begin
                 col = in_beat % LINE_BEATS * LANES + lane;
-                pixels[lane * IN_BITS +: IN_BITS] =
-                    col < WIDTH ? stimulus[place(in_beat / LINE_BEATS, col)] : 1;
+                pixels[lane * IN_BITS +: IN_BITS] = col >= WIDTH ? 1
+                    : stimulus[place(line % HEIGHT, col)] >> line / HEIGHT * IN_BITS;
             end
             s_axis_tdata = pixels;
             s_axis_tuser = in_beat == 0;
@@ -79,7 +81,7 @@ task watch_video;
         stalled_for = m_axis_tvalid && !m_axis_tready ? stalled_for + 1 : 0;
         taken = s_axis_tvalid && s_axis_tready;
         if (taken) begin
-            in_beat = (in_beat + 1) % BEATS;
+            in_beat = (in_beat + 1) % BEATS_IN;
             to_send = to_send - 1;
             waited = 0;
         end
