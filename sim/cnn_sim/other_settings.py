@@ -143,7 +143,7 @@ class _Chooser:
             unit, span = 1 << register.fraction_bits, register.span
             codes = [int(self._random.integers(-unit, unit + 1))] * 2 + [span[0], span[-1]]
             code = min(max(codes[number % len(codes)], span[0]), span[-1])
-            values[name] = min(max(Fraction(code, unit), -MAX_CONSTANT), MAX_CONSTANT)
+            values[name] = Fraction(min(max(code, -MAX_CONSTANT * unit), MAX_CONSTANT * unit), unit)
         about = ", ".join(f"{name} = {float(value):g}" for name, value in values.items())
         return self._job(replace(self._subject, parameters=values), size, about)
 

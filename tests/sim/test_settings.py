@@ -208,17 +208,17 @@ def slow(*case):
 @pytest.mark.parametrize(
     ("design", "module", "old", "new", "cause"),
     [
-        (STREAM, "stream", "hold_register || bad_size", "bad_size", "while HOLD is 1"),
-        slow(STREAM, "stream", "hold_register || bad_size", "hold_register", "while WIDTH is"),
+        (STREAM, "stream", "hold_register || bad_size", "bad_size", "misplaced"),
+        slow(STREAM, "stream", "hold_register || bad_size", "hold_register", "misplaced"),
         slow(STREAM, "stream", "between_frames && may_take", "may_take", "FAIL"),
         slow(STREAM, "stream", "= mode_register[1]", "= 1'b1", "random template"),
         slow(STREAM, "stream", "initial_register[8] ? 9'd0", "initial_register[8] ? 9'd9", "INIT"),
         slow(STREAM, "size_check", "[31:3] == 29'd0", "[30:3] == 28'd0", "bad_size is low"),
         slow(STREAM, "registers", "if (s_axil_wstrb[0])", "if (1'b1)", "byte strobes"),
         slow(SIZED, "size_check", "else if (legal)", "else if (1'b1)", "FAIL"),
-        slow(MACHINE, "program", "bad_program <= in_run", "bad_program <= 0", "during a run"),
+        slow(MACHINE, "program", " && !in_run", "", "during a run"),
         slow(MACHINE, "program", "!stored_is_last && ", "", "a word too many"),
-        slow(MACHINE, "program", "|| skips_back", "", "a skip backwards"),
+        slow(MACHINE, "program", "|| skips_back", "", "stayed busy"),
     ],
 )
 def test_faults_that_only_other_settings_show(dtcnn, design, module, old, new, cause):

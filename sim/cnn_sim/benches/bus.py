@@ -59,11 +59,14 @@ class BusChecks:
         await self._driver.video.write_words(words)
 
     async def _check_every_bit(self, values: dict[str, int]) -> None:
-        """Each byte alone is set and cleared. Then each register gets a word of its own."""
+        """Each byte alone is inverted, twice. Then each register gets a word of its own."""
         places = [self._addresses[name] for name in self._kept]
-        for pattern in (ALL_ONES, 0):
+        for _ in range(2):
             for byte in range(4):
-                writes = [Write(at, pattern, 1 << byte) for at in places]
+                writes = [
+                    Write(self._addresses[name], values[name] ^ ALL_ONES, 1 << byte)
+                    for name in self._kept
+                ]
                 await self._write_and_compare(writes, values)
         for _ in range(4 if self._thorough else 1):
             writes = [Write(at, self._random.getrandbits(DATA_BITS)) for at in places]

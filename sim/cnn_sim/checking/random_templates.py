@@ -53,9 +53,11 @@ def random_template(number: int, shape: Programmable, manifest: Manifest, wraps:
     a[shape.radius][shape.radius] = max(centre, -MAX_CONSTANT)
 
     def level() -> Fraction:
-        code = random.choice([-reach, reach, random.integers(-reach, reach + 1)])
+        code = random.choice([-reach, reach, int(random.integers(-reach, reach + 1))])
         return Fraction(int(code), one)
 
+    boundaries: list[Fraction | str]
+    starts: list[Fraction | str]
     boundaries = [level(), "zero-flux", level(), "wrap" if wraps else level(), level()]
     starts = ["input", level(), "second" if "second" in shape.pictures else "input", level()]
     template = Template(
@@ -68,8 +70,8 @@ def random_template(number: int, shape: Programmable, manifest: Manifest, wraps:
         boundary=boundaries[number % len(boundaries)],
         output="sign" if kind == "least bits" or number % 11 == 7 else "saturate",
         time_step=time_step,
-        bias_map=Fraction(w, unit) if "bias_map" in shape.pictures and number % 4 != 3 else 0,
+        bias_map=Fraction(w if "bias_map" in shape.pictures and number % 4 != 3 else 0, unit),
         mask="mask" in shape.pictures and number % 5 in (0, 3),
-    )  # type: ignore[arg-type]
+    )
     bits = {"signal_frac": shape.signal_frac, "weight_frac": frac}
     return Drawn(Network(template, **bits, rounding=manifest.rounding), reach, z << spare)  # type: ignore[arg-type]
