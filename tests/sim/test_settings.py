@@ -216,7 +216,7 @@ def slow(*case):
         slow(STREAM, "size_check", "[31:3] == 29'd0", "[30:3] == 28'd0", "bad_size is low"),
         slow(STREAM, "registers", "if (s_axil_wstrb[0])", "if (1'b1)", "byte strobes"),
         slow(SIZED, "size_check", "else if (legal)", "else if (1'b1)", "FAIL"),
-        slow(MACHINE, "program", " && !in_run", "", "during a run"),
+        slow(MACHINE, "program", " && !in_run", "", "stayed busy"),
         slow(MACHINE, "program", "!stored_is_last && ", "", "a word too many"),
         slow(MACHINE, "program", "|| skips_back", "", "stayed busy"),
     ],

@@ -31,7 +31,11 @@ class BusChecks:
         moving = [*self._kept, *(["STATUS"] if settings and settings.resizing else [])]
         self._still = [name for name in self._addresses if name not in moving]
         every = RegisterMap([Register(name, "read") for name in self._addresses])
-        self._unused = range(4 * len(self._addresses), 1 << every.address_bits, 4)
+        # Earlier designs made no promise about odd addresses, or about those with no register.
+        self._unused = range(
+            4 * len(self._addresses), 1 << every.address_bits if settings else 0, 4
+        )
+        self._offsets = range(4 if settings else 1)
 
     async def check_the_bus(self) -> None:
         """Bursts of writes, of which only the strobed bytes of a kept register may have an effect.
@@ -81,7 +85,7 @@ class BusChecks:
         data, strobes = self._random.getrandbits(DATA_BITS), self._random.getrandbits(4)
         if name == "CONTROL" and strobes & 1:
             data &= ~_COMMAND_BITS
-        return Write(self._addresses[name] + self._random.randrange(4), data, strobes)
+        return Write(self._addresses[name] + self._random.choice(self._offsets), data, strobes)
 
     async def _write_and_compare(self, writes: list[Write], values: dict[str, int]) -> None:
         """Other registers are read while the writes are under way. `values` is kept up to date."""
