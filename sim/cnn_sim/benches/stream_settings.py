@@ -22,7 +22,7 @@ from cnn_sim.runner.job import Job
 _ERROR = 1  # in STATUS
 _AROUND_A_START = range(-5, 4)  # clocks from a frame's first beat to the start of a write
 _RANDOM_LEVELS = 40
-_RACE = "new settings at each clock around a frame's start"
+_RACE = "new settings at each clock around a frame's start, and resets during bus transfers"
 
 
 async def check_stream_settings(video: VideoPorts, session: Session[StreamManifest]) -> None:
