@@ -2,17 +2,19 @@
 
 from cnn_sim.checking.report import Mismatch, MismatchError, Report
 from cnn_sim.checking.scoreboard import Scoreboard
-from cnn_sim.devboard.verification import verify_on_board
+from cnn_sim.devboard import BoardRun, run_on_board, verify_on_board
 from cnn_sim.drivers.pictures import PictureReader, PictureWriter
 from cnn_sim.verification import verify
 
 __all__ = [
+    "BoardRun",
     "Mismatch",
     "MismatchError",
     "PictureReader",
     "PictureWriter",
     "Report",
     "Scoreboard",
+    "run_on_board",
     "verify",
     "verify_on_board",
 ]

@@ -1,4 +1,4 @@
-"""An array on a development board, behind a serial link."""
+"""An array or a frame engine on a development board, behind a serial link."""
 
 from cnn_hdl.devboard.bitstream import Build, build_bitstream
 

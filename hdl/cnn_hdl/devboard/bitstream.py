@@ -1,15 +1,17 @@
 """`build_bitstream`: from a design to the file that configures a board."""
 
+import json
 import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cnn_hdl.designs.design import Design
 from cnn_hdl.devboard.catalogue import DevelopmentBoard, board_named
-from cnn_hdl.devboard.protocol import Protocol, identity_text
+from cnn_hdl.devboard.description import identity_of
 from cnn_hdl.devboard.top import board_top
 from cnn_hdl.emit.verilog import verilog_files
 from cnn_hdl.export.output import OutputFolder
+from cnn_hdl.interface.manifest_file import MANIFEST_FILE
 from cnn_hdl.synthesis.devices import ICE40
 from cnn_hdl.synthesis.fit import Fit
 from cnn_hdl.synthesis.mapping import map_verilog
@@ -46,10 +48,11 @@ class Build:
 def build_bitstream(
     design: Design, board: str, output: PathLike, *, seed: int = 1, overwrite: bool = False
 ) -> Build:
-    """Put an array on "icebreaker", "ulx3s-85f" or "ulx3s-85f-v316", behind a serial link.
+    """Put an array or a frame engine on a development board, behind a serial link.
 
-    If it fits and meets the board's clock, the folder `output` gets the bitstream, the Verilog,
-    the pins and the tools' logs. `seed` is the placer's, and `overwrite` is as for `Design.write`.
+    `board` is "icebreaker", "ulx3s-85f" or "ulx3s-85f-v316". If the design fits and meets the
+    board's clock, the folder `output` gets the bitstream, the Verilog, the pins, the tools' logs
+    and a frame engine's manifest. `seed` is the placer's, and `overwrite` is as for `Design.write`.
     """
     check_instance(design, Design)
     target = board_named(board)
@@ -57,20 +60,24 @@ def build_bitstream(
         raise InputError(f"the seed must be below 2^31, not {seed}")
     top = board_top(design, target)
     verilog = verilog_files(top)
-    identity = identity_text(Protocol.of(design).identity)
+    identity = str(identity_of(design))
     build = Build(board=board, top=top.name, identity=identity, clock_mhz=target.clock_mhz)
     device, (extension, pins) = target.device, target.constraints
     pins_file = f"{top.name}.{extension}"
     bitstream = f"{top.name}.bin" if device.family is ICE40 else f"{top.name}.bit"
     sources = {file: text.encode() for file, text in (*verilog.items(), (pins_file, pins))}
+    if design.architecture == "frame":
+        sources[MANIFEST_FILE] = json.dumps(design.manifest, indent=2).encode() + b"\n"
     kept = OutputFolder(output, f"build --board {board}", design.top, design.verilog, overwrite)
     kept.check({**sources, **dict.fromkeys((bitstream, *_LOGS))})
     with scratch_folder() as folder:
         if need := Fit(design, device, folder / "trials").hopeless():
+            if need.brams > device.brams:
+                return replace(build, reason=f"{need}; {_SMALLER}")
             return replace(
                 build, reason=_too_large(f"about {round(need.logic_cells, -2):,.0f}", target)
             )
-        map_verilog(verilog.values(), top.name, device.family, folder)
+        primitives = map_verilog(verilog.values(), top.name, device.family, folder)
         cells = pack(device, folder)
         build = replace(build, logic_cells=cells)
         if cells > device.logic_cells:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from myhdl import always, always_comb, block
 
 from cnn_hdl.devboard.checksum import drive_checksum
-from cnn_hdl.devboard.protocol import ACCEPTED, CHECKSUM_BYTES, REFUSED, Protocol
+from cnn_hdl.devboard.protocol import ACCEPTED, CHECKSUM_BYTES, IDENTITY, REFUSED, Identity
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, Counter, clocked_circuit
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import Word
 
-_ABOUT = """{name}: sends a status, the design's identity, the picture if asked, and a checksum.
-accepted and with_picture must hold from start until busy falls."""
+_ABOUT = """{name}: sends a status, the design's identity, a body of rows if asked, and a checksum.
+accepted and with_body must hold from start until busy falls."""
 
 
 @block
@@ -23,7 +23,7 @@ def _state_machine(m: Pins) -> Process:
         m.busy.next = m.state != m.IDLE
         m.send.next = m.busy and m.ready
         m.in_header.next = m.state == m.HEADER
-        m.in_picture.next = m.state == m.PICTURE
+        m.in_body.next = m.state == m.BODY
         m.in_checksum.next = m.state == m.CHECKSUM
 
     @always(m.clk.posedge)
@@ -32,12 +32,12 @@ def _state_machine(m: Pins) -> Process:
             if m.start:
                 m.state.next = m.HEADER
         elif m.state == m.HEADER:
-            if m.header_ends and m.with_picture:
-                m.state.next = m.PICTURE
+            if m.header_ends and m.with_body:
+                m.state.next = m.BODY
             elif m.header_ends:
                 m.state.next = m.CHECKSUM
-        elif m.state == m.PICTURE:
-            if m.picture_ends:
+        elif m.state == m.BODY:
+            if m.body_ends:
                 m.state.next = m.CHECKSUM
         else:
             if m.checksum_ends:
@@ -48,12 +48,12 @@ def _state_machine(m: Pins) -> Process:
     return decode, step
 
 
-def reply_writer(name: str, protocol: Protocol, row_bits: int) -> Module:
+def reply_writer(name: str, identity: Identity, row_bits: int) -> Module:
     circuit, clocked = clocked_circuit()
-    circuit.flags("input", start="", accepted="", with_picture="", ready="")
-    row = circuit.vector("row", row_bits, "the array's top row", "input")
+    circuit.flags("input", start="", accepted="", with_body="", last_row="", ready="")
+    row = circuit.vector("row", row_bits, "the next of the body", "input")
     circuit.flags("output", send="", busy="")
-    circuit.flags(in_header="", in_picture="", in_checksum="")
+    circuit.flags(in_header="", in_body="", in_checksum="")
 
     def count(unit: str, length: int, moves: Word) -> tuple[Word, Word]:
         """A position, and a pulse as it goes back to 0."""
@@ -66,38 +66,38 @@ def reply_writer(name: str, protocol: Protocol, row_bits: int) -> Module:
     circuit.section("The place in each part of the reply.")
     verdicts = Word.constant(ACCEPTED), Word.constant(REFUSED)
     header = [circuit.select("status", circuit["accepted"], *verdicts)]
-    header += map(Word.constant, protocol.identity)
+    header += map(Word.constant, IDENTITY.pack(*identity))
     row_bytes = [row.part(index, 8) for index in range(-(-row_bits // 8))]
     header_at, header_ends = count("header", len(header), sends("header"))
-    row_at, row_ends = count("row", len(row_bytes), sends("picture"))
-    _, picture_ends = count("picture", protocol.height, row_ends)
+    row_at, row_ends = count("row", len(row_bytes), sends("body"))
+    body_ends = circuit.and_("body_ends", row_ends, circuit["last_row"])
     _, checksum_ends = count("checksum", CHECKSUM_BYTES, sends("checksum"))
     circuit.output("next_row", clocked.register("row_sent", row_ends), "a pulse after each row")
 
     circuit.section("The state machine.")
-    circuit.states("state", IDLE="", HEADER="", PICTURE="", CHECKSUM="")
+    circuit.states("state", IDLE="", HEADER="", BODY="", CHECKSUM="")
     ends = {
         "header_ends": header_ends,
-        "picture_ends": picture_ends,
+        "body_ends": body_ends,
         "checksum_ends": checksum_ends,
     }
     circuit.place(_state_machine, **ends)
 
     circuit.section("The byte to send. Sending the checksum's high byte moves its low byte up.")
-    crc, pixels = circuit.vector("crc", 16), _pick(circuit, "pixels", row_at, row_bytes)
-    rest = circuit.select("rest", circuit["in_picture"], pixels, crc >> 8)
-    header_byte = _pick(circuit, "header", header_at, header)
+    crc, row_byte = circuit.vector("crc", 16), pick(circuit, "row_byte", row_at, row_bytes)
+    rest = circuit.select("rest", circuit["in_body"], row_byte, crc >> 8)
+    header_byte = pick(circuit, "header", header_at, header)
     data = circuit.output("data", circuit.select("byte", circuit["in_header"], header_byte, rest))
     drive_checksum(Clocked(circuit, circuit["send"], circuit["start"]), crc, data)
     return circuit.finish(name, _ABOUT.format(name=name))
 
 
-def _pick(circuit: Circuit, name: str, index: Word, words: Sequence[Word]) -> Word:
+def pick(circuit: Circuit, name: str, index: Word, words: Sequence[Word]) -> Word:
     """`words[index]`, as a tree of multiplexers."""
     if len(words) == 1:
         return words[0]
     bit = (len(words) - 1).bit_length() - 1
     low, high = (
-        _pick(circuit, name, index, half) for half in (words[: 1 << bit], words[1 << bit :])
+        pick(circuit, name, index, half) for half in (words[: 1 << bit], words[1 << bit :])
     )
     return circuit.select(name, index.bit(bit), high, low)

@@ -1,9 +1,11 @@
 """Gathers the host's bytes into a request, and judges it."""
 
+from collections.abc import Mapping
+
 from myhdl import always, block
 
 from cnn_hdl.devboard.checksum import drive_checksum
-from cnn_hdl.devboard.protocol import CHECKSUM_BYTES, Protocol
+from cnn_hdl.devboard.protocol import CHECKSUM_BYTES, Command
 from cnn_hdl.logic.clocked import Clocked, Counter, clocked_circuit
 from cnn_hdl.logic.gates import Pins, Process
 from cnn_hdl.logic.module import Module
@@ -34,7 +36,9 @@ def _follow(m: Pins) -> Process:
     return logic
 
 
-def request_reader(name: str, protocol: Protocol, quiet_clocks: int) -> Module:
+def request_reader(
+    name: str, payloads: Mapping[Command, int], kept_bytes: int, quiet_clocks: int
+) -> Module:
     circuit, _ = clocked_circuit()
     rst, valid, data = (
         circuit["rst"],
@@ -42,13 +46,12 @@ def request_reader(name: str, protocol: Protocol, quiet_clocks: int) -> Module:
         circuit.vector("data", 8, port="input"),
     )
     ended = circuit.net("ended", 1, "a pulse for each request", "output")
-    longest = max(protocol.payload_bytes.values())
-    payload = circuit.vector("payload", 8 * longest, "a short one is in the top bytes", "output")
+    payload = circuit.vector("payload", 8 * kept_bytes, "its last byte is the highest", "output")
     clocked = Clocked(circuit)
 
     circuit.section("The first byte says how many follow.")
     known, length = LOW, Word.constant(CHECKSUM_BYTES)
-    for command, size in protocol.payload_bytes.items():
+    for command, size in payloads.items():
         named = circuit.equals(f"is_{command.name.lower()}", data, command.value)
         known = circuit.or_("is_command", named, known)
         length = circuit.select("length", named, Word.constant(size + CHECKSUM_BYTES), length)

@@ -4,7 +4,7 @@ It is plain data, from which `emit` makes Verilog text or a MyHDL block.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -27,6 +27,11 @@ class Bundle(NamedTuple):
 
     name: str
     ports: tuple[Port, ...]
+
+    def flipped(self) -> "Bundle":
+        """The other end of the same wires."""
+        other = {"input": "output", "output": "input"}
+        return Bundle(self.name, tuple(replace(p, direction=other[p.direction]) for p in self.ports))
 
 
 class Symbol(NamedTuple):

@@ -9,28 +9,42 @@ from cnn_hdl.devboard.protocol import (
     IDENTITY,
     REFUSED,
     Command,
-    Protocol,
-    identity_text,
+    Identity,
 )
-from cnn_model import InputError, ToolError
+from cnn_model import ToolError
+from cnn_model.running.history import Progress
 from cnn_sim.devboard.port import POLL_SECONDS, Port
 
+_TIMEOUT = 2.0
 _HEADER_BYTES = 1 + IDENTITY.size
-_DRAIN_POLLS = 30  # longer than the picture of any array that fits a board
+_DRAIN_POLLS = 30  # longer than any reply from a design that fits a board
 _AGAIN = "Run the command again; if this keeps happening, check the cable and the bitstream."
 
 
 class Link:
     """After an error, a new Link on the same port starts afresh."""
 
-    def __init__(self, port: Port, protocol: Protocol, timeout: float) -> None:
+    def __init__(self, port: Port, timeout: float | None) -> None:
         """`timeout` is how many seconds the board may stay silent."""
-        self._port, self._identity, self._timeout = port, protocol.identity, timeout
+        self._port, self._timeout = port, _TIMEOUT if timeout is None else timeout
+        self.progress: Progress | None = None  # told how many bytes have crossed the link
+        self._bytes = 0
         self._drain()
-        self.ask(Command.HELLO)
+        self.identity, _ = self._exchange(Command.HELLO, b"", 0)
 
     def ask(self, command: Command, payload: bytes = b"", answer_bytes: int = 0) -> bytes:
-        """Send a request, and give the payload of its reply."""
+        """Send a request, and give the body of its reply."""
+        identity, body = self._exchange(command, payload, answer_bytes)
+        if identity != self.identity:
+            raise ToolError(
+                f"the board's design changed from {self.identity} to {identity}. {_AGAIN}"
+            )
+        self._bytes += len(payload) + len(body)
+        if self.progress:
+            self.progress(self._bytes, None)
+        return body
+
+    def _exchange(self, command: Command, payload: bytes, answer_bytes: int) -> tuple[Identity, bytes]:
         request = bytes([command]) + payload
         self._port.write(request + crc_hqx(request, CHECKSUM_START).to_bytes(CHECKSUM_BYTES))
         reply = self._read(1)
@@ -47,15 +61,10 @@ class Link:
             )
         if crc_hqx(reply, CHECKSUM_START):
             raise ToolError(f"the board's reply was damaged: its checksum is wrong. {_AGAIN}")
-        if (identity := reply[1:_HEADER_BYTES]) != self._identity:
-            raise InputError(
-                f"the board holds the design {identity_text(identity)}, but this run needs "
-                f"{identity_text(self._identity)}. Give the template and flags that `dtcnn build` "
-                "had, or build and load this design."
-            )
         if reply[0] != ACCEPTED:
             raise ToolError(f"a request reached the board damaged, and was refused. {_AGAIN}")
-        return reply[_HEADER_BYTES:-CHECKSUM_BYTES]
+        identity = Identity(*IDENTITY.unpack(reply[1:_HEADER_BYTES]))
+        return identity, reply[_HEADER_BYTES:-CHECKSUM_BYTES]
 
     def _drain(self) -> None:
         """Wait out whatever an earlier run left half sent, in either direction."""

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from cnn_hdl import Design
-from cnn_hdl.designs.design import manifest_of
-from cnn_hdl.devboard.protocol import COUNT_BYTES, LOADS, Command, Protocol
+from cnn_hdl.devboard.protocol import COUNT_BYTES, LOADS, Command, row_bytes
+from cnn_hdl.interface.manifest import Manifest
 from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
 from cnn_sim.devboard.link import Link
-from cnn_sim.devboard.port import Port
 from cnn_sim.drivers.bits import pack
 
 _LONGEST_RUN = (1 << 8 * COUNT_BYTES) - 1
@@ -17,21 +15,20 @@ _LONGEST_RUN = (1 << 8 * COUNT_BYTES) - 1
 class RemoteArray:
     """Loads and runs the array on a board, in codes."""
 
-    def __init__(self, port: Port, design: Design, timeout: float) -> None:
-        self._protocol, self._encodings = Protocol.of(design), manifest_of(design).encodings
-        self._result = manifest_of(design).result
-        self._width, self._height = design.width, design.height
-        self._link = Link(port, self._protocol, timeout)
+    def __init__(self, link: Link, manifest: Manifest) -> None:
+        self._link, self._row_bytes = link, row_bytes(manifest)
+        self._encodings, self._result = manifest.encodings, manifest.result
+        self._width, self._height = manifest.width, manifest.height
 
     def load(self, state: State) -> None:
         for plane, encoding in self._encodings.items():
-            length = self._protocol.row_bytes[plane]
+            length = self._row_bytes[plane]
             for row in encoding.encode(state[plane]):
                 self._link.ask(LOADS[plane], pack(row, encoding.bits).to_bytes(length, "little"))
 
     def run(self, clocks: int) -> State:
         """Step on this many clocks, and give the result."""
-        size = self._height * self._protocol.row_bytes[self._result]
+        size = self._height * self._row_bytes[self._result]
         while True:
             burst = min(clocks, _LONGEST_RUN)
             picture = self._link.ask(Command.RUN, burst.to_bytes(COUNT_BYTES, "little"), size)
