@@ -32,7 +32,7 @@ WRONG = {
     ],
     "must be a Design": [
         lambda: verify(LIFE, BOARD),
-        lambda: verify_on_board(LIFE, BOARD, "none"),
+        lambda: verify_on_board(TEMPLATE, BOARD, "none"),
         lambda: prove(LIFE),
         lambda: synthesise(LIFE, "ice40-hx8k"),
         lambda: build_bitstream(LIFE, "icebreaker", "none"),

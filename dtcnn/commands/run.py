@@ -44,6 +44,16 @@ _MOST_FRAMES = 600  # of a program: a minute of animation
     multiple=True,
     help="Write a picture that a program names, as it is at the end. Repeat it for more.",
 )
+@click.option(
+    "--port", metavar="DEVICE", help="Let the board at this serial port run it; see `build`."
+)
+@click.option("--rtl", metavar="DIR", help="With --port: the board must hold the build in DIR.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    help="With --port: how long the board may stay silent.  [default: 2]",
+)
 @options.json_flag
 def run(
     network_flags: options.NetworkFlags,
@@ -56,18 +66,38 @@ def run(
     force: bool,
     output: str | None,
     save: tuple[str, ...],
+    port: str | None,
+    rtl: str | None,
+    timeout: float | None,
     as_json: bool,
 ) -> None:
     """Run the golden model of TEMPLATE, or of a program, on the picture INPUT.
 
+    With --port, a development board runs it in place of the model.
+
     \b
     dtcnn run life glider.rle --size 32x32 --boundary wrap --generations 40 -o glider.gif
     dtcnn run outline photo.png --set level=-0.5 -o lines.png --save smooth=smooth.png
+    dtcnn run skeleton letters.png --port /dev/ttyUSB0 -o thin.png
     """
+    if port is None and (rtl is not None or timeout is not None):
+        raise click.UsageError("--rtl and --timeout are for a board: add --port DEVICE.")
+    if port is not None and (engine != "auto" or threads is not None):
+        raise click.UsageError("--port runs no model: drop --engine and --threads.")
+    if port is not None and (animate or save or _is_gif(output)):
+        raise click.UsageError(
+            "--port brings back only the result: drop --watch and --save, and write no GIF."
+        )
     if output is not None:
         check_writable(output)
     board = picture_flags.board()
     network = network_flags.subject(board, force=force)
+    if port is not None:
+        lengths = {"steps": steps, "generations": generations}
+        _, pictures, _ = picture_flags.for_a_run(network, board, network_flags, **lengths)
+        link = {"port": port, "rtl": rtl, "timeout": timeout}
+        _run_on_board(network, board, lengths | pictures | link, output, as_json)
+        return
     how: dict[str, Any] = {"engine": engine, "threads": threads}
     if isinstance(network, Program):
         refuse_template_flags(network.name, {"steps": steps, "generations": generations})
@@ -110,6 +140,36 @@ def run(
     if output is None:
         print_board(result)
     click.echo(_summary(network, result) + (f" Wrote {output}." if output else ""))
+
+
+def _run_on_board(
+    subject: Network | Program, board: Board, how: dict[str, Any], output: str | None, as_json: bool
+) -> None:
+    from cnn_sim import run_on_board
+
+    with progress_bar("Bytes") as progress:
+        result = run_on_board(subject, board, **how, progress=progress)
+    if output is not None:
+        write_board(output, result)
+    (width, height), population = result.size, int(result.alive.sum())
+    if as_json:
+        print_json(
+            **{key: getattr(result, key) for key in ("top", "steps", "settled", "clocks")},
+            grey_cells=result.grey_cells,
+            population=[int(board.alive.sum()), population],
+            width=width,
+            height=height,
+        )
+        return
+    if output is None:
+        print_board(result)
+    counts = {"step": result.steps, "clock": result.clocks}
+    length = " in ".join(counted(n, unit) for unit, n in counts.items() if n is not None)
+    ending = {None: "", True: "settled, ", False: "not settled, "}[result.settled]
+    click.echo(
+        f"{width}x{height} from {result.top} on {how['port']} after {length}: "
+        f"{ending}population {population:,}." + (f" Wrote {output}." if output else "")
+    )
 
 
 def _files_to_save(program: Program, words: Iterable[str]) -> dict[str, str]:

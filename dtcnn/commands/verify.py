@@ -1,6 +1,6 @@
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 @options.picture_flags
 @options.length_flags
 @hardware.flags
-@click.option("--rtl", metavar="DIR", help="Check the Verilog in DIR as it stands, edited or not.")
+@click.option(
+    "--rtl",
+    metavar="DIR",
+    help="Check the Verilog in DIR as it stands; with --port, the board must hold it.",
+)
 @click.option(
     "--netlist", is_flag=True, help="Synthesise for an iCE40 first, and simulate the netlist."
 )
@@ -67,16 +71,16 @@ def verify(
     import cnn_sim
     from cnn_hdl.interface.manifest_file import read_manifest
 
-    if port is not None and (rtl is not None or netlist or waves or sim != "icarus"):
-        raise click.UsageError(
-            "--port simulates nothing: drop --rtl, --netlist, --sim and --waves."
-        )
-    if rtl is not None:
+    if port is not None and (netlist or waves or sim != "icarus"):
+        raise click.UsageError("--port simulates nothing: drop --netlist, --sim and --waves.")
+    asks_the_board = port is not None and not any(vars(hardware_flags).values())
+    if rtl is not None and not asks_the_board:
         manifest = read_manifest(rtl)
         size = picture_flags.size or (manifest.width, manifest.height)
         picture_flags = replace(picture_flags, size=size)
         hardware_flags = hardware_flags.like(manifest)
-    hardware_flags.check_size(picture_flags.size, network_flags.template)
+    if not asks_the_board:
+        hardware_flags.check_size(picture_flags.size, network_flags.template)
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
     board = picture_flags.board() if picture_flags.given else None
@@ -84,7 +88,10 @@ def verify(
     pictures, keywords, length = picture_flags.for_a_run(
         network, board, network_flags, steps=steps, generations=generations
     )
-    if board is None:
+    design: Any  # `verify_on_board` also takes a subject, and asks the board for the rest
+    if asks_the_board:
+        design = network
+    elif board is None:
         size = picture_flags.size or _small_size(hardware_flags)
         design = hardware_flags.design(network, size, length)
     else:
@@ -92,8 +99,7 @@ def verify(
     waveform = f"{design.top}.fst" if waves else None
     run = partial(cnn_sim.verify, rtl=rtl, netlist=netlist, simulator=sim, waves=waveform)
     if port is not None:
-        keywords.pop("inputs", None)  # a board refuses a program for its architecture
-        run = partial(cnn_sim.verify_on_board, port=port)
+        run = partial(cnn_sim.verify_on_board, port=port, rtl=rtl, size=picture_flags.size)
     try:
         with progress_bar("Running steps" if port else "Simulating steps") as progress:
             report = run(
@@ -113,10 +119,11 @@ def verify(
     else:
         if report.board is not None and output is None and board is not None:
             print_board(report.board)
-        subject = f"{design.top}'s netlist" if netlist else design.top
+        subject = network_flags.template if asks_the_board else design.top
+        subject = f"{subject}'s netlist" if netlist else subject
         _print_verdict(f"{subject} on {port}" if port else subject, report)
-        if report.match:
-            _print_coverage(report, (design.width, design.height), built_in=board is None)
+        if report.board is not None:
+            _print_coverage(report, report.board.size, built_in=board is None)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1

@@ -91,7 +91,7 @@ def test_a_design_that_does_not_fit(size, dtcnn, monkeypatch):
     ("flags", "message"),
     [
         ("--board arty", "icebreaker, ulx3s-85f, ulx3s-85f-v316, not 'arty'"),
-        ("--board icebreaker --arch frame", "--arch frame has no serial link"),
+        ("--board icebreaker --arch frame --ports axi", "drop --ports"),
         ("--board icebreaker --arch stream --boundary dead", "--arch stream has no serial link"),
         ("--board icebreaker --seed -1", "the seed"),
         ("--board icebreaker -o taken", "must be a folder"),

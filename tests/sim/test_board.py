@@ -260,7 +260,11 @@ def test_a_port_that_is_none(design, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flags", "message"), [("--arch frame", "--arch frame"), ("--netlist", "simulates nothing")]
+    ("flags", "message"),
+    [
+        ("--arch stream --boundary dead", "a stream holds no picture"),
+        ("--netlist", "simulates nothing"),
+    ],
 )
 def test_what_a_board_cannot_do(flags, message, dtcnn):
     result = dtcnn("verify", SMALL, flags, "--port missing")

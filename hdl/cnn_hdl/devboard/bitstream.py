@@ -23,6 +23,7 @@ from cnn_model.fixed import whole
 from cnn_model.support.atomic import PathLike
 from cnn_model.support.processes import scratch_folder
 
+_SMALLER = "try a smaller --size"
 _LOGS = ("yosys.log", "nextpnr.log")
 
 
@@ -77,7 +78,7 @@ def build_bitstream(
             return replace(
                 build, reason=_too_large(f"about {round(need.logic_cells, -2):,.0f}", target)
             )
-        primitives = map_verilog(verilog.values(), top.name, device.family, folder)
+        map_verilog(verilog.values(), top.name, device.family, folder)
         cells = pack(device, folder)
         build = replace(build, logic_cells=cells)
         if cells > device.logic_cells:
@@ -88,7 +89,7 @@ def build_bitstream(
                 device, folder, seed=seed, target_mhz=target.clock_mhz, pins=pins_file
             )
         except NoRoomError as error:
-            return replace(build, reason=f"{error}; try a smaller --size")
+            return replace(build, reason=f"{error}; {_SMALLER}")
         build = replace(build, fmax_mhz=round(mhz, 2))
         if mhz < target.clock_mhz:
             return replace(
@@ -105,8 +106,7 @@ def build_bitstream(
 
 def _too_large(cells: str, board: DevelopmentBoard) -> str:
     return (
-        f"it needs {cells} logic cells, and the chip has {board.device.logic_cells:,}; "
-        "try a smaller --size"
+        f"it needs {cells} logic cells, and the chip has {board.device.logic_cells:,}; {_SMALLER}"
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cnn_hdl.designs.design import Design, manifest_of
 from cnn_hdl.devboard.protocol import Identity, check_linkable, fingerprint
 from cnn_hdl.interface.manifest import ArrayManifest, FrameManifest
-from cnn_hdl.interface.manifest_file import _from_json
+from cnn_hdl.interface.manifest_file import manifest_from_json
 from cnn_model import InputError, Network, Program
 from cnn_model.programs.files import program_toml
 from cnn_model.templates.toml_writer import template_toml
@@ -28,8 +28,9 @@ class Description(NamedTuple):
         return cls(manifest, subject_digest(design.network))
 
     def to_bytes(self) -> bytes:
-        """The lists of files and ports are long, and of no use to a host."""
-        manifest = replace(self.manifest, files=[], ports=[]).to_json()
+        """The lists of files and of the buses' ports are long, and of no use to a host."""
+        ports = [port for port in self.manifest.ports if "_axi" not in port.name]
+        manifest = replace(self.manifest, files=[], ports=ports).to_json()
         text = json.dumps({"manifest": manifest, "subject": self.subject}, separators=(",", ":"))
         return zlib.compress(text.encode(), 9)
 
@@ -37,7 +38,7 @@ class Description(NamedTuple):
     def from_bytes(cls, data: bytes) -> "Description":
         try:
             stored = json.loads(zlib.decompress(data))
-            manifest = _from_json(stored["manifest"])
+            manifest = manifest_from_json(stored["manifest"])
             if not isinstance(manifest, FrameManifest):
                 raise InputError("it is not of a frame engine")
             return cls(manifest, stored["subject"])

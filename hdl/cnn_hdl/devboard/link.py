@@ -85,6 +85,8 @@ def countdown(clocked: Clocked, name: str, start: Word, count: Word, moves: Word
     circuit = clocked.circuit
     left = circuit.vector(f"{name}_left", count.width)
     counting = circuit.at_least(f"more_{name}", left, 1)
-    fewer = circuit.subtract(f"fewer_{name}", left.top, left, circuit.and_("counts", counting, moves))
+    fewer = circuit.subtract(
+        f"fewer_{name}", left.top, left, circuit.and_("counts", counting, moves)
+    )
     clocked.drive(left, circuit.select(f"{name}_next", start, count, fewer))
     return counting

@@ -9,6 +9,7 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 from cnn_hdl.interface.manifest import ArrayManifest, FrameManifest, Manifest
+from cnn_hdl.interface.port_styles import PLAIN
 from cnn_model import InputError
 
 BAUD = 115_200
@@ -97,9 +98,9 @@ def check_linkable(manifest: Manifest) -> None:
     if not isinstance(manifest, ArrayManifest | FrameManifest):
         raise InputError(
             f"--arch {manifest.architecture} has no serial link: a stream holds no picture, so it "
-            "needs a source and a sink that work at once, which the link cannot be. Use --arch frame"
+            "must be read while it is written, and the link does one at a time. Use --arch frame"
         )
-    if not {"clk", "rst"} <= {port.name for port in manifest.ports}:
+    if manifest.port_style != PLAIN:
         raise InputError("the serial link drives the default ports, clk and rst; drop --ports")
     others = [plane for plane in manifest.encodings if plane not in LOADS]
     if others and isinstance(manifest, ArrayManifest):

@@ -31,7 +31,7 @@ _PROGRAMS: tuple[type[Manifest], ...] = ProgramStreamManifest, ProgramFrameManif
 def read_manifest(folder: PathLike) -> Manifest:
     path = Path(folder, MANIFEST_FILE)
     try:
-        manifest = _from_json(json.loads(path.read_bytes()))
+        manifest = manifest_from_json(json.loads(path.read_bytes()))
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}; `dtcnn generate` writes it"
@@ -48,7 +48,7 @@ def read_manifest(folder: PathLike) -> Manifest:
     return manifest
 
 
-def _from_json(stored: Json) -> Manifest:
+def manifest_from_json(stored: Json) -> Manifest:
     if whole(stored["format"], "format", 1) > LATEST_FORMAT:
         raise InputError(f"its format is {stored['format']}, which needs a newer dtcnn")
     kinds = {kind.architecture: kind for kind in (_PROGRAMS if "program" in stored else _NETWORKS)}

@@ -31,7 +31,9 @@ class Bundle(NamedTuple):
     def flipped(self) -> "Bundle":
         """The other end of the same wires."""
         other = {"input": "output", "output": "input"}
-        return Bundle(self.name, tuple(replace(p, direction=other[p.direction]) for p in self.ports))
+        return Bundle(
+            self.name, tuple(replace(p, direction=other[p.direction]) for p in self.ports)
+        )
 
 
 class Symbol(NamedTuple):

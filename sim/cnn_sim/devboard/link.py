@@ -44,7 +44,9 @@ class Link:
             self.progress(self._bytes, None)
         return body
 
-    def _exchange(self, command: Command, payload: bytes, answer_bytes: int) -> tuple[Identity, bytes]:
+    def _exchange(
+        self, command: Command, payload: bytes, answer_bytes: int
+    ) -> tuple[Identity, bytes]:
         request = bytes([command]) + payload
         self._port.write(request + crc_hqx(request, CHECKSUM_START).to_bytes(CHECKSUM_BYTES))
         reply = self._read(1)

@@ -118,7 +118,9 @@ class _Comparison:
         if job.program is None:
             # Only steps with no pause show whether the logic keeps up with the board's clock.
             self._checker.load(job.start)
-            self._checker.run(job.steps // job.steps_at_a_time, model, "a second run, at full speed")
+            self._checker.run(
+                job.steps // job.steps_at_a_time, model, "a second run, at full speed"
+            )
         self._clocks = self._checker.clocks
 
     def _looks(self, steps: int) -> Iterator[Codes]:
@@ -140,7 +142,9 @@ class _Comparison:
 
     def report(self, mismatch: Mismatch | None, final: Board | None) -> Report:
         job, skipped = self._job, self._checker.skipped
-        generations = range(0, max(self._populations, default=-1) + 1, job.system.steps_per_generation)
+        generations = range(
+            0, max(self._populations, default=-1) + 1, job.system.steps_per_generation
+        )
         if self._stride > 1:
             every = self._stride * job.steps_at_a_time
             skipped += (f"all but one step in {every:,} (the link is too slow to read each)",)
@@ -148,7 +152,9 @@ class _Comparison:
             steps=self.model.step,
             cells_compared=self._pictures * job.manifest.cells,
             population=list(
-                self._populations.values() if job.program else map(self._populations.get, generations)
+                self._populations.values()
+                if job.program
+                else map(self._populations.get, generations)
             ),
             first_mismatch=mismatch,
             compared_at="board",
