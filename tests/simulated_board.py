@@ -1,4 +1,4 @@
-"""A board's top module in Icarus, which can be reached only through its serial pins."""
+"""A board's top module in a simulator, which can be reached only through its serial pins."""
 
 import os
 import select
@@ -38,7 +38,14 @@ class SimulatedPort(FakePort):
 
 @contextmanager
 def simulated_board(
-    design, folder, board="icebreaker", divisor=4, bit_ns=40, poll_bits=POLL_BITS, alter=None
+    design,
+    folder,
+    board="icebreaker",
+    divisor=4,
+    bit_ns=40,
+    poll_bits=POLL_BITS,
+    alter=None,
+    simulator="icarus",
 ):
     """With no divisor, the board has its true clock and rate. Otherwise its clock is 10 ns.
 
@@ -52,16 +59,17 @@ def simulated_board(
         sources = alter(sources)
     clock_ns = 10 if divisor else {"icebreaker": 1000 / 12, "ulx3s-85f": 1000 / 25}[board]
     settings = {"CLOCK_NS": clock_ns, "BIT_NS": bit_ns, "POLL_BITS": poll_bits}
-    run_tool(
-        "iverilog",
-        f"-DTOP={top.name}",
-        *(f"-Pserial_host.{name}={value}" for name, value in settings.items()),
-        ROOT / "tests" / "serial_host.v",
-        *sources,
-        cwd=folder,
-    )
+    inputs = [f"-DTOP={top.name}", ROOT / "tests" / "serial_host.v", *sources]
+    if simulator == "icarus":
+        flags = (f"-Pserial_host.{name}={value}" for name, value in settings.items())
+        run_tool("iverilog", *flags, *inputs, cwd=folder)
+        command = ["vvp", "-n", "a.out"]
+    else:
+        flags = (f"-G{name}={value}" for name, value in settings.items())
+        run_tool("verilator", "--binary", "-Wno-fatal", *flags, *inputs, cwd=folder)
+        command = ["obj_dir/Vserial_host"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(["vvp", "-n", "a.out"], cwd=folder, text=True, **pipes) as process:
+    with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:
         yield SimulatedPort(process)
 
 

@@ -11,7 +11,7 @@ from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import manifest_like, read_manifest
 from cnn_hdl.interface.runs import Request, loadable_start
-from cnn_hdl.loading import load, settings_of
+from cnn_hdl.loading import Loading, Subject, load, settings_of
 from cnn_hdl.program.one_call import as_program_request
 from cnn_model import Board, Network, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
@@ -132,15 +132,28 @@ def _board(design: Design, codes: Codes) -> Board:
 def job_for(
     design: Design, manifest: Manifest, request: Request, keep_frames: bool
 ) -> Job[Manifest]:
+    return job_at(design.network, (design.width, design.height), manifest, request, keep_frames)
+
+
+def job_at(
+    wanted: Subject, size: tuple[int, int], manifest: Manifest, request: Request, keep_frames: bool
+) -> Job[Manifest]:
     """`manifest` is of the Verilog as it is after a reset, and the job's as it is once loaded."""
-    network, settings, steps = design.network, settings_of(manifest), None
-    if isinstance(network, Network) and settings is not None and settings.store is not None:
-        steps = asked_length(network.template, request.steps, request.generations)
-        network, request = fitted(network, request.for_a_network()), as_program_request(request)
-    words, loaded, subject = load(manifest, network, (design.width, design.height), steps)
+    (words, loaded, subject), request = loading_for(wanted, size, manifest, request)
     make = _network_job if isinstance(subject, Network) else program_job
     job = make(subject, loaded, request, keep_frames)  # type: ignore[arg-type]
     return replace(job, words=words, generated=manifest)
+
+
+def loading_for(
+    subject: Subject, size: tuple[int, int], manifest: Manifest, request: Request
+) -> tuple[Loading, Request]:
+    """The universal machine takes a network as a program, so the request must suit one too."""
+    settings, steps = settings_of(manifest), None
+    if isinstance(subject, Network) and settings is not None and settings.store is not None:
+        steps = asked_length(subject.template, request.steps, request.generations)
+        subject, request = fitted(subject, request.for_a_network()), as_program_request(request)
+    return load(manifest, subject, size, steps), request
 
 
 def _network_job(

@@ -19,7 +19,7 @@ class Description(NamedTuple):
     """A frame engine keeps this in a ROM."""
 
     manifest: FrameManifest
-    subject: str  # the digest of what it was generated for
+    subject: str  # the digest of what it was generated for, which an engine with no settings needs
 
     @classmethod
     def of(cls, design: Design) -> "Description":
@@ -60,10 +60,9 @@ def identity_of(design: Design) -> Identity:
 
 
 def subject_digest(subject: Network | Program) -> str:
-    """The same for subjects that differ only in their words, or in what a register sets."""
+    """The same for subjects that differ only in their names and descriptions, or a run's length."""
     if isinstance(subject, Network):
         text = template_toml(replace(subject.template, name="t", description="", steps=None))
     else:
-        unset = dict.fromkeys(subject.parameters, 0)
-        text = program_toml(replace(subject, name="p", description="", parameters=unset))
+        text = program_toml(replace(subject, name="p", description=""))
     return hashlib.sha256(json.dumps([text, vars(subject.format)]).encode()).hexdigest()[:16]

@@ -12,11 +12,18 @@ from cnn_model.running.start import Pictures
 _KEYWORDS = {"second": "initial", "bias_map": "bias_map", "mask": "mask"}
 
 
+def length_of_the_call(network: Network, steps: int | None) -> int | None:
+    """With none given, it is the template's, or a rule's one generation, or None: it settles."""
+    template = network.template
+    if steps is not None:
+        return steps
+    return template.steps or (None if template.rule is None else template.steps_per_generation)
+
+
 def as_program(network: Network, steps: int | None = None) -> Program:
-    """With no length, it takes the template's, or a rule's one generation, or else it settles."""
     template, inputs = network.template, system_of(network).inputs
-    if steps is None and not template.steps and template.rule is not None:
-        steps = template.steps_per_generation
+    if not template.steps:  # the call of one that has a length need not repeat it
+        steps = length_of_the_call(network, steps)
     arguments = ["input", *(f"{_KEYWORDS[each.name]}={each.name}" for each in inputs[1:])]
     arguments += [] if steps is None else [f"steps={steps}"]
     name = identifier(template.name)

@@ -11,8 +11,8 @@ from cnn_model.arithmetic.system import State
 from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.checking.program_lockstep import ProgramLockstep
 from cnn_sim.devboard.engine import EngineFault, RemoteEngine
+from cnn_sim.devboard.link import Link
 from cnn_sim.devboard.remote import RemoteArray
-from cnn_sim.devboard.target import Target
 from cnn_sim.runner.job import Job
 
 _PASSES_FOR_A_STEP = 24  # a step may end the rounds of eight loops, and begin eight more
@@ -29,12 +29,12 @@ class Checker(Protocol):
         """After `count` steps, or generations if fused, the board must be where the model is."""
 
 
-def checker_for(target: Target, job: Job[Manifest]) -> Checker:
-    link, _, manifest, words = target
+def checker_for(link: Link, job: Job[Manifest]) -> Checker:
+    manifest = job.manifest
     if not isinstance(manifest, FrameManifest):
         return _ArrayChecker(RemoteArray(link, manifest))
     kind = _EngineChecker if job.program is None else _ProgramChecker
-    return kind(RemoteEngine(link, manifest, words), job)
+    return kind(RemoteEngine(link, manifest, job.words), job)
 
 
 class _ArrayChecker:
@@ -62,7 +62,7 @@ class _EngineChecker:
             self.skipped += ("the layers that are not the result (the ports do not show them)",)
 
     def load(self, start: State) -> None:
-        self._engine.load(self._system.pictures_in(start).values())
+        self._engine.load(self._system.pictures_in(start))
 
     def run(self, count: int, model: Lockstep, during: str) -> None:
         manifest = self._engine.manifest

@@ -1,6 +1,6 @@
 """A frame engine at the far end of a link."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -65,15 +65,15 @@ class RemoteEngine:
     def write(self, register: str, value: int) -> None:
         self._write_at(self.manifest.registers[register], value)
 
-    def load(self, pictures: Iterable[Codes]) -> None:
-        """In the order of an input pixel's fields. Those that are left over get zeros."""
+    def load(self, pictures: Mapping[str, Codes]) -> None:
+        """The inputs by name. Lanes and fields of a pixel that are left over get zeros."""
         manifest = self.manifest
-        columns = self._line_beats * manifest.port_lanes
-        pixels = np.zeros((manifest.height, columns, manifest.pictures), np.int64)
-        for field, codes in zip(np.moveaxis(pixels, -1, 0), pictures, strict=False):
-            field[:, : manifest.width] = manifest.pixels.to_port(codes)
+        frame = manifest.pixels.to_port(manifest.frame_of(pictures))
+        lines, width, fields = frame.shape
+        spare_lanes = self._line_beats * manifest.port_lanes - width
+        pixels = np.pad(frame, ((0, 0), (0, spare_lanes), (0, manifest.pictures - fields)))
         data = _packed(pixels, manifest.pixels.bits)
-        beat_bytes = len(data) // (manifest.height * self._line_beats)
+        beat_bytes = len(data) // (lines * self._line_beats)
         block_bytes = BLOCK_BYTES - BLOCK_BYTES % beat_bytes
         self._begin_frame()
         for start in range(0, len(data), block_bytes):

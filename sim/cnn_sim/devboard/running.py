@@ -1,29 +1,33 @@
 """`run_on_board`: let a board compute a picture. The model takes no part."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cnn_hdl import Design
-from cnn_hdl.designs.program_design import ProgramDesign, ports_of
 from cnn_hdl.interface.manifest import FrameManifest
 from cnn_hdl.interface.registers import GAVE_UP, SETTLED, STATEMENT_BITS, UNTIL_SETTLED
 from cnn_hdl.interface.runs import Request, loadable_start, program_start
+from cnn_hdl.loading import Loading
+from cnn_hdl.program.one_call import length_of_the_call
+from cnn_hdl.program.operations import Lowered
 from cnn_model import Board, InputError, Network, Program, ToolError
 from cnn_model.arguments import check_callback
 from cnn_model.board import as_board
 from cnn_model.errors import warn
 from cnn_model.fixed import Codes
-from cnn_model.network import result_board, run_length, system_of
+from cnn_model.network import asked_length, result_board, run_length, system_of
 from cnn_model.programs.program import block_of, fault_at
 from cnn_model.programs.statements import Block, Call, Statement
 from cnn_model.running.history import Progress
 from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike
 from cnn_sim.devboard.engine import MOST_STEPS, RemoteEngine
+from cnn_sim.devboard.link import Link
 from cnn_sim.devboard.remote import RemoteArray
-from cnn_sim.devboard.target import Target, reach
+from cnn_sim.devboard.target import reach
+from cnn_sim.verification import loading_for
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,21 +70,26 @@ def run_on_board(
     """
     check_callback(progress, "progress")
     request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
-    with reach(port, design, as_board(board).size, rtl, timeout) as target:
-        target.link.progress = progress
-        if isinstance(target.design, ProgramDesign):
-            return _run_program(target, request)
-        assert isinstance(target.design.network, Network)
-        return _run_network(target, target.design.network, request)
+    with reach(port, design, as_board(board).size, rtl, timeout) as (link, manifest, wanted, size):
+        link.progress = progress
+        loading, as_loaded = loading_for(wanted, size, manifest, request)
+        if isinstance(loading.subject, Network):
+            return _run_network(link, loading, as_loaded)
+        result = _run_program(link, loading, as_loaded)
+    if isinstance(wanted, Program):
+        return result
+    length = length_of_the_call(wanted, asked_length(wanted.template, steps, generations))
+    ending = {"steps": length, "settled": True if length is None else None}
+    return replace(result, **vars(result_board(wanted, result.levels)), **ending)
 
 
-def _run_program(target: Target, request: Request) -> BoardRun:
-    link, design, manifest, words = target
-    assert isinstance(manifest, FrameManifest) and isinstance(design, ProgramDesign)
-    program, ports = design.network, ports_of(design)
+def _run_program(link: Link, loading: Loading, request: Request) -> BoardRun:
+    words, manifest, program = loading
+    assert isinstance(manifest, FrameManifest) and isinstance(program, Program)
+    ports = Lowered(program).ports
     start = program_start(program, ports, manifest, request)
     engine = RemoteEngine(link, manifest, words)
-    engine.load(ports.pictures_in(start).values())
+    engine.load(ports.pictures_in(start))
     status, clocks = engine.run()
     if status & GAVE_UP:
         statement = _statements(block_of(program))[status >> STATEMENT_BITS]
@@ -91,8 +100,9 @@ def _run_program(target: Target, request: Request) -> BoardRun:
     return BoardRun(**vars(result), top=manifest.top, clocks=clocks)
 
 
-def _run_network(target: Target, network: Network, request: Request) -> BoardRun:
-    link, _, manifest, words = target
+def _run_network(link: Link, loading: Loading, request: Request) -> BoardRun:
+    words, manifest, network = loading
+    assert isinstance(network, Network)
     system, unit = system_of(network), manifest.steps_per_clock
     length = run_length(network.template, request.steps, request.generations)
     start = loadable_start(network, manifest, request.for_a_network())
@@ -104,7 +114,7 @@ def _run_network(target: Target, network: Network, request: Request) -> BoardRun
         if most // unit > MOST_STEPS:
             raise InputError(f"this engine takes at most {MOST_STEPS * unit:,} steps in a run")
         engine = RemoteEngine(link, manifest, words)
-        engine.load(system.pictures_in(start).values())
+        engine.load(system.pictures_in(start))
         status, clocks = engine.step(most // unit, UNTIL_SETTLED if length is None else 0)
         steps, settled, codes = engine.read("DONE") * unit, bool(status & SETTLED), engine.result()
     else:

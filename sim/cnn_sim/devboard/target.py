@@ -5,12 +5,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cnn_hdl import Array, Design, Frame
+from cnn_hdl import Array, Design
 from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.devboard.description import Description, identity_of, subject_digest
 from cnn_hdl.devboard.protocol import Command, check_linkable, fingerprint
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import read_manifest
+from cnn_hdl.loading import Subject, settings_of
 from cnn_model import InputError, Network, Program
 from cnn_model.arguments import wrong
 from cnn_model.support.atomic import PathLike
@@ -21,12 +22,12 @@ Size = tuple[int, int]
 
 
 class Target(NamedTuple):
-    """`manifest` is of the design as it will be once `words` are written to its registers."""
+    """`manifest` is of the design as it is after a reset, before it is loaded with `subject`."""
 
     link: Link
-    design: Design
     manifest: Manifest
-    words: Sequence[tuple[int, int]] = ()
+    subject: Subject
+    size: Size
 
 
 @contextmanager
@@ -54,11 +55,15 @@ def reach(
                 f"{built.fingerprint.hex()}. Load that folder's bitstream, or drop --rtl."
             )
         if isinstance(wanted, Design):
-            yield _one_of(link, [wanted])
+            manifest, wanted = _one_of(link, [wanted]), wanted.network
         elif link.identity.description_bytes:
-            yield _engine(link, wanted, size)
+            manifest = _engine(link, wanted)
         else:
-            yield _one_of(link, _arrays(link, wanted, size, built.name if built else None))
+            manifest = _one_of(link, _arrays(link, wanted, size, built.name if built else None))
+        own = manifest.width, manifest.height
+        if settings_of(manifest) is None:  # else loading it checks the size
+            _check_size(link, own, size)
+        yield Target(link, manifest, wanted, size or own)
 
 
 class _Built(NamedTuple):
@@ -73,10 +78,10 @@ def _built_in(folder: PathLike) -> _Built:
     return _Built(fingerprint(manifest, verilog), manifest.name)
 
 
-def _one_of(link: Link, designs: Sequence[Design]) -> Target:
+def _one_of(link: Link, designs: Sequence[Design]) -> Manifest:
     for design in designs:
         if identity_of(design) == link.identity:
-            return Target(link, design, manifest_of(design))
+            return manifest_of(design)
     mend = "Give the template and flags that `dtcnn build` had"
     if link.identity.description_bytes:
         mend = "A frame engine describes itself, so leave out --arch and the flags that go with it"
@@ -95,23 +100,27 @@ def _arrays(
         raise InputError(
             f"{holds}, an array, which cannot run a program. Build one with --arch frame."
         )
-    if size not in (None, (width, height)):
-        raise InputError(
-            f"{holds}, but this run needs {size[0]}x{size[1]} cells. Give --size {width}x{height}."
-        )
+    _check_size(link, (width, height), size)
     arrays: list[Design] = [Array(subject, width=width, height=height, name=name)]
     with suppress(InputError):
         arrays.append(Array(subject, width=width, height=height, name=name, fuse=True))
     return arrays
 
 
-def _engine(link: Link, subject: Network | Program, size: Size | None) -> Target:
+def _engine(link: Link, subject: Subject) -> Manifest:
     stored = link.ask(Command.DESCRIBE, answer_bytes=link.identity.description_bytes + 1)
     manifest, digest = Description.from_bytes(stored[:-1])
-    if subject_digest(subject) != digest:
+    if manifest.settings is None and subject_digest(subject) != digest:
         raise InputError(
             f"the board holds {manifest.top}, which runs only {manifest.template!r} as it was built. "
             "Give the template and the settings that `dtcnn build` had, or build with --programmable."
         )
-    design = Frame(subject, width=manifest.width, height=manifest.height)
-    return Target(link, design, manifest)
+    return manifest
+
+
+def _check_size(link: Link, own: Size, size: Size | None) -> None:
+    if size not in (None, own):
+        raise InputError(
+            f"the board holds the design {link.identity}, but this run needs {size[0]}x{size[1]} "
+            f"cells. Give --size {own[0]}x{own[1]}, or build with --arch frame --resizable."
+        )

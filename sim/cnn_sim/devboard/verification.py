@@ -18,14 +18,14 @@ from cnn_model.running.history import Progress
 from cnn_model.running.start import Picture, Pictures
 from cnn_model.support.atomic import PathLike
 from cnn_sim.checking.coverage import Tally
-from cnn_sim.checking.lockstep import Differs, Lockstep
+from cnn_sim.checking.lockstep import Differs
 from cnn_sim.checking.report import Mismatch, MismatchError, Report
 from cnn_sim.checking.stimulus import steps_of_a_picture
 from cnn_sim.devboard.checkers import Checker, checker_for
 from cnn_sim.devboard.engine import EngineFault
 from cnn_sim.devboard.target import Size, reach
 from cnn_sim.runner.job import Job
-from cnn_sim.verification import job_for
+from cnn_sim.verification import job_at
 
 _BYTES_ON_THE_WAY = 1 << 18  # of a frame engine's pictures during a run, which take some 25 s
 
@@ -61,12 +61,12 @@ def verify_on_board(
     request = Request(Pictures(board, initial, bias_map, mask), inputs, steps, generations)
     size = size if board is None else as_board(board).size
     with reach(port, design, size, rtl, timeout) as target:
-        job = job_for(target.design, target.manifest, request, animate)
+        job = job_at(target.subject, target.size, target.manifest, request, animate)
         if animate and job.program is not None:
-            raise InputError("a board shows only a program's result, so write a still picture")
-        comparison = _Comparison(checker_for(target, job), job)
+            raise InputError("this design shows only the result, so write a still picture")
+        comparison = _Comparison(checker_for(target.link, job), job)
         mismatch = comparison.make(progress)
-    subject = target.design.network
+    subject = target.subject
 
     def drawn(codes: Codes) -> Board:
         if isinstance(subject, Network):
