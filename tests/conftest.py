@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
+import serial
 
 from dtcnn.main import main
 
@@ -57,3 +58,9 @@ def dtcnn(capsys, tmp_path, monkeypatch):
         return Result(code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def plug(monkeypatch):
+    """Make this port the one that pyserial opens."""
+    return lambda port: monkeypatch.setattr(serial, "Serial", lambda *_, **__: port)

@@ -4,14 +4,20 @@ import os
 import select
 import subprocess
 import threading
+from binascii import crc_hqx
 from contextlib import contextmanager
 
 from cnn_hdl.devboard.catalogue import BOARDS
 from cnn_hdl.devboard.top import board_top
 from cnn_hdl.emit.verilog import verilog_files
+from cnn_sim.runner.verilator import find_verilator
 from support import ROOT, run_tool
 
 POLL_BITS = 5000  # less than the host's true 0.1 s, but enough for a board to give a request up
+
+
+def framed(body):
+    return body + crc_hqx(body, 0xFFFF).to_bytes(2, "big")
 
 
 class FakePort:
@@ -34,6 +40,27 @@ class SimulatedPort(FakePort):
     def read(self, size):
         print(f"r {size}", file=self.process.stdin, flush=True)
         return bytes.fromhex(self.process.stdout.readline())
+
+
+class Noisy(FakePort):
+    """Changes one byte of all those that pass in one direction."""
+
+    def __init__(self, port, direction, place, change):
+        self.port, self.direction, self.place, self.change = port, direction, place, change
+
+    def write(self, data):
+        self.port.write(self.passing("to", data))
+
+    def read(self, size):
+        return self.passing("from", self.port.read(size))
+
+    def passing(self, direction, data):
+        if direction != self.direction:
+            return data
+        at, self.place = self.place, self.place - len(data)
+        if not 0 <= at < len(data):
+            return data
+        return data[:at] + bytes(self.change(data[at])) + data[at + 1 :]
 
 
 @contextmanager
@@ -66,7 +93,10 @@ def simulated_board(
         command = ["vvp", "-n", "a.out"]
     else:
         flags = (f"-G{name}={value}" for name, value in settings.items())
-        run_tool("verilator", "--binary", "-Wno-fatal", *flags, *inputs, cwd=folder)
+        # Conda's Verilator calls the compiler that lies beside it.
+        path = os.pathsep.join([str(find_verilator().parent), *os.get_exec_path()])
+        build = "verilator", "--binary", "-Wno-fatal", "-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0"
+        run_tool(*build, *flags, *inputs, cwd=folder, env=os.environ | {"PATH": path})
         command = ["obj_dir/Vserial_host"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:

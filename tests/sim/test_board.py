@@ -1,7 +1,5 @@
 """The host's own code against a board's top module, through its serial pins."""
 
-from binascii import crc_hqx
-
 import numpy as np
 import pytest
 import serial
@@ -13,7 +11,7 @@ from cnn_sim import verify_on_board
 from cnn_sim.devboard import remote
 from cnn_sim.runner.netlist import netlist_sources
 from library_cases import library_case
-from simulated_board import FakePort, simulated_board, terminal
+from simulated_board import FakePort, Noisy, framed, simulated_board, terminal
 from support import count_neighbours, edit, life, random_cells
 
 GLIDER = np.zeros((5, 6), bool)
@@ -23,16 +21,6 @@ SMALL = "life --random 0.4 --size 6x5 --boundary wrap --fuse --generations 2"
 
 def torus(width=6, height=5):
     return Array(life(boundary="wrap"), width=width, height=height, fuse=True)
-
-
-def framed(body):
-    return body + crc_hqx(body, 0xFFFF).to_bytes(2, "big")
-
-
-@pytest.fixture
-def plug(monkeypatch):
-    """Make this port the one that pyserial opens."""
-    return lambda port: monkeypatch.setattr(serial, "Serial", lambda *_, **__: port)
 
 
 @pytest.fixture(scope="module")
@@ -45,27 +33,6 @@ def board(design, tmp_path_factory):
     """One board for many tests, each of which finds it as the last one left it."""
     with simulated_board(design, tmp_path_factory.mktemp("board")) as port:
         yield port
-
-
-class Noisy(FakePort):
-    """Changes one byte of all those that pass in one direction."""
-
-    def __init__(self, port, direction, place, change):
-        self.port, self.direction, self.place, self.change = port, direction, place, change
-
-    def write(self, data):
-        self.port.write(self.passing("to", data))
-
-    def read(self, size):
-        return self.passing("from", self.port.read(size))
-
-    def passing(self, direction, data):
-        if direction != self.direction:
-            return data
-        at, self.place = self.place, self.place - len(data)
-        if not 0 <= at < len(data):
-            return data
-        return data[:at] + bytes(self.change(data[at])) + data[at + 1 :]
 
 
 def test_a_glider_goes_round_the_torus(plug, tmp_path):

@@ -23,7 +23,7 @@ class Link:
         self.next_row = circuit.net("next_row", 1, "a pulse as each row of a reply has gone")
 
     def listen(self, payloads: Mapping[Command, int], kept_bytes: int) -> None:
-        """`payloads` has each command's length. Only the last `kept_bytes` are held in registers."""
+        """`payloads` has each command's length. Registers hold only the last `kept_bytes`."""
         circuit, self._payloads = self._circuit, payloads
         circuit.section("From the host.")
         heard = add(circuit, uart_receiver(f"{self.name}_receiver", self._divisor), "receiver")

@@ -48,7 +48,8 @@ def register_master(name: str, address_bits: int) -> Module:
     circuit.flags("output", busy="", not_okay="a response is not OKAY")
     circuit.place(_handshakes)
     every_byte = Word.constant((1 << DATA_BITS // 8) - 1)
-    for port, word in dict(awaddr=address, araddr=address, wdata=value, wstrb=every_byte).items():
+    driven = {"awaddr": address, "araddr": address, "wdata": value, "wstrb": every_byte}
+    for port, word in driven.items():
         circuit.assign(circuit[f"s_axil_{port}"], word)
     taking = Clocked(circuit, circuit["s_axil_rvalid"], circuit["read"])
     circuit.output("answer", taking.register("taken", circuit["s_axil_rdata"]), "of the last read")

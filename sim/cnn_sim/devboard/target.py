@@ -112,8 +112,9 @@ def _engine(link: Link, subject: Subject) -> Manifest:
     manifest, digest = Description.from_bytes(stored[:-1])
     if manifest.settings is None and subject_digest(subject) != digest:
         raise InputError(
-            f"the board holds {manifest.top}, which runs only {manifest.template!r} as it was built. "
-            "Give the template and the settings that `dtcnn build` had, or build with --programmable."
+            f"the board holds {manifest.top}, which runs only {manifest.template!r} as it was "
+            "built. Give the template and the settings that `dtcnn build` had, or build with "
+            "--programmable."
         )
     return manifest
 
