@@ -4,15 +4,24 @@ from pathlib import Path
 
 import pytest
 
-from cnn_hdl import Array
+from cnn_hdl import Array, Frame
 from cnn_hdl.devboard.catalogue import BOARDS
 from cnn_hdl.devboard.top import board_top
 from cnn_hdl.emit.verilog import verilog_files
-from cnn_model import Network, load_template
+from cnn_model import Network, load_program, load_template
 from support import life, run_tool
 
 heavy = pytest.mark.heavy
 BUILD = "build life --size 6x6 --boundary wrap --fuse -o out"
+
+
+def lint(design, board, folder):
+    files = verilog_files(board_top(design, BOARDS[board]))
+    for file, text in files.items():
+        (folder / file).write_text(text)
+    run_tool(
+        "verilator", "--lint-only", "-Wall", "--default-language", "1364-2005", *files, cwd=folder
+    )
 
 
 @heavy
@@ -28,12 +37,21 @@ BUILD = "build life --size 6x6 --boundary wrap --fuse -o out"
 )
 def test_clean_under_verilator(name, size, fuse, board, tmp_path):
     design = Array(Network(load_template(name)), width=size[0], height=size[1], fuse=fuse)
-    files = verilog_files(board_top(design, BOARDS[board]))
-    for file, text in files.items():
-        (tmp_path / file).write_text(text)
-    run_tool(
-        "verilator", "--lint-only", "-Wall", "--default-language", "1364-2005", *files, cwd=tmp_path
-    )
+    lint(design, board, tmp_path)
+
+
+@heavy
+@pytest.mark.parametrize(
+    ("subject", "options"),
+    [
+        (life, {"fuse": True, "lanes": 8, "pixels": "bit"}),
+        (life, {"resizable": True}),
+        (lambda: load_program("hysteresis"), {}),
+        (lambda: load_program("skeleton"), {"programmable": True}),
+    ],
+)
+def test_an_engine_is_clean_under_verilator(subject, options, tmp_path):
+    lint(Frame(subject(), width=16, height=5, **options), "ulx3s-85f", tmp_path)
 
 
 def test_the_same_bytes_every_time():
@@ -63,6 +81,14 @@ def test_a_bitstream_meets_timing(board, mhz, loader, preamble, pins, dtcnn):
     assert all(
         re.search(rf"\b{port}\W+(SITE\W+)?{pin}\b", constraints) for port, pin in pins.items()
     )
+
+
+@heavy
+def test_a_frame_engine_meets_timing(dtcnn):
+    result = dtcnn("build hysteresis --size 16x16 --board icebreaker -o out --json")
+    assert (result.code, result.json["top"]) == (0, "hysteresis_frame_board")
+    assert "PASS at 12.00 MHz" in Path("out/nextpnr.log").read_text()
+    assert Path("out/manifest.json").exists()
 
 
 @heavy

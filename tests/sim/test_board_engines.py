@@ -1,5 +1,7 @@
 """Frame engines and the universal machine on a board, through its serial pins."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -55,7 +57,20 @@ def engine(tmp_path_factory):
         yield port
 
 
-def test_one_machine_runs_two_programs_at_two_sizes(dtcnn, machine, plug):
+def test_one_machine_runs_two_programs_at_two_sizes(plug, tmp_path):
+    design = Frame(Network(load_template("edge")), width=4, height=3, programmable=True)
+    picture, (first, second) = greys(4, 3), (random_cells(3, 2, seed) for seed in (1, 2))
+    differing = Program("result = a ^ b", inputs={"a": "binary", "b": "binary"})
+    with board_with(design, tmp_path) as port:
+        plug(port)
+        result = run_on_board(load_program("hysteresis"), picture, "port")
+        report = verify_on_board(differing, first, "port", inputs={"b": second})
+    assert np.array_equal(result.alive, flooded(picture))
+    assert np.array_equal(report.board.alive, first ^ second)
+
+
+@heavy
+def test_the_commands_load_one_program_after_another(dtcnn, machine, plug):
     plug(machine)
     np.save("bars.npy", np.where(bars(8, 6), 1.0, -1.0))
     np.save("greys.npy", greys(7, 5))
@@ -68,16 +83,20 @@ def test_one_machine_runs_two_programs_at_two_sizes(dtcnn, machine, plug):
         assert np.array_equal(np.load("end.npy") > 0, flooded(greys(7, 5), high=0.75))
 
 
+@heavy
 def test_the_machine_runs_a_template_for_a_length(dtcnn, machine, plug):
     plug(machine)
-    flags = "life --random 0.4 --size 6x5 --boundary wrap"
-    for command, length, generations in (("run", "--generations 3", 3), ("verify", "", 1)):
-        result = dtcnn(command, flags, length, ON_BOARD)
-        assert (result.code, result.json["steps"]) == (0, 2 * generations)
-        expected = count_neighbours(random_cells(6, 5), generations, "wrap")
-        assert np.array_equal(np.load("end.npy") > 0, expected)
+    Path("left.toml").write_text(
+        'input = "binary"\ninitial = "input"\noutput = "sign"\nboundary = "wrap"\n'
+        "A = [[0, 0, 0], [0, 0, 1], [0, 0, 0]]\n"
+    )
+    for command, steps in (("run", 4), ("verify", 1), ("run", 0)):
+        result = dtcnn(command, f"left.toml --random 0.4 --size 6x5 --steps {steps}", ON_BOARD)
+        assert (result.code, result.json.get("steps")) == (0, steps), result.out
+        assert np.array_equal(np.load("end.npy") > 0, np.roll(random_cells(6, 5), -steps, 1))
 
 
+@heavy
 def test_the_machine_takes_a_second_picture_and_settles(machine, plug):
     plug(machine)
     shapes, seed = np.zeros((2, 4, 7), bool)
@@ -87,6 +106,7 @@ def test_the_machine_takes_a_second_picture_and_settles(machine, plug):
     assert (result.settled, result.steps) == (True, None)
 
 
+@heavy
 def test_a_loop_that_never_ends_is_named(machine, plug):
     plug(machine)
     text = "result = picture\nwhile changing(result):\n    result = ~result"
@@ -94,6 +114,7 @@ def test_a_loop_that_never_ends_is_named(machine, plug):
         run_on_board(Program(text, inputs={"picture": "binary"}), bars(3, 3), "port")
 
 
+@heavy
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -101,7 +122,7 @@ def test_a_loop_that_never_ends_is_named(machine, plug):
         ("run median --random 0.4 --size 4x4", "cannot take 'median'"),
         ("run skeleton --random 0.4 --size 4x4 --signal-frac 3", "add --signal-frac"),
         ("verify skeleton --size 4x4 --arch frame", "leave out --arch"),
-        ("verify life --size 4x4 -o end.gif", "write a still picture"),
+        ("verify edge --size 4x4 -o end.gif", "write a still picture"),
     ],
 )
 def test_what_the_machine_cannot_take(command, message, dtcnn, machine, plug):
@@ -110,6 +131,7 @@ def test_what_the_machine_cannot_take(command, message, dtcnn, machine, plug):
     assert (result.code, message in result.err) == (2, True), result.err
 
 
+@heavy
 @pytest.mark.parametrize(("place", "lost"), [(60, False), (60, True), (600, False)])
 def test_a_damaged_load_is_named_and_the_machine_recovers(place, lost, machine, plug):
     program, picture = load_program("hysteresis"), greys(8, 6)
@@ -149,7 +171,7 @@ def test_the_frames_are_as_the_manual_gives_them(engine):
     ask(b"X")
     ask(b"W\x78\x56\x34\x12\x08\x00")  # STEPS
     assert ask(b"Q\x08\x00", 4) == b"\x78\x56\x34\x12"
-    pixels = np.where(random_cells(6, 5), 64, -64).astype("<i1").tobytes()
+    pixels = np.where(random_cells(6, 5), 256, -256).astype("<i2").tobytes()
     ask(b"F\x05\x00")
     ask(b"P" + pixels.ljust(128, b"\0") + bytes([len(pixels)]))
     ask(b"F\x05\x00")
@@ -157,6 +179,7 @@ def test_the_frames_are_as_the_manual_gives_them(engine):
     assert ask(b"G" + bytes([len(pixels), 0]), len(pixels)) == pixels
 
 
+@heavy
 def test_a_fixed_engine_runs_its_own_template(dtcnn, engine, plug):
     plug(engine)
     result = dtcnn("verify life --random 0.4 --size 6x5 --boundary wrap --generations 2", ON_BOARD)
@@ -182,21 +205,20 @@ def test_what_a_fixed_engine_cannot_take(command, message, dtcnn, engine, plug):
 @pytest.mark.parametrize(
     ("options", "sizes"),
     [
-        ({"stages": 2}, [(16, 6), (5, 3)]),
-        ({"fuse": True, "lanes": 8, "pixels": "bit"}, [(8, 4), (16, 6)]),
+        ({"stages": 2}, [(32, 6), (5, 3)]),
+        ({"fuse": True, "lanes": 8, "pixels": "bit"}, [(24, 4), (32, 6)]),
         ({"lanes": 2, "pixels": "grey8"}, [(6, 5)]),
     ],
 )
 def test_a_resizable_engine(options, sizes, plug, tmp_path):
-    design = Frame(life(), width=16, height=6, resizable=True, **options)
+    design = Frame(life(), width=32, height=6, resizable=True, **options)
     with board_with(design, tmp_path, simulator="verilator") as port:
         plug(port)
         for cells in (random_cells(*size) for size in sizes):
             expected = count_neighbours(cells, 3)
-            assert np.array_equal(
-                run_on_board(life(), cells, "port", generations=3).alive, expected
-            )
+            result = run_on_board(life(), cells, "port", generations=3)
             report = verify_on_board(design, cells, "port", generations=3)
+            assert np.array_equal(result.alive, expected)
             assert np.array_equal(report.board.alive, expected)
 
 
