@@ -39,7 +39,7 @@ def bars(width, height):
 
 
 def board_with(design, folder, **options):
-    return simulated_board(design, folder, "ulx3s-85f", poll_bits=500, **options)
+    return simulated_board(design, folder, "ulx3s-85f", poll_bits=800, **options)
 
 
 @pytest.fixture(scope="module")
@@ -58,14 +58,17 @@ def engine(tmp_path_factory):
 
 
 def test_one_machine_runs_two_programs_at_two_sizes(plug, tmp_path):
-    design = Frame(Network(load_template("edge")), width=4, height=3, programmable=True)
-    picture, (first, second) = greys(4, 3), (random_cells(3, 2, seed) for seed in (1, 2))
-    differing = Program("result = a ^ b", inputs={"a": "binary", "b": "binary"})
+    """Few bits and short programs keep Icarus quick."""
+    differing = Program("result = a ^ b", inputs={"a": "binary", "b": "binary"}, signal_frac=3)
+    dark = Program("result = picture > 0.25", inputs={"picture": "grey"}, signal_frac=3)
+    generated = Network(load_template("edge"), signal_frac=3)
+    design = Frame(generated, width=4, height=3, programmable=True, memories=3)
+    first, second = (random_cells(3, 2, seed) for seed in (1, 2))
     with board_with(design, tmp_path) as port:
         plug(port)
-        result = run_on_board(load_program("hysteresis"), picture, "port")
+        result = run_on_board(dark, greys(4, 3), "port")
         report = verify_on_board(differing, first, "port", inputs={"b": second})
-    assert np.array_equal(result.alive, flooded(picture))
+    assert np.array_equal(result.alive, greys(4, 3) > 0.25)
     assert np.array_equal(report.board.alive, first ^ second)
 
 
@@ -171,7 +174,7 @@ def test_the_frames_are_as_the_manual_gives_them(engine):
     ask(b"X")
     ask(b"W\x78\x56\x34\x12\x08\x00")  # STEPS
     assert ask(b"Q\x08\x00", 4) == b"\x78\x56\x34\x12"
-    pixels = np.where(random_cells(6, 5), 256, -256).astype("<i2").tobytes()
+    pixels = np.where(random_cells(6, 5), 128, -128).astype("<i2").tobytes()
     ask(b"F\x05\x00")
     ask(b"P" + pixels.ljust(128, b"\0") + bytes([len(pixels)]))
     ask(b"F\x05\x00")
