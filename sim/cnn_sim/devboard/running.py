@@ -79,8 +79,8 @@ def run_on_board(
     if isinstance(wanted, Program):
         return result
     length = length_of_the_call(wanted, asked_length(wanted.template, steps, generations))
-    ending = {"steps": length, "settled": True if length is None else None}
-    return replace(result, **vars(result_board(wanted, result.levels)), **ending)
+    drawn = result_board(wanted, result.levels)
+    return replace(result, **vars(drawn), steps=length, settled=True if length is None else None)
 
 
 def _run_program(link: Link, loading: Loading, request: Request) -> BoardRun:
