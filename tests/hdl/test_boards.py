@@ -85,8 +85,8 @@ def test_a_bitstream_meets_timing(board, mhz, loader, preamble, pins, dtcnn):
 
 @heavy
 def test_a_frame_engine_meets_timing(dtcnn):
-    result = dtcnn("build hysteresis --size 16x16 --board icebreaker -o out --json")
-    assert (result.code, result.json["top"]) == (0, "hysteresis_frame_board")
+    result = dtcnn("build life --size 16x16 --arch frame --fuse --board icebreaker -o out --json")
+    assert (result.code, result.json["top"]) == (0, "life_frame_board")
     assert "PASS at 12.00 MHz" in Path("out/nextpnr.log").read_text()
     assert Path("out/manifest.json").exists()
 
