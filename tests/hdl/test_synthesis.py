@@ -12,6 +12,7 @@ from cnn_hdl.interface.port_styles import PLAIN
 from cnn_hdl.logic.module import Port
 from cnn_hdl.synthesis import harness, synthesise
 from cnn_hdl.synthesis.devices import DEVICES
+from cnn_hdl.synthesis.mapping import map_verilog
 from cnn_hdl.synthesis.placement import CONFIGURATION, NoRoomError, pack, place_and_route
 from cnn_hdl.tools import run_tool
 from cnn_model import ToolError
@@ -189,6 +190,15 @@ def test_plain_multiplies_go_in_dsps(device):
     assert result.luts < 20 < 3 * 100 < in_luts.luts
     assert (result.fmax_mhz is None) == (device == "xc7a35t")
     assert bool(result.skipped) == (device != "ecp5-25k")
+
+
+@heavy
+def test_multiplies_past_the_chips_dsps_go_in_luts(tmp_path):
+    design, family = Products(1, 1), DEVICES["ecp5-25k"].family
+    for room, taken in ((3, 3), (2, 2), (0, 0)):
+        used = map_verilog(design.verilog.values(), design.top, family, tmp_path, dsps=room)
+        assert used.get("MULT18X18D", 0) == taken
+        assert (used.get("LUT4", 0) > 100) == (taken < 3)
 
 
 @heavy

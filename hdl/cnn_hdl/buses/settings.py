@@ -49,9 +49,10 @@ class Sizes:
     def text(self) -> str:
         (width, height), (least_width, least_height) = self.largest, self.smallest
         multiple = f", a multiple of {self.lanes}" if self.lanes > 1 else ""
+        inputs = f"\nINPUTS may be 1 to {self.most_pictures}." if self.most_pictures > 1 else ""
         return (
             f"WIDTH may be {least_width} to {width}{multiple}, and HEIGHT {least_height} to "
-            f"{height}. The clocks above are for the greatest."
+            f"{height}. The clocks above are for the greatest.{inputs}"
         )
 
 

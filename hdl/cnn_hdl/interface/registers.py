@@ -41,7 +41,7 @@ STATEMENT_BITS = DATA_BITS // 2
 
 
 _BAD_SIZE = "bad_size", "the size is not legal, so the last legal one holds"
-_BAD_PROGRAM = "bad_program", "the program did not fit, or a run met an illegal instruction"
+_BAD_PROGRAM = "bad_program", "a program was too long, illegal, or written out of turn"
 _NEW_PROGRAM = "new_program", "empty the instruction store"
 NEW_PROGRAM, BAD_PROGRAM = 1 << 4, 1 << 6
 

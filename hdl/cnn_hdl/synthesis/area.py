@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cnn_hdl.designs.design import Design
-from cnn_hdl.synthesis.devices import Costs, Device
-from cnn_hdl.synthesis.mapping import map_verilog
+from cnn_hdl.synthesis.devices import Device
+from cnn_hdl.synthesis.mapping import map_verilog, total_cost
 from cnn_hdl.synthesis.placement import pack
 from cnn_model import ToolError
 
@@ -25,26 +25,15 @@ class Area:
 def measure_area(design: Design, device: Device, folder: Path) -> Area:
     """Map and pack the design in `folder`."""
     family = device.family
-    used = map_verilog(design.verilog.values(), design.top, family, folder, dsps=device.dsps > 0)
+    used = map_verilog(design.verilog.values(), design.top, family, folder, dsps=device.dsps)
     resources = family.luts, family.flip_flops, family.brams, family.dsps
     for kind, count in used.items():
         if not any(fnmatchcase(kind, pattern) for costs in resources for pattern in costs):
             raise ToolError(f"yosys made {count} of {kind}, which dtcnn cannot count")
-    luts, flip_flops, brams, dsps = (_total(used, costs) for costs in resources)
+    luts, flip_flops, brams, dsps = (total_cost(used, costs) for costs in resources)
     if family.router:
         logic_cells = pack(device, folder)
     else:  # as if they packed perfectly
         logic_cells = max(luts, math.ceil(flip_flops * device.logic_cells / device.flip_flops))
     lut4 = luts if family.lut_inputs == 4 else None
     return Area(lut4, flip_flops, logic_cells, brams, luts, dsps)
-
-
-def _total(used: dict[str, int], costs: Costs) -> int:
-    return math.ceil(
-        sum(
-            count * cost
-            for kind, count in used.items()
-            for pattern, cost in costs.items()
-            if fnmatchcase(kind, pattern)
-        )
-    )

@@ -1,10 +1,12 @@
 """Yosys: from Verilog to a flat netlist of a family's primitives."""
 
+import math
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from cnn_hdl.synthesis.devices import Family
+from cnn_hdl.synthesis.devices import Costs, Family
 from cnn_hdl.synthesis.reports import report
 from cnn_hdl.tools import YOSYS_LOG, YOSYS_SCRIPT, run_yosys
 
@@ -15,20 +17,44 @@ _UNKEEP = ("setattr -mod -unset keep_hierarchy", "setattr -unset keep_hierarchy"
 
 
 def map_verilog(
-    sources: Iterable[str], top: str, family: Family, folder: Path, *, dsps: bool | None = None
+    sources: Iterable[str], top: str, family: Family, folder: Path, *, dsps: int | None = None
 ) -> dict[str, int]:
     """Write NETLIST and NETLIST_JSON in `folder`, and count each kind of primitive.
 
-    `dsps` says whether multipliers may go in DSPs. By default, they do if the whole family has any.
+    Multipliers take up to `dsps` DSPs, and the rest are made of LUTs. By default, they all take
+    DSPs if the whole family has any.
     """
     sources = list(sources)
-    if dsps is None:
-        dsps = not family.with_dsps
+    may_use_dsps = not family.with_dsps if dsps is None else dsps > 0
     # The search for DSPs also rewrites plain sums, so it is kept from designs that it cannot help.
-    dsps = dsps and "$mul" in _as_written(sources, top, folder)["num_cells_by_type"]
+    cells = _as_written(sources, top, folder)["num_cells_by_type"] if may_use_dsps else {}
+    multipliers = cells.get("$mul", 0)
+    commands = mapping_commands(top, family, multipliers > 0)
+    used = _map(sources, commands, family, folder)
+    needed = total_cost(used, family.dsps)
+    if dsps is None or needed <= dsps:
+        return used
+    in_luts = multipliers - multipliers * dsps // needed
+    # alumacc hides those that it is given from the search for DSPs.
+    first = [f"hierarchy -top {top}", "proc", "flatten", "wreduce", f"alumacc t:$mul %R{in_luts}"]
+    return _map(sources, first + commands, family, folder)
+
+
+def total_cost(used: dict[str, int], costs: Costs) -> int:
+    return math.ceil(
+        sum(
+            count * cost
+            for kind, count in used.items()
+            for pattern, cost in costs.items()
+            if fnmatchcase(kind, pattern)
+        )
+    )
+
+
+def _map(sources: list[str], commands: list[str], family: Family, folder: Path) -> dict[str, int]:
     script = [
         _read(sources, folder),
-        *mapping_commands(top, family, dsps),
+        *commands,
         f"tee -q -o {_STATISTICS} stat -json",
         *_for_packing(family),
         "splitnets",  # a simulator wakes every reader of a vector for each bit that changes
