@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 @options.picture_flags
 @options.length_flags
 @hardware.flags
-@click.option("--rtl", metavar="DIR", help="Check the Verilog in DIR as it stands, edited or not.")
+@click.option(
+    "--rtl",
+    metavar="DIR",
+    help="Check the Verilog in DIR as it stands; with --port, the board must hold it.",
+)
 @click.option(
     "--netlist", is_flag=True, help="Synthesise for an iCE40 first, and simulate the netlist."
 )
@@ -71,20 +75,20 @@ def verify(
     from cnn_hdl.loading import settings_of
     from cnn_sim.verification import verify_at_size
 
-    if port is not None and (rtl is not None or netlist or waves or sim != "icarus"):
-        raise click.UsageError(
-            "--port simulates nothing: drop --rtl, --netlist, --sim and --waves."
-        )
+    if port is not None and (netlist or waves or sim != "icarus"):
+        raise click.UsageError("--port simulates nothing: drop --netlist, --sim and --waves.")
+    asks_the_board = port is not None and not any(vars(hardware_flags).values())
     loadable = None  # the manifest of stored Verilog that takes TEMPLATE as its settings
-    if rtl is not None:
+    if rtl is not None and not asks_the_board:
         manifest = read_manifest(rtl)
         hardware_flags, settings = hardware_flags.like(manifest), settings_of(manifest)
-        if settings is not None and hardware_flags.arch == manifest.architecture:
+        if port is None and settings is not None and hardware_flags.arch == manifest.architecture:
             loadable = manifest
         if not (settings and settings.resizing and picture_flags.picture):
             size = picture_flags.size or (manifest.width, manifest.height)
             picture_flags = replace(picture_flags, size=size)
-    hardware_flags.check_size(picture_flags.size, network_flags.template)
+    if not asks_the_board:
+        hardware_flags.check_size(picture_flags.size, network_flags.template)
     if picture_flags.at is not None and not picture_flags.given:
         raise InputError("--at places an INPUT file, and there is none")
     board = picture_flags.board() if picture_flags.given else None
@@ -98,20 +102,21 @@ def verify(
         request = Request(pictures, keywords.get("inputs"), steps, generations)
         top, run = loadable.top, partial(verify_at_size, network, size, request, loadable, rtl)
     else:
-        if board is None:
+        design: Any  # `verify_on_board` also takes a subject, and asks the board for the rest
+        if asks_the_board:
+            design = network
+        elif board is None:
             design = hardware_flags.design(network, size, length)
         else:
             design = hardware_flags.design_to_run(network, pictures, length)
-        if port is None:
-            run = partial(cnn_sim.verify, rtl=rtl)
-        else:
-            keywords.pop("inputs", None)  # a board refuses a program for its architecture
-            run = partial(cnn_sim.verify_on_board, port=port)
-        top = design.top
-        run = partial(run, design, board, steps=steps, generations=generations, **keywords)
+        top = network_flags.template if asks_the_board else design.top
+        run = cnn_sim.verify if port is None else cnn_sim.verify_on_board
+        run = partial(run, design, board, steps=steps, generations=generations, rtl=rtl, **keywords)
     waveform = f"{top}.fst" if waves else None
     if port is None:
         run = partial(run, netlist=netlist, simulator=sim, waves=waveform)
+    else:
+        run = partial(run, port=port, size=picture_flags.size)
     try:
         with progress_bar("Running steps" if port else "Simulating steps") as progress:
             report = run(output=output, timeout=timeout, progress=progress)
@@ -124,8 +129,8 @@ def verify(
             print_board(report.board)
         subject = f"{top}'s netlist" if netlist else top
         _print_verdict(f"{subject} on {port}" if port else subject, report)
-        if report.match:
-            _print_coverage(report, size, built_in=board is None)
+        if report.board is not None:
+            _print_coverage(report, report.board.size, built_in=board is None)
         for path in filter(None, (output, waveform)):
             click.echo(f"Wrote {path}.")
     return 0 if report.match else 1

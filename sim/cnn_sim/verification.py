@@ -11,7 +11,7 @@ from cnn_hdl.designs.design import manifest_of
 from cnn_hdl.interface.manifest import Manifest
 from cnn_hdl.interface.manifest_file import manifest_like, read_manifest
 from cnn_hdl.interface.runs import Request, loadable_start
-from cnn_hdl.loading import Subject, load, settings_of
+from cnn_hdl.loading import Loading, Subject, load, settings_of
 from cnn_hdl.program.one_call import as_program_request
 from cnn_model import Board, Network, write_animation, write_board
 from cnn_model.arguments import check_callback, check_instance
@@ -100,7 +100,7 @@ def verify_at_size(
     if output is not None:
         check_writable(output)
     animate = output is not None and Path(output).suffix.lower() == ".gif"
-    job = with_other_settings(_loaded_job(subject, size, manifest, request, animate), subject)
+    job = with_other_settings(job_at(subject, size, manifest, request, animate), subject)
     require_simulator(simulator)
     with scratch_folder() as folder:
         if isinstance(verilog, Design):
@@ -163,22 +163,28 @@ def _board(subject: Subject, codes: Codes) -> Board:
 def job_for(
     design: Design, manifest: Manifest, request: Request, keep_frames: bool
 ) -> Job[Manifest]:
-    """`manifest` is of the Verilog as it is after a reset, and the job's as it is once loaded."""
-    size = design.width, design.height
-    return _loaded_job(design.network, size, manifest, request, keep_frames)
+    return job_at(design.network, (design.width, design.height), manifest, request, keep_frames)
 
 
-def _loaded_job(
-    network: Subject, size: tuple[int, int], manifest: Manifest, request: Request, keep_frames: bool
+def job_at(
+    wanted: Subject, size: tuple[int, int], manifest: Manifest, request: Request, keep_frames: bool
 ) -> Job[Manifest]:
-    settings, steps = settings_of(manifest), None
-    if isinstance(network, Network) and settings is not None and settings.store is not None:
-        steps = asked_length(network.template, request.steps, request.generations)
-        network, request = fitted(network, request.for_a_network()), as_program_request(request)
-    words, loaded, subject = load(manifest, network, size, steps)
+    """`manifest` is of the Verilog as it is after a reset, and the job's as it is once loaded."""
+    (words, loaded, subject), request = loading_for(wanted, size, manifest, request)
     make = _network_job if isinstance(subject, Network) else program_job
     job = make(subject, loaded, request, keep_frames)  # type: ignore[arg-type]
     return replace(job, words=words, generated=manifest)
+
+
+def loading_for(
+    subject: Subject, size: tuple[int, int], manifest: Manifest, request: Request
+) -> tuple[Loading, Request]:
+    """The universal machine takes a network as a program, so the request must suit one too."""
+    settings, steps = settings_of(manifest), None
+    if isinstance(subject, Network) and settings is not None and settings.store is not None:
+        steps = asked_length(subject.template, request.steps, request.generations)
+        subject, request = fitted(subject, request.for_a_network()), as_program_request(request)
+    return load(manifest, subject, size, steps), request
 
 
 def _network_job(
