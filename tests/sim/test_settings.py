@@ -162,10 +162,10 @@ def test_the_machine_takes_several_inputs(machine):
     ],
 )
 def test_resizable_designs_of_fixed_weights(kind, subject, options):
-    design = kind(subject, width=8, height=5, resizable=True, **options)
+    design = kind(subject, width=16, height=5, resizable=True, **options)
     length = {"steps": 2} if isinstance(subject, Network) else {}
     is_binary = isinstance(subject, Network) and subject.template.input == "binary"
-    report = verify(design, greys(8, 5) > 0 if is_binary else greys(8, 5), **length)
+    report = verify(design, greys(16, 5) > 0 if is_binary else greys(16, 5), **length)
     assert len(sizes_in(report)) >= 4
 
 
