@@ -147,7 +147,8 @@ class VideoEnds:
         If it is resizable, `pins` has the sender's `restart`, and the `beats` and `rows`.
         """
         circuit, lanes, bits, pack = clocked.circuit, self.lanes, self.format.bits, self.pack
-        last_bits, raster = ((self.width - 1) % lanes + 1) * bits, replace(self._raster, pictures=1)
+        last_bits = ((self.width - 1) % lanes + 1) * bits
+        raster = replace(self._raster, slots=self._raster.beats, pictures=1)  # with no padding
         circuit.section("From stored words to video.")
         circuit.bundle(video_output(lanes * bits))
         name = f"{self.prefix}_sender"
