@@ -104,7 +104,6 @@ def test_turns_of_turns_are_refused_before_they_are_written_out():
         ("outline --pixels bit", 'but the input "picture" can be grey'),
         ("distance --pixels bit", "but the result can be grey"),
         ("skeleton --pixels bit --lanes 4", "--lanes 4 must be 8, 16"),
-        ("skeleton --boundary wrap --lanes 5", "the lanes must divide the width"),
     ],
 )
 def test_refusals(dtcnn, flags, message):

@@ -38,7 +38,7 @@ def design_of(kind, case, seed):
     height, width = case.picture.shape
     options = {}
     if kind is not Array:
-        lanes = [n for n in (1, 2, 3) if width % n == 0]
+        lanes = [n for n in (1, 2, 3) if n <= width]
         options = {
             "stages": 3 if kind is Stream else 1 + seed % 2,
             "lanes": lanes[seed % len(lanes)],

@@ -47,7 +47,7 @@ def blobs(width, height, seed=0):
 
 def design_for(kind, case, seed):
     height, width = case.picture.shape
-    lanes = [n for n in (1, 2, 3, 4, 12) if (width % n == 0 if kind is Frame else n <= width)]
+    lanes = [n for n in (1, 2, 3, 4, 12) if n <= width]
     return kind(case.program, width=width, height=height, lanes=lanes[seed % len(lanes)])
 
 
@@ -78,12 +78,13 @@ def test_the_library(name):
     assert report.cells_compared >= 2 * picture.size
 
 
-def test_calls_of_several_layers_and_steps_settle_in_a_frame():
+@pytest.mark.parametrize("lanes", [2, 5])
+def test_calls_of_several_layers_and_steps_settle_in_a_frame(lanes):
     text = "result = life(picture, boundary='wrap') & life_layers(picture, boundary='wrap')"
     board = np.zeros((6, 6), bool)
     board[0, [0, 5]] = board[5, 0] = True  # becomes a block, across the corners
     program = Program(text, inputs={"picture": "binary"})
-    report = verify(Frame(program, width=6, height=6, lanes=2), board)
+    report = verify(Frame(program, width=6, height=6, lanes=lanes), board)
     assert np.array_equal(report.board.alive, count_neighbours(board, 2, "wrap"))
 
 

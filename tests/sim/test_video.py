@@ -39,8 +39,6 @@ def awkward(kind, seed):
     if kind is Stream and case.template.boundary == "wrap":
         case = replace(case, template=replace(case.template, boundary="zero-flux"))
     lanes = min(draw.choice([1, 2, 3, 5, 11, width]), width)
-    while case.template.boundary == "wrap" and width % lanes:
-        lanes -= 1
     return case, kind(
         network_of(case), width=width, height=height, stages=draw.randint(1, 3), lanes=lanes
     )
@@ -88,6 +86,9 @@ def test_the_library(kind, name):
         ("wrap", (10, 6), 3, 10, True),
         ("wrap", (12, 2), 3, 4, True),
         ("wrap", (9, 5), 3, 3, False),
+        ("wrap", (11, 5), 3, 4, True),
+        ("wrap", (3, 4), 7, 2, True),
+        ("wrap", (7, 4), 3, 6, False),
         ("dead", (23, 4), 2, 16, True),
         (0, (7, 5), 2, 3, True),
         (1, (7, 5), 1, 7, False),
@@ -220,10 +221,6 @@ def test_steps_set_a_streams_stages(dtcnn):
     ("make", "cause"),
     [
         (lambda: Stream(life(boundary="wrap"), width=8, height=8), "--arch frame"),
-        (
-            lambda: Frame(life(boundary="wrap"), width=8, height=8, lanes=3),
-            "must divide.*--lanes 2",
-        ),
         (lambda: Frame(life(), width=8, height=8, lanes=9), "1 to 8"),
         (lambda: Stream(life(), width=8, height=8, stages=0), "stages"),
         (lambda: Stream(life(), width=8, height=8, pixels="rgb"), "grey8"),

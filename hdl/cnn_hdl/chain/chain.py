@@ -1,13 +1,15 @@
 """Stages in a row. Each gets the controls a clock after the one before, so that no net is long."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cnn_hdl.chain.layout import Layout
+from cnn_hdl.chain.seam import Seam
 from cnn_hdl.chain.stage import Stage
 from cnn_hdl.chain.step import Step
 from cnn_hdl.datapath import Datapath
 from cnn_hdl.interface.manifest import Tap
+from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.countdown import Length, counter
 from cnn_hdl.logic.lag import Lag
@@ -37,7 +39,8 @@ class Chain:
         self._layout = layout
         self._stage = Stage(Step(datapath, layout, f"{prefix}_step"), layout, f"{prefix}_stage")
         self._stage_lag = self._stage.latency.plus(Lag(-1))  # the controls are a clock late too
-        self.lag = Lag().plus(self._stage_lag, layout.stages)
+        self._seam = Seam(layout, f"{prefix}_seam") if layout.has_a_seam else None
+        self.lag = Lag(self._seam.latency if self._seam else 0).plus(self._stage_lag, layout.stages)
 
     def build(
         self, clocked: Clocked, link: Link, bypass: Word = LOW, label: str = "", first: int = 1
@@ -51,11 +54,23 @@ class Chain:
             clocked.circuit.section(
                 "The stages. Each gets its controls a clock after the one before."
             )
+        if self._seam:
+            link = self._close(clocked.circuit, self._seam, link, label)
         links = []
         for number in range(first, first + self._layout.stages):
             link = self._place(clocked, link, bypass.bit(number - 1), f"{label}{{}}_{number}")
             links.append(link)
         return links
+
+    def _close(self, circuit: Circuit, seam: Seam, link: Link, label: str) -> Link:
+        layout, planes = self._layout, {}
+        pins: dict[str, Word | int] = {"restart": link.restart}
+        for plane in layout.stored_planes:
+            width = layout.lanes * layout.planes[plane]
+            planes[plane] = circuit.vector(f"{label}{plane}_closed_up", width)
+            pins |= {f"{plane}_in": link.planes.get(plane, 0), f"{plane}_out": planes[plane]}
+        circuit.instance(seam.module, f"{label}seam", **pins)
+        return replace(link, planes=planes, lag=link.lag + seam.latency)
 
     def _place(self, clocked: Clocked, link: Link, bypass: Word, pattern: str) -> Link:
         layout, circuit, stage = self._layout, clocked.circuit, self._stage.module

@@ -64,6 +64,11 @@ class Layout:
         return -(-self.width // self.lanes)
 
     @property
+    def spare_lanes(self) -> int:
+        """In a row's last beat."""
+        return -self.width % self.lanes
+
+    @property
     def words(self) -> int:
         """Beats in the picture."""
         return self.beats * self.height
@@ -78,14 +83,28 @@ class Layout:
         return self.radius > 0 and self.boundary != "wrap"
 
     @property
+    def reach(self) -> int:
+        """How many pixels away a cell can make itself felt, through all the stages."""
+        return self.stages * self.radius
+
+    @cached_property
     def halo(self) -> tuple[int, int]:
         """The rows and beats of a torus that are repeated on each side.
 
         The stages know nothing of the wrap, so each spoils one more radius of this margin.
+        But a row that is one beat wraps by wiring.
         """
         if self.boundary not in ("wrap", SETTABLE_OR_WRAP):
             return 0, 0
-        return self.stages * self.radius, self.stages * self.side_beats
+        if self.beats == 1:
+            return self.reach, 0
+        rows_passed = -(-self.reach // self.width)  # each of which ends in spare lanes
+        return self.reach, -(-(self.reach + rows_passed * self.spare_lanes) // self.lanes)
+
+    @property
+    def has_a_seam(self) -> bool:
+        """Whether spare lanes lie between a row and its halo."""
+        return self.halo[1] > 0 and self.spare_lanes > 0
 
     @property
     def line_beats(self) -> int:

@@ -8,7 +8,7 @@ from cnn_hdl.buses.settings import place_registers
 from cnn_hdl.chain.chain import Chain, Link
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.frame_shell import FrameShell
-from cnn_hdl.designs.lanes import check_torus, store_port_lanes
+from cnn_hdl.designs.lanes import store_port_lanes
 from cnn_hdl.designs.program_frame import ProgramFrame
 from cnn_hdl.designs.universal_frame import UniversalFrame
 from cnn_hdl.designs.video import Streaming
@@ -44,10 +44,6 @@ class Frame(Streaming):
         if programmable:
             return UniversalFrame
         return ProgramFrame if is_a_program else cls
-
-    def _check(self) -> None:
-        if self._system.boundary == "wrap":
-            check_torus(self.width, self.lanes)
 
     @property
     def generations_per_clock(self) -> float:

@@ -32,12 +32,3 @@ def store_port_lanes(lanes: int, format: PixelFormat) -> int:
     """A frame engine's ports are narrower than its words: up to 8 pixels, or 8 bytes of bits."""
     unit = _BYTE if format.kind == "bit" else 1
     return max(n * unit for n in range(1, _MOST_PORT_LANES + 1) if lanes % (n * unit) == 0)
-
-
-def check_torus(width: int, lanes: int) -> None:
-    if width % lanes:
-        fewer = max(n for n in range(1, lanes) if width % n == 0)
-        raise InputError(
-            f"on a torus the lanes must divide the width, "
-            f"but {lanes} does not divide {width}. Try --lanes {fewer}"
-        )

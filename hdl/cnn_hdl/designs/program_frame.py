@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from cnn_hdl.chain.chain import Link
-from cnn_hdl.designs.lanes import check_torus, store_port_lanes
+from cnn_hdl.designs.lanes import store_port_lanes
 from cnn_hdl.designs.sequenced import SequencedFrame
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.interface.program_manifest import Sequenced
@@ -35,8 +35,6 @@ class ProgramFrame(SequencedFrame):
         port_lanes = store_port_lanes(self.lanes, self._format)
         self._machine = Machine(self._lowered, self._layout_for, self._prefix, port_lanes)
         self._layouts = [unit.layout for unit in self._machine.units]
-        if any(layout.boundary == "wrap" for layout in self._layouts):
-            check_torus(self.width, self.lanes)
         self._make_settable(self._layouts)
         self._make_ends(self._machine.loaded, port_lanes)
 

@@ -137,7 +137,6 @@ class Streaming(NetworkDesign):
     @abstractmethod
     def _port_lanes(self) -> int: ...
 
-    @abstractmethod
     def _check(self) -> None:
         """Refuse what this architecture cannot do."""
 

@@ -50,10 +50,9 @@ def tally(name: str, layout: Layout, encodings: Mapping[str, Encoding]) -> tuple
         for plane in layout.tallied_planes
     }
     circuit.section(f"A tree, in which each level adds up to {_FAN_IN} of the level before.")
-    in_last_beat = (layout.width - 1) % layout.lanes + 1
+    in_last_beat = layout.lanes - layout.spare_lanes
     inner = circuit.not_("inner_beat", circuit["write_row_ends"])
-    spare_lanes = [inner] * (layout.lanes - in_last_beat)
-    inputs["real_lanes"] = Word.join(*spare_lanes, *[HIGH] * in_last_beat)
+    inputs["real_lanes"] = Word.join(*[inner] * layout.spare_lanes, *[HIGH] * in_last_beat)
     items, most, latency = layout.lanes, 1, 0
     while items > 1 or not latency:
         fan_in = min(items, _FAN_IN)

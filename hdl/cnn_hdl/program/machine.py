@@ -108,7 +108,7 @@ class Machine:
 
     def _watch_for_changes(self, results: Mapping[Unit, Mapping[str, Word]]) -> None:
         circuit, layout = self._circuit, self._layout
-        real = (layout.width - 1) % layout.lanes + 1  # lanes of a row's last beat
+        real = layout.lanes - layout.spare_lanes  # lanes of a row's last beat
         inner = circuit.not_("inner_beat", circuit["write_row_ends"])
 
         def differs(unit: Unit, first: int, stop: int) -> Word:

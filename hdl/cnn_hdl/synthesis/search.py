@@ -188,7 +188,7 @@ class _Searcher:
 
     def _map(self, shape: _Shape) -> None:
         design = None
-        with suppress(InputError):  # such as lanes that do not divide a torus
+        with suppress(InputError):  # such as lanes that do not fill bytes
             design = self.variant(shape)
         if design is None:
             del self.open_shapes[shape]

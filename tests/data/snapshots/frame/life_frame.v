@@ -12,7 +12,7 @@
 //   Only the low 9 bits of an input pixel are read.
 //   The code is 128 if they are above 0, or else -128.
 //   tuser marks a frame's first beat, and tlast the last beat of each line.
-//   Latency: a run takes 95 clocks for each pass of up to 2 generation(s), and 3 more.
+//   Latency: a run takes 76 clocks for each pass of up to 2 generation(s), and 3 more.
 //   s_axil is AXI4-Lite, with these registers. A run command takes STEPS as it is then.
 //     address              access  reset
 //     0x00     CONTROL     write   0      bit 0 run: start a run

@@ -1,4 +1,4 @@
-// life_stage: one step on a stream of pixels. Its output is 11 beats behind.
+// life_stage: one step on a stream of pixels. Its output is 9 beats behind.
 
 // Any timescale suits this file, and so does none.
 // verilator lint_off TIMESCALEMOD
@@ -37,7 +37,7 @@ module life_stage (
             read_at <= 3'd0;
             read_at_is_last <= 1'b0;
         end else begin
-            read_at_is_last <= read_at == 3'd5;
+            read_at_is_last <= read_at == 3'd3;
             if (read_at_is_last) begin
                 read_at <= 0;
             end else begin
@@ -48,7 +48,7 @@ module life_stage (
 
     always @(posedge clk) begin
         if (restart) begin
-            write_at <= 3'd6;
+            write_at <= 3'd4;
         end else begin
             write_at <= read_at;
         end

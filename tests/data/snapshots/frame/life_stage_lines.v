@@ -1,4 +1,4 @@
-// life_stage_lines: 7 words of 4 bits. Nothing uses a word that is read as it is written.
+// life_stage_lines: 5 words of 4 bits. Nothing uses a word that is read as it is written.
 
 // Any timescale suits this file, and so does none.
 // verilator lint_off TIMESCALEMOD
@@ -15,7 +15,7 @@ module life_stage_lines (
 );
 
     (* no_rw_check, ramstyle = "no_rw_check" *)
-    reg [3:0] words [0:6];
+    reg [3:0] words [0:4];
 
     always @(posedge clk) begin
         if (write) words[write_at] <= data;

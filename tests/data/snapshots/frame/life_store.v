@@ -59,7 +59,7 @@ module life_store (
             wait_count <= 6'd0;
             wait_count_is_last <= 1'b0;
         end else begin
-            wait_count_is_last <= wait_count == 6'd42;
+            wait_count_is_last <= wait_count == 6'd33;
             if (wait_count_is_last) begin
                 wait_count <= 0;
             end else begin
@@ -81,7 +81,7 @@ module life_store (
             result_column <= 3'd0;
             result_column_is_last <= 1'b0;
         end else if (results_came) begin
-            result_column_is_last <= result_column == 3'd6;
+            result_column_is_last <= result_column == 3'd4;
             if (result_column_is_last) begin
                 result_column <= 0;
             end else begin
@@ -177,7 +177,7 @@ module life_store (
             line_beat <= 3'd0;
             line_beat_is_last <= 1'b0;
         end else begin
-            line_beat_is_last <= line_beat == 3'd6;
+            line_beat_is_last <= line_beat == 3'd4;
             if (line_beat_is_last) begin
                 line_beat <= 0;
             end else begin
@@ -188,8 +188,8 @@ module life_store (
 
     always @(posedge clk) begin
         if (new_line) begin
-            read_column <= 2'd2;
-            read_column_is_last <= 1'b0;
+            read_column <= 2'd3;
+            read_column_is_last <= 1'b1;
         end else begin
             read_column_is_last <= read_column == 2'd2;
             if (read_column_is_last) begin
