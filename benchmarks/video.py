@@ -24,9 +24,9 @@ FINAL = {
 }
 
 
-def blur(stages: int) -> Stream:
+def blur(stages: int, width: int = 1920, height: int = 1080, lanes: int = 1) -> Stream:
     network = Network(load_template("diffuse"))
-    return Stream(network, width=1920, height=1080, stages=stages, pixels="grey8")
+    return Stream(network, width=width, height=height, stages=stages, lanes=lanes, pixels="grey8")
 
 
 def life(side: int, stages: int, boundary: str = "wrap") -> Frame:
@@ -34,9 +34,9 @@ def life(side: int, stages: int, boundary: str = "wrap") -> Frame:
     return Frame(network, width=side, height=side, stages=stages, lanes=side, fuse=True)
 
 
-def built(design: Design, device: str) -> Synthesis:
+def built(design: Design, device: str, fps: float | None = None) -> Synthesis:
     grade = SPEED_GRADE if device.startswith("ecp5") else None
-    result = synthesise(design, device, speed_grade=grade)
+    result = synthesise(design, device, speed_grade=grade, fps=fps)
     assert result.fits, result.reason
     print(f"{design.top} on {device}, grade {grade}: {result.area}, {result.fmax_mhz:.1f} MHz")
     return result
@@ -50,6 +50,12 @@ def stream_picture() -> None:
 def stream_speed() -> None:
     rate = built(blur(8), "ecp5-25k").cell_generations_per_second or 0
     print(f"{rate / 8 / 1e6:.1f} Mpixel/s, with the pause between frames")
+
+
+def stream_4k() -> None:
+    result = built(blur(8, 3840, 2160, lanes=4), "ecp5-45k", fps=60)
+    print(f"{result.frames_per_second:.1f} frames a second; 60 need {result.required_mhz} MHz")
+    assert result.ok
 
 
 def stream_area() -> None:
@@ -82,6 +88,7 @@ def frame_speed(side: int, stages: int, device: str) -> None:
 PARTS = {
     "stream-picture": stream_picture,
     "stream-speed": stream_speed,
+    "stream-4k": stream_4k,
     "stream-area": stream_area,
     "frame-wrap": partial(frame_experiment, "wrap"),
     "frame-dead": partial(frame_experiment, "dead"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.chain.seam import Seam
@@ -34,6 +35,17 @@ class Link:
         return Tap(str(self.restart), str(self.advance), nets, self.lag)
 
 
+class Shortcut(NamedTuple):
+    """How a short pass leaves stages out. See `Layout.group`."""
+
+    bypass: Word = LOW  # bit n: stage n + 1 of the last group passes its input on
+    enters: Word = LOW  # bit n: the picture enters at `Layout.entries[n]`, and so comes late
+    restart: Word | None = None  # as late as the picture. The link's own is never late
+
+
+NO_SHORTCUT = Shortcut()
+
+
 class Chain:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
         self._layout = layout
@@ -42,35 +54,68 @@ class Chain:
         self._seam = Seam(layout, f"{prefix}_seam") if layout.has_a_seam else None
         self.lag = Lag(self._seam.latency if self._seam else 0).plus(self._stage_lag, layout.stages)
 
+    @property
+    def clocks(self) -> Lag:
+        """From a beat to its result, if there are no gaps."""
+        entries = len(self._layout.entries)
+        return self.lag.plus(Lag(self._layout.stages + (entries + 1 if entries else 0)))
+
+    @property
+    def entry_waits(self) -> list[Lag]:
+        """How late a picture must come to enter at each entry, for its results to be on time."""
+        entries = enumerate(self._layout.entries)
+        return [Lag(registers).plus(self._stage.latency, stages) for registers, stages in entries]
+
     def build(
-        self, clocked: Clocked, link: Link, bypass: Word = LOW, label: str = "", first: int = 1
+        self,
+        clocked: Clocked,
+        link: Link,
+        shortcut: Shortcut = NO_SHORTCUT,
+        label: str = "",
+        first: int = 1,
     ) -> list[Link]:
-        """The link after each stage. Bit n of `bypass` turns stage n + 1 off.
+        """The link after each stage.
 
         The stages are numbered from `first`. `label` starts each name, if there are several chains,
         and they then stay in the caller's section.
         """
+        layout, circuit = self._layout, clocked.circuit
         if not label:
-            clocked.circuit.section(
-                "The stages. Each gets its controls a clock after the one before."
-            )
+            circuit.section("The stages. Each gets its controls a clock after the one before.")
         if self._seam:
-            link = self._close(clocked.circuit, self._seam, link, label)
-        links = []
-        for number in range(first, first + self._layout.stages):
-            link = self._place(clocked, link, bypass.bit(number - 1), f"{label}{{}}_{number}")
+            link = self._close(circuit, self._seam, link, shortcut.restart or link.restart, label)
+        if layout.entries:
+            link = self._enter(clocked, link, link, LOW, "{}_entering")
+        links, entering, last_group = [], link, layout.stages - layout.group
+        for before in range(layout.stages):
+            pattern = f"{label}{{}}_{first + before}"
+            if before in layout.entries:
+                here = shortcut.enters.bit(layout.entries.index(before))
+                link = self._enter(clocked, link, entering, here, f"{pattern}_entry")
+            bypass = shortcut.bypass.bit(before - last_group) if before >= last_group else LOW
+            link = self._place(clocked, link, bypass, pattern)
             links.append(link)
         return links
 
-    def _close(self, circuit: Circuit, seam: Seam, link: Link, label: str) -> Link:
+    def _close(self, circuit: Circuit, seam: Seam, link: Link, restart: Word, label: str) -> Link:
         layout, planes = self._layout, {}
-        pins: dict[str, Word | int] = {"restart": link.restart}
+        pins: dict[str, Word | int] = {"restart": restart}
         for plane in layout.stored_planes:
             width = layout.lanes * layout.planes[plane]
             planes[plane] = circuit.vector(f"{label}{plane}_closed_up", width)
             pins |= {f"{plane}_in": link.planes.get(plane, 0), f"{plane}_out": planes[plane]}
         circuit.instance(seam.module, f"{label}seam", **pins)
         return replace(link, planes=planes, lag=link.lag + seam.latency)
+
+    def _enter(self, clocked: Clocked, link: Link, other: Link, takes: Word, pattern: str) -> Link:
+        """The register that starts a group. It `takes` the other link's beats, or else its own."""
+        circuit, named, planes = clocked.circuit, pattern.format, {}
+        for plane, word in other.planes.items():
+            chosen = circuit.select(f"{named(plane)}_next", takes, word, link.planes[plane])
+            planes[plane] = Clocked(circuit).register(named(plane), chosen)
+        return replace(
+            link, planes=planes, restart=clocked.register(named("restart"), link.restart)
+        )
 
     def _place(self, clocked: Clocked, link: Link, bypass: Word, pattern: str) -> Link:
         layout, circuit, stage = self._layout, clocked.circuit, self._stage.module

@@ -15,6 +15,7 @@ from cnn_hdl.logic.word import Word
 
 BEYOND = "beyond"  # a plane of flags, set outside a constant boundary
 _SHORTEST_LINE = 3  # beats, since a line buffer is a RAM and a register
+_TIMER_LUTS = 24  # roughly, for the wait before a pass enters a later group
 
 
 def earlier(plane: str) -> str:
@@ -37,7 +38,7 @@ class Layout:
     result: str
     gaps: bool  # whether beats come with pauses between them
     resizable: bool = False
-    bypass: bool = False  # whether a stage can be told to do nothing
+    bypass: bool = False  # whether a short pass can leave stages out
     carries_earlier: bool = False  # whether each updated plane has its `earlier` beside it
     stores_earlier: bool = False  # whether those must outlast a stage
 
@@ -54,6 +55,28 @@ class Layout:
     @property
     def tallied_planes(self) -> list[str]:
         return [*self.updated, *map(earlier, self.updated)]
+
+    @cached_property
+    def group(self) -> int:
+        """The stages in each group, counted from the last. It is the size of least logic.
+
+        A short pass enters at the start of a group, and only in the last is a stage bypassed alone.
+        Either takes a selector for each bit, so n stages need about 2 * sqrt(n) of those.
+        """
+        stepped = self.lanes * sum(self.planes[plane] for plane in self.updated)
+        stored = self.lanes * sum(self.planes[plane] for plane in self.stored_planes)
+
+        def cost(size: int) -> int:
+            groups = -(-self.stages // size)
+            entering = groups * stored + (groups - 1) * _TIMER_LUTS if groups > 1 else 0
+            return (size - 1) * stepped + entering
+
+        return min(range(self.stages, 0, -1), key=cost) if self.bypass else self.stages
+
+    @property
+    def entries(self) -> list[int]:
+        """How many stages come before each group but the first."""
+        return list(reversed(range(self.stages - self.group, 0, -self.group)))
 
     def bits(self, plane: str) -> int:
         return 1 if plane == BEYOND else self.planes[plane]

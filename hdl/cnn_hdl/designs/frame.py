@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from cnn_hdl.buses.settings import place_registers
-from cnn_hdl.chain.chain import Chain, Link
+from cnn_hdl.chain.chain import Chain, Link, Shortcut
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.frame_shell import FrameShell
 from cnn_hdl.designs.lanes import store_port_lanes
@@ -19,7 +19,6 @@ from cnn_hdl.frame.tally import tally
 from cnn_hdl.interface.manifest import FrameManifest, Tap
 from cnn_hdl.interface.registers import RegisterMap, frame_registers
 from cnn_hdl.logic.clocked import clocked_circuit
-from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.word import HIGH, LOW
 
@@ -59,6 +58,7 @@ class Frame(Streaming):
             registers=self._registers.addresses,
             settings=self._settable.described(self._subject.toml, self._registers, growth),
             pass_clocks=self._pass_clocks,
+            group=self._layout.group,
         )
 
     @cached_property
@@ -93,20 +93,19 @@ class Frame(Streaming):
 
     @property
     def _pass_clocks(self) -> int:
-        filling = READ_CLOCKS + self.stages + self._chain.lag.at(self._layout.line_beats)
+        filling = READ_CLOCKS + self._chain.clocks.at(self._layout.line_beats)
         sweep = self._layout.sweep_beats
         return PLANNING_CLOCKS + filling + sweep + self._tally[1] + _COUNTING_CLOCKS
 
     def _build(self) -> tuple[Module, list[Tap]]:
         (circuit, clocked), layout, prefix = clocked_circuit(), self._layout, self._prefix
-        chain_clocks = self._chain.lag.plus(Lag(self.stages))
         store = Store(
-            f"{prefix}_store", layout, self._port_lanes, chain_clocks, self._ends.pack.latency
+            f"{prefix}_store", layout, self._port_lanes, self._chain, self._ends.pack.latency
         )
 
         circuit.section("The registers, and the sequencer that they command.")
         place_registers(circuit, prefix, self._registers)
-        sequencer = control(f"{prefix}_control", self.stages, self._stages_per_generation)
+        sequencer = control(f"{prefix}_control", layout, self._stages_per_generation)
         circuit.instance(sequencer, "control", load_begins=circuit.net("received_restart", 1))
 
         shell = FrameShell(self._ends, self._settable)
@@ -115,9 +114,13 @@ class Frame(Streaming):
             plane: circuit.vector(f"read_{plane}", self.lanes * layout.planes[plane])
             for plane in store.planes
         }
-        bypass = circuit["bypass"] if layout.bypass else LOW
+        shortcut = Shortcut(circuit["bypass"] if layout.bypass else LOW)
+        if layout.entries:
+            shortcut = Shortcut(
+                shortcut.bypass, circuit["enters"], circuit.net("reading_restart", 1)
+            )
         read = Link(circuit.net("read_restart", 1), HIGH, stored, settings=loaded.settings)
-        links = self._chain.build(clocked, read, bypass)
+        links = self._chain.build(clocked, read, shortcut)
 
         circuit.section("The store, and the tally of what is written to it.")
         pins = {f"load_{plane}": word for plane, word in loaded.planes.items()}

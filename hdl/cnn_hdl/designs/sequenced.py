@@ -92,6 +92,7 @@ class SequencedFrame(ProgramDesign):
         return ProgramFrameManifest(
             **self._common_fields() | self._own_fields(),
             stages=1,
+            group=1,
             registers=self._registers.addresses,
             pass_clocks=self._pass_clocks,
             identity=self._identity,

@@ -3,6 +3,7 @@
 import numpy as np
 from myhdl import always, always_comb, block
 
+from cnn_hdl.chain.layout import Layout
 from cnn_hdl.interface.buses import DATA_BITS
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
@@ -151,9 +152,9 @@ def _phase(m: Pins) -> Process:
     return decode, logic
 
 
-def control(name: str, stages: int, per_generation: int) -> Module:
+def control(name: str, layout: Layout, per_generation: int) -> Module:
     """`per_generation` is how many stages' work makes a generation."""
-    circuit, _ = clocked_circuit()
+    (circuit, _), stages = clocked_circuit(), layout.stages
     circuit.flags("input", run="", until_settled="", send="", stop="", resume="", preset="")
     circuit.vector("steps_register", DATA_BITS, port="input")
     circuit.flags(
@@ -199,13 +200,28 @@ def control(name: str, stages: int, per_generation: int) -> Module:
         whole_generation=whole_generation,
     )
 
-    if stages > 1:
-        circuit.section("A short pass skips the first stages, so that the last shows what changed.")
-        needed = (circuit.at_least(f"needs_{n}", active, stages - n + 1) for n in range(1, stages))
-        skips = [circuit.not_(f"skips_{n}", each) for n, each in enumerate(needed, 1)]
-        bypass = Clocked(circuit).register("skipped", Word.join(LOW, *reversed(skips)).whole())
-        circuit.output("bypass", bypass, "bit n: stage n + 1 passes its input on")
+    if layout.bypass:
+        _shortcut(circuit, layout, active)
     return circuit.finish(name, f"{name}: loads, runs passes over the store, and sends.")
+
+
+def _shortcut(circuit: Circuit, layout: Layout, active: Word) -> None:
+    """The last stage always works, since it shows what changed."""
+    counts, size, plain = np.arange(1, layout.stages + 1), layout.group, Clocked(circuit)
+    entered = np.minimum(-(-counts // size) * size, layout.stages)  # stages from the entry on
+    circuit.section("A short pass bypasses the first stages of the last group.")
+    spare = lookup(circuit, "spare_stages", active, counts, entered - counts)
+    skips = (circuit.at_least(f"skips_{n}", spare, n) for n in reversed(range(1, size)))
+    bypass = plain.register("skipped", Word.join(LOW, *skips).whole())
+    circuit.output("bypass", bypass, "bit n: stage n + 1 of the last group passes its input on")
+    if layout.entries:
+        circuit.section("It enters at the latest group that leaves it enough stages.")
+        flags = [
+            lookup(circuit, f"enters_at_{n + 1}", active, counts, entered == layout.stages - n)
+            for n in reversed(layout.entries)
+        ]
+        enters = plain.register("entered", Word.join(*flags).whole())
+        circuit.output("enters", enters, "bit n: the pass enters at group n + 2")
 
 
 def _by_generations(

@@ -8,8 +8,16 @@ from typing import NamedTuple
 
 from myhdl import always, block
 
+from cnn_hdl.chain.chain import Chain
 from cnn_hdl.chain.layout import Layout, earlier
-from cnn_hdl.frame.sweeps import READ_CLOCKS, pass_sweep, read_sweeps, results_due, write_sweep
+from cnn_hdl.frame.sweeps import (
+    READ_CLOCKS,
+    before_reading,
+    pass_sweep,
+    read_sweeps,
+    results_due,
+    write_sweep,
+)
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked, clocked_circuit, memory
@@ -52,12 +60,9 @@ def _read_register(m: Pins) -> Process:
 
 class Store:
     def __init__(
-        self, name: str, layout: Layout, port_lanes: int, chain_clocks: Lag, pack_clocks: int
+        self, name: str, layout: Layout, port_lanes: int, chain: Chain, pack_clocks: int
     ) -> None:
-        """From the read register, a beat comes back as a result after `chain_clocks`.
-
-        One that is sent reaches the sender after `pack_clocks`.
-        """
+        """From the read register, a beat that is sent reaches the sender after `pack_clocks`."""
         self._layout, self._port_lanes = layout, port_lanes
         self._parts = layout.lanes // port_lanes  # beats of the port in a word
         self.planes = layout.stored_planes
@@ -68,9 +73,12 @@ class Store:
         circuit.not_("not_running", circuit["running"])
 
         written = self._write_registers()
-        due = results_due(circuit, layout, chain_clocks.plus(Lag(READ_CLOCKS)))
+        due = results_due(circuit, layout, chain.clocks.plus(Lag(READ_CLOCKS)))
         write_word = write_sweep(circuit, layout, self._parts, *due)
-        pass_word = pass_sweep(circuit, layout)
+        held = circuit["not_running"]
+        if layout.entries:
+            held = before_reading(circuit, layout, chain.entry_waits)
+        pass_word = pass_sweep(circuit, layout, held)
         read_word = read_sweeps(circuit, layout, pass_word, port_lanes, pack_clocks)
         banks = _Banks(layout.halo[0], circuit["running"], circuit["counted"])
         words = write_word, read_word

@@ -1,5 +1,6 @@
 """The three orders in which the store's words are visited: to write, for a pass, and to send."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from myhdl import always, always_comb, block
@@ -130,11 +131,32 @@ def write_sweep(
     return address
 
 
-def pass_sweep(circuit: Circuit, layout: Layout) -> Word:
-    """The address to read in each clock of a pass."""
+def before_reading(circuit: Circuit, layout: Layout, waits: Sequence[Lag]) -> Word:
+    """High until a pass's first address. Bit n of the input `enters` holds it up by `waits[n]`."""
+    circuit.section("A pass that enters a later group waits for as long as the others would take.")
+    in_pass, enters = (
+        Clocked(circuit, reset=circuit["not_running"]),
+        circuit.vector("enters", len(waits), port="input"),
+    )
+    line_beats = layout.line_beats_in(circuit) if layout.resizable else layout.line_beats
+    held = circuit["not_running"]
+    for n, wait in enumerate(waits):
+        name = f"group{n + 2}"
+        length = wait.length(circuit, f"{name}_beats", line_beats)
+        if isinstance(length, Word):
+            length = Clocked(circuit).register(f"{name}_length", length)
+        is_due = in_pass.sticky(f"{name}_is_due", counter(in_pass, f"{name}_count", length).last)
+        early = circuit.and_(f"{name}_waits", enters.bit(n), circuit.not_(f"{name}_early", is_due))
+        held = circuit.or_("not_reading", held, early)
+    circuit.output("reading_restart", Clocked(circuit).delay("was_held", held, READ_CLOCKS))
+    return held
+
+
+def pass_sweep(circuit: Circuit, layout: Layout, held: Word) -> Word:
+    """The address to read in each clock of a pass, once it is no longer `held`."""
     circuit.section("A pass reads from the halo's top left on, and goes round until it is over.")
     rows, beats = layout.halo
-    in_pass = Clocked(circuit, reset=circuit["not_running"])
+    in_pass = Clocked(circuit, reset=held)
 
     def round_from(clocked: Clocked, name: str, length: Length, before: int, step: int) -> Word:
         """A count in steps, which starts so many `before` its end if the picture wraps."""

@@ -6,6 +6,7 @@ Each architecture has a class, which says how the design is reached and what run
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -398,6 +399,25 @@ class FrameManifest(VideoManifest):
     architecture = "frame"
 
     pass_clocks: int
+    group: int  # stages in each, counted from the last
+
+    @property
+    def format(self) -> int:
+        return 3 if self.group < self.stages else super().format
+
+    @property
+    def middle_counts(self) -> range:
+        """The steps of a short pass that enters at each group but the last."""
+        return range(self.group + 1, self.stages, self.group)
+
+    def working_stages(self, count: int) -> list[int]:
+        """Those that take a pass's `count` steps, from 0.
+
+        It enters at the latest group that leaves enough, and the last group's first ones rest.
+        """
+        entry = max(self.stages - -(-count // self.group) * self.group, 0)
+        last_group, resting = self.stages - self.group, self.stages - entry - count
+        return [*range(entry, last_group), *range(last_group + resting, self.stages)]
 
     @property
     def lag(self) -> int:
@@ -416,17 +436,21 @@ class FrameManifest(VideoManifest):
         return clocks(width // self.lanes, height) - clocks(self.beats, self.height)
 
     def sample_steps(self) -> list[int]:
-        """The second run has a full pass and a short one."""
-        return [count * self.steps_per_clock for count in (0, 1, self.stages + 2)]
+        """The second run has a full pass and a short one, and any others enter at other groups."""
+        counts = accumulate((0, 1, self.stages + 1, *self.middle_counts))
+        return [count * self.steps_per_clock for count in counts]
 
     def to_json(self) -> Json:
-        return super().to_json() | {"pass_clocks": self.pass_clocks}
+        grouped = {"group": self.group} if self.group < self.stages else {}
+        return super().to_json() | {"pass_clocks": self.pass_clocks} | grouped
 
     @classmethod
     def _fields_in(cls, stored: Json) -> Json:
         if "registers" not in stored:
             raise KeyError("registers")
-        return super()._fields_in(stored) | _timing(stored, "pass_clocks")
+        fields = super()._fields_in(stored) | _timing(stored, "pass_clocks")
+        stages = fields["stages"]
+        return fields | {"group": whole(stored.get("group", stages), "group", 1, stages)}
 
 
 def shift_port(plane: str, updated: bool) -> str:

@@ -48,7 +48,7 @@ def sweeps(
         came, in_halo = results_due(circuit, layout, _round_trip(unit))
         due[unit] = circuit.and_("due", came, circuit.not_("in_picture", in_halo))
         if layout.halo not in words:
-            words[layout.halo] = pass_sweep(circuit, layout)
+            words[layout.halo] = pass_sweep(circuit, layout, circuit["not_running"])
 
     circuit.section("Each pass follows the order and the timing of its unit.")
     came = selected(circuit, "results_due", {n: due[unit] for n, unit in units.items()})
@@ -70,4 +70,4 @@ def sweeps(
 
 def _round_trip(unit: Unit) -> Lag:
     """The clocks from a word's address to the first of the unit's results."""
-    return unit.chain.lag.plus(Lag(READ_CLOCKS + OPERAND_CLOCKS + 1))
+    return unit.chain.clocks.plus(Lag(READ_CLOCKS + OPERAND_CLOCKS))

@@ -67,7 +67,7 @@ async def _run(engine: FrameDriver, taps: TapFiles, session: Session[FrameManife
             await taps.collect()
         for number in range(count):
             model.advance()
-            place = _place_of(number, count, stages)
+            place = _place_of(number, count, job.manifest)
             session.compare(taps.state(*place) if session.has_taps else await engine.picture())
         await engine.expect("DONE", count)
         await engine.check_population()
@@ -100,10 +100,7 @@ async def _run_second_frame(engine: FrameDriver, session: Session[FrameManifest]
 async def _run_further(
     engine: FrameDriver, taps: TapFiles, session: Session[FrameManifest]
 ) -> None:
-    count, stages = (
-        session.further_steps // session.job.steps_at_a_time,
-        session.job.manifest.stages,
-    )
+    count, manifest = session.further_steps // session.job.steps_at_a_time, session.job.manifest
     if session.has_taps:
         await taps.collect()  # of runs that are done with
     for model in session.further_models():
@@ -115,13 +112,13 @@ async def _run_further(
         for number in range(count):
             model.advance()
             if session.has_taps:
-                session.compare_further(model, taps.state(*_place_of(number, count, stages)))
+                session.compare_further(model, taps.state(*_place_of(number, count, manifest)))
         session.finish_further(model, await engine.picture())
         await engine.check_population()
 
 
-def _place_of(number: int, count: int, stages: int) -> tuple[int, int]:
+def _place_of(number: int, count: int, manifest: FrameManifest) -> tuple[int, int]:
     """The pass and the stage that take this one of a run's `count` steps."""
-    passes_before, stage = divmod(number, stages)
-    bypassed = max((passes_before + 1) * stages - count, 0)  # the first stages, in a short pass
-    return passes_before, bypassed + stage
+    passes_before, step = divmod(number, manifest.stages)
+    in_this_pass = min(count - passes_before * manifest.stages, manifest.stages)
+    return passes_before, manifest.working_stages(in_this_pass)[step]

@@ -23,7 +23,7 @@ class CommandChecks:
             raise engine.model.fault("STATUS shows no error after a line that is too long")
         self._video.send([line for lines in broken.values() for line in lines])
         await self.load(self._start)
-        for count in (1, 2 * engine.stages + 1, 0):
+        for count in (1, 2 * engine.stages + 1, 0, *self._job.manifest.middle_counts):
             await engine.run(count)
             await engine.expect("DONE", count)
             await self._follow("a run in parts")

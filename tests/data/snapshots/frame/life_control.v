@@ -28,7 +28,7 @@ module life_control (
     output reg         give_up,        // end the load as soon as it has to wait
     output reg  [31:0] done,
     output reg  [31:0] clocks,
-    output reg  [1:0]  bypass          // bit n: stage n + 1 passes its input on
+    output reg  [1:0]  bypass          // bit n: stage n + 1 of the last group passes its input on
 );
 
     localparam [2:0] IDLE     = 3'd0;
@@ -173,13 +173,9 @@ module life_control (
         end
     end
 
-    // A short pass skips the first stages, so that the last shows what changed.
-    wire skips_1;
-
-    assign skips_1 = !active[1];
-
+    // A short pass bypasses the first stages of the last group.
     always @(posedge clk) begin
-        bypass <= {1'd0, skips_1};
+        bypass <= {1'd0, active[0]};
     end
 
 endmodule

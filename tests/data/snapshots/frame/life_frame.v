@@ -111,7 +111,7 @@ module life_frame (
     wire        sending;
     wire        may_load;
     wire        give_up;          // end the load as soon as it has to wait
-    wire [1:0]  bypass;           // bit n: stage n + 1 passes its input on
+    wire [1:0]  bypass;           // bit n: stage n + 1 of the last group passes its input on
 
     life_registers registers (
         .clk(clk),
