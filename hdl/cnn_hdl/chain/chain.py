@@ -35,7 +35,7 @@ class Link:
 class Chain:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
         self._layout = layout
-        self._stage = Stage(Step(datapath, layout, f"{prefix}_step"), layout, f"{prefix}_stage")
+        self._stage = Stage(Step(datapath, layout, prefix), layout, f"{prefix}_stage")
         self._stage_lag = self._stage.latency.plus(Lag(-1))  # the controls are a clock late too
         self.lag = Lag().plus(self._stage_lag, layout.stages)
 

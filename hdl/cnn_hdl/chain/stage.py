@@ -1,15 +1,14 @@
-"""One stage: line buffers, a window with the boundary filled in, and the step."""
-
-from itertools import product
+"""One stage: line buffers, the work on each column, a window of its results, and the step."""
 
 from cnn_hdl.chain.delay import delay_line, settable_delay_line
-from cnn_hdl.chain.layout import BEYOND, Layout
+from cnn_hdl.chain.edges import Edges
+from cnn_hdl.chain.layout import Layout
 from cnn_hdl.chain.places import FixedPlaces, SettablePlaces
 from cnn_hdl.chain.step import Step
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.names import compass
-from cnn_hdl.logic.word import HIGH, LOW, Word
+from cnn_hdl.logic.word import HIGH, Word
 
 
 class Stage:
@@ -23,7 +22,8 @@ class Stage:
         advance = circuit.input("advance") if layout.gaps else HIGH
         self._clocked = Clocked(circuit, advance)
         self._counting = self._clocked.cleared_by(restart)
-        centre_lag = 1 + layout.side_beats if layout.beats > 1 else 0
+        columns = step.columns
+        centre_lag = columns.latency + (1 + layout.side_beats if layout.beats > 1 else 0)
         self.latency = layout.lag_of(layout.radius, centre_lag + step.latency)
         self._places: FixedPlaces | SettablePlaces | None = None
         if layout.resizable:
@@ -34,13 +34,14 @@ class Stage:
         circuit.section("The line buffers.")
         lines = self._lines()
         circuit.pass_settings_to(step.module)
-        circuit.section(
-            "Each row of the window, with the boundary put in beyond the picture's edges."
-        )
+        edges = Edges(self._clocked, layout, self._places)
+        beats = self._columns(edges, lines)
+        circuit.section("Each of those words for the columns around, with the side edges put in.")
         pins, pitches = {}, {}
-        for (plane, down), port in step.rows.items():
-            pins[str(port)] = self._across(plane, down, self._within_picture(lines, plane, down))
-            pitches[str(port)] = step.lanes * layout.bits(plane)
+        for row, port in step.rows.items():
+            outside = columns.outside.get(row, 0)
+            pins[str(port)] = edges.across(row, beats[row], step.rights[row], outside)
+            pitches[str(port)] = step.lanes * columns.outputs[row].width
         circuit.section("The arithmetic.")
         for plane, bits in layout.planes.items():
             circuit.vector(f"{plane}_out", layout.lanes * bits, port="output")
@@ -57,7 +58,7 @@ class Stage:
         stored = []
         for plane, bits in layout.planes.items():
             lines[plane, radius] = circuit.vector(f"{plane}_in", layout.lanes * bits, port="input")
-            downs = [down for read, down in self._step.rows if read == plane]
+            downs = [down for read, down in self._step.columns.inputs if read == plane]
             for down in reversed(range(min([*downs, 0]) if downs else radius, radius)):
                 lines[plane, down] = circuit.vector(
                     f"{plane}_line_{compass(down, 0)}", layout.lanes * bits
@@ -78,67 +79,17 @@ class Stage:
             return settable_delay_line(self._counting, beat, self._places.beat, ram)
         return delay_line(self._counting, beat, self._layout.line_beats - 1, ram)
 
-    def _within_picture(self, lines: dict[tuple[str, int], Word], plane: str, down: int) -> Word:
-        """A line, or the boundary in those rows where the line lies above or below the picture."""
-        layout, name = self._layout, f"{plane}_{compass(down, 0)}_bounded"
-        line = LOW.resized(layout.lanes) if plane == BEYOND else lines[plane, down]
-        if self._places is None or not layout.has_borders:
-            return line
-        for row in range(-down) if down < 0 else range(-down, 0):
-            if -layout.height <= row < layout.height:
-                nearest = lines.get((plane, -row if down < 0 else -1 - row), line)
-                border = self._beyond(name, plane, nearest)
-                line = self._choose(name, self._places.row_is(row), border, line)
-        return line
-
-    def _across(self, plane: str, down: int, line: Word) -> Word:
-        """The centre beat's pixels and `radius` more on each side, with the boundary filled in."""
-        layout, bits, radius = self._layout, self._layout.bits(plane), self._layout.radius
-        name, beats = f"{plane}_{compass(down, 0)}", [line]
-        if layout.beats > 1:
-            for age in range(2 * layout.side_beats + 1):
-                beats.append(self._clocked.register(f"{name}_age{age}", beats[-1].whole()))
-            del beats[0]
-        seen, centre = Word.join(*beats), layout.side_beats * layout.lanes
-
-        def pixel(col: int) -> Word:
-            return seen.part(centre + col, bits)
-
-        def beyond(col: int, beat: int) -> Word:
-            if layout.boundary == "wrap":
-                return pixel(col % layout.width)
-            nearest = pixel((0 if col < 0 else layout.width - 1) - beat * layout.lanes)
-            return self._beyond(f"{name}_edge", plane, nearest)
-
-        columns = range(-radius, layout.lanes + radius)
-        row, meets_edges = (
-            [pixel(col) for col in columns],
-            (plane, down) in self._step.read_sideways,
-        )
-        if meets_edges and layout.beats == 1:
-            row = [pixel(col) if 0 <= col < layout.width else beyond(col, 0) for col in columns]
-        elif meets_edges and self._places and layout.has_borders:
-            edges = (*range(-radius, 0), *range(layout.width, layout.width + radius))
-            for (place, col), edge in product(enumerate(columns), edges):
-                beat, rest = divmod(edge - col, layout.lanes)
-                if rest == 0 and 0 <= beat < layout.beats:
-                    here = self._places.centre_beat_is(beat - (layout.beats if edge > 0 else 0))
-                    row[place] = self._choose(f"{name}_edge", here, beyond(col, beat), row[place])
-        return self._circuit.named(f"{name}_window", Word.join(*reversed(row)).whole())
-
-    def _beyond(self, name: str, plane: str, nearest: Word) -> Word:
-        """What stands beyond the edge, next to these pixels."""
-        layout, circuit, bits = self._layout, self._circuit, self._layout.bits(plane)
-        if layout.boundary == "zero-flux":
-            return nearest
-        pixels = nearest.width // bits
-        if not layout.boundary_is_settable:
-            return Word.join(*[Word.constant(self._step.border.get(plane, 0), bits)] * pixels)
-        border = circuit.setting("border", (1 << bits) - 1, "the word beyond the edges")
-        zero_flux = circuit.setting("zero_flux", 1, "the nearest pixel stands there instead")
-        return self._choose(f"{name}_beyond", zero_flux, nearest, Word.join(*[border] * pixels))
-
-    def _choose(self, name: str, condition: Word, if_high: Word, if_low: Word) -> Word:
-        return self._circuit.select(name, condition, if_high.whole(), if_low.whole()).resized(
-            if_low.width
-        )
+    def _columns(self, edges: Edges, lines: dict[tuple[str, int], Word]) -> dict[str, Word]:
+        """A beat of each word that the step needs of a column."""
+        circuit, columns, lanes = self._circuit, self._step.columns, self._layout.lanes
+        circuit.section("Each incoming column, with the top and bottom edges put in.")
+        pins = {
+            str(port): edges.line(lines, plane, down, columns.border.get(plane, 0))
+            for (plane, down), port in columns.inputs.items()
+        }
+        beats = {
+            name: circuit.vector(name, lanes * word.width) for name, word in columns.outputs.items()
+        }
+        pitches = {port: word.width // lanes for port, word in (pins | beats).items()}
+        circuit.row(columns.module, "columns", lanes, pitches, pins | beats)
+        return beats

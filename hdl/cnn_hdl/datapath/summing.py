@@ -1,16 +1,19 @@
 """The general datapath: add up the terms, round, and apply the output function."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
+from cnn_hdl.datapath.convolution import convolve
+from cnn_hdl.datapath.linear import Linear
 from cnn_hdl.datapath.output import output_stage
-from cnn_hdl.datapath.window import Source, Window, add_up, describe
+from cnn_hdl.datapath.window import Source, Window, describe
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic.arithmetic import weighted_sum
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import Word
-from cnn_model.analysis.features import Feature, Group, Sum
+from cnn_model.analysis.features import Feature, Sum
 from cnn_model.analysis.reach import Reach
 from cnn_model.arithmetic.system import Parameter, Position, System, Update
 
@@ -39,11 +42,9 @@ class SummingDatapath:
         plane, terms = update.plane, self._sums[update.plane]
         if update.layer is not None:
             circuit.section(f"The next value of {plane}.")
-        products = [(self._sum(circuit, window, group), group.scale) for group in terms.groups]
-        if (parameter := terms.parameter) is not None:
-            products.append((_height_of(circuit, parameter), parameter.weight))
+        x = self._terms(circuit, window, terms)
         reached, encoding = self._reach.sums[plane], self.encodings[plane]
-        word = output_stage(circuit, update, reached, terms, products, encoding)
+        word = output_stage(circuit, update, reached, terms, x, encoding)
         if update.where is None:
             return word
         mask, stored = self._stored[update.where], window.at(self._stored[plane])
@@ -53,12 +54,20 @@ class SummingDatapath:
             f"{plane}_if_free", free, word, stored, "a masked cell keeps its value"
         )
 
-    def _sum(self, circuit: Circuit, window: Window, group: Group) -> Word:
-        name = f"{describe(group.feature)[0].removesuffix('_level')}_sum"
-        if group.feature.difference_of is None:
-            return add_up(circuit, window, name, self._sources[group.feature], group.positions)
-        each = [self._of_difference(circuit, window, group.feature, at) for at in group.positions]
-        return weighted_sum(circuit, name, [(word, 1) for word in each])
+    def _terms(self, circuit: Circuit, window: Window, terms: Sum) -> Linear:
+        matrices: dict[Feature, dict[Position, int]] = defaultdict(dict)
+        for group in terms.groups:
+            matrices[group.feature] |= dict.fromkeys(group.positions, group.scale)
+        x = Linear(terms.offset)
+        for feature, weights in matrices.items():
+            if feature.difference_of is None:
+                x += convolve(window, self._sources[feature], weights)
+                continue
+            for position, weight in weights.items():
+                x = x.plus(self._of_difference(circuit, window, feature, position), weight)
+        if (parameter := terms.parameter) is not None:
+            x = x.plus(_height_of(circuit, parameter), parameter.weight)
+        return x
 
     def _of_difference(
         self, circuit: Circuit, window: Window, feature: Feature, position: Position

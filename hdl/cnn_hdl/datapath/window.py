@@ -1,6 +1,5 @@
 """What a datapath is, and how it sees the cells around it, which each architecture provides."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -9,14 +8,14 @@ import numpy as np
 
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.logic import luts
-from cnn_hdl.logic.arithmetic import weighted_sum
+from cnn_hdl.logic.adder_graph import Node, build
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.lookup import lookup
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.names import compass, identifier
 from cnn_hdl.logic.word import Word
 from cnn_model.analysis.features import Feature
-from cnn_model.arithmetic.system import Position, System
+from cnn_model.arithmetic.system import System
 from cnn_model.fixed import Codes
 
 
@@ -66,23 +65,27 @@ class StoredWord(Source):
 
 @dataclass(frozen=True)
 class Column:
-    """A source added over some cells of one column, by a given `adder` or else with `+`."""
+    """A source added over some cells of one column: by an `adder`, or with weights by a `graph`."""
 
     name: str
     source: Source
     downs: tuple[int, ...]
     adder: Module | None = field(default=None, compare=False)
+    graph: Node | None = None
 
     @property
     def outside(self) -> int:
-        return self.source.outside * len(self.downs)
+        cells = [self.source.outside] * len(self.downs)
+        return sum(cells) if self.graph is None else self.graph.value(cells)
 
     def build(self, circuit: Circuit, cells: Sequence[Word], name: str) -> Word:
-        note = f"{self.source.name} added over {', '.join(compass(down, 0) for down in self.downs)}"
-        if self.adder is not None:
-            return luts.apply(circuit, self.adder, name, cells, note)
-        top = self.source.top * len(cells)
-        return weighted_sum(circuit, name, [(cell, 1) for cell in cells], top=top, note=note)
+        places = [compass(down, 0) for down in self.downs]
+        if self.graph is not None:
+            part = f"{self.source.name.removesuffix('_level')}_part"
+            return build(circuit, self.graph, cells, places, name, part)
+        assert self.adder is not None
+        note = f"{self.source.name} added over {', '.join(places)}"
+        return luts.apply(circuit, self.adder, name, cells, note)
 
 
 class Window(Protocol):
@@ -115,24 +118,3 @@ def describe(feature: Feature) -> tuple[str, str]:
     function = identifier(feature.function)
     argument = "difference" if feature.difference_of else feature.plane
     return f"{function}_of_{argument}", f"{function}({argument}), in steps up from its least value"
-
-
-def add_up(
-    circuit: Circuit, window: Window, name: str, source: Source, positions: Sequence[Position]
-) -> Word:
-    """A source summed over some neighbours. Columns of one shape are added once and shared."""
-    columns: dict[int, tuple[int, ...]] = defaultdict(tuple)
-    for down, right in sorted(positions):
-        columns[right] += (down,)
-    shapes = Counter(columns.values())
-    shared = {downs: Column(f"{name}_column", source, downs) for downs in shapes}
-    words = []
-    for right, downs in sorted(columns.items()):
-        if len(downs) == 1 or shapes[downs] == 1:
-            words += [window.at(source, down, right) for down in downs]
-        else:
-            words.append(window.column(shared[downs], right))
-    where = ", ".join(compass(*at) for at in positions) if len(positions) < 10 else "its neighbours"
-    return weighted_sum(
-        circuit, name, [(w, 1) for w in words], note=f"{source.name} added over {where}"
-    )

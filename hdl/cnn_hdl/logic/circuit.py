@@ -31,9 +31,11 @@ class Circuit(Wiring):
         return self.wire(name, 1, note, gates.or_, a=a, b=b)
 
     def not_(self, name: str, a: Word, note: str = "") -> Word:
+        """Each of its bits."""
+        ones = (1 << a.width) - 1
         if a.value is not None:
-            return Word.constant(1 - a.value)
-        return self.wire(name, 1, note, gates.not_, a=a)
+            return Word.constant(ones - a.value)
+        return self.wire(name, ones, note, gates.not_ if a.width == 1 else gates.invert, a=a)
 
     def xor(self, name: str, a: Word, b: Word, note: str = "") -> Word:
         width = max(a.width, b.width)

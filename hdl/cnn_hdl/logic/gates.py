@@ -143,6 +143,15 @@ def not_(m: Pins) -> Process:
 
 
 @block
+def invert(m: Pins) -> Process:
+    @always_comb
+    def logic() -> None:
+        m.out.next = ~m.a
+
+    return logic
+
+
+@block
 def select(m: Pins) -> Process:
     @always_comb
     def logic() -> None:

@@ -1,7 +1,7 @@
 """A module under construction: its nets, and the parts that are connected to them by name."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from itertools import chain, count
 
@@ -31,6 +31,7 @@ class Wiring:
         self.parts: list[Part] = []
         self.tapped: list[Word] = []  # kept for a bench to watch, even if nothing else reads them
         self.symbols: dict[str, Symbol] = {}
+        self.shared_words: dict[Hashable, Word] = {}  # by what made them, so that it is made once
         self.current_section = ""
 
     def __getitem__(self, name: str) -> Word:

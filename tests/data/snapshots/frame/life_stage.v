@@ -14,6 +14,8 @@ module life_stage (
     output wire [1:0] y_earlier_out
 );
 
+    genvar n;
+
     // The line buffers.
     reg  [1:0] y_line_centre;
     reg  [1:0] y_line_n;
@@ -59,49 +61,53 @@ module life_stage (
         y_line_centre <= buffered[3:2];
     end
 
-    // Each row of the window, with the boundary put in beyond the picture's edges.
-    reg  [1:0] y_n_age0;
-    reg  [1:0] y_n_age1;
-    reg  [1:0] y_n_age2;
-    wire [3:0] y_n_window;
-    reg  [1:0] y_centre_age0;
-    reg  [1:0] y_centre_age1;
-    reg  [1:0] y_centre_age2;
-    wire [3:0] y_centre_window;
-    reg  [1:0] y_s_age0;
-    reg  [1:0] y_s_age1;
-    reg  [1:0] y_s_age2;
-    wire [3:0] y_s_window;
+    // Each incoming column, with the top and bottom edges put in.
+    wire [3:0] column;
+    wire [1:0] alive_centre;
 
-    assign y_n_window = {y_n_age0[0], y_n_age1, y_n_age2[1]};
-    assign y_centre_window = {y_centre_age0[0], y_centre_age1, y_centre_age2[1]};
-    assign y_s_window = {y_s_age0[0], y_s_age1, y_s_age2[1]};
+    generate for (n = 0; n < 2; n = n + 1) begin : columns
+        life_columns unit (
+            .clk(clk),
+            .y_n(y_line_n[n * 1 +: 1]),
+            .y_centre(y_line_centre[n * 1 +: 1]),
+            .y_s(y_in[n * 1 +: 1]),
+            .column(column[n * 2 +: 2]),
+            .alive_centre(alive_centre[n * 1 +: 1])
+        );
+    end endgenerate
+
+    // Each of those words for the columns around, with the side edges put in.
+    reg  [3:0] column_age0;
+    reg  [3:0] column_age1;
+    reg  [3:0] column_age2;
+    wire [7:0] column_window;
+    reg  [1:0] alive_centre_age0;
+    reg  [1:0] alive_centre_age1;
+    wire [3:0] alive_centre_window;
+
+    assign column_window = {column_age0[1:0], column_age1, column_age2[3:2]};
+    assign alive_centre_window = {1'd0, alive_centre_age1, 1'd0};
 
     always @(posedge clk) begin
-        y_n_age0 <= y_line_n;
-        y_n_age1 <= y_n_age0;
-        y_n_age2 <= y_n_age1;
-        y_centre_age0 <= y_line_centre;
-        y_centre_age1 <= y_centre_age0;
-        y_centre_age2 <= y_centre_age1;
-        y_s_age0 <= y_in;
-        y_s_age1 <= y_s_age0;
-        y_s_age2 <= y_s_age1;
+        column_age0 <= column;
+        column_age1 <= column_age0;
+        column_age2 <= column_age1;
+        alive_centre_age0 <= alive_centre;
+        alive_centre_age1 <= alive_centre_age0;
     end
 
     // The arithmetic.
     life_step steps (
         .clk(clk),
         .bypass(bypass),
-        .y_row_n(y_n_window),
-        .y_row_centre(y_centre_window),
-        .y_row_s(y_s_window),
+        .column_row(column_window),
+        .alive_centre_row(alive_centre_window),
         .y_out(y_out),
         .y_earlier_out(y_earlier_out)
     );
 
     // Bits that cannot affect the outputs. Lint tools know this name.
-    wire unused = &{y_earlier_in, y_n_age2[0], y_centre_age2[0], y_s_age2[0]};
+    wire unused = &{y_earlier_in, column_age2[1:0]};
 
 endmodule
 

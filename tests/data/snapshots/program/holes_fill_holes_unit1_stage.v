@@ -1,4 +1,4 @@
-// holes_fill_holes_unit1_stage: one step on a stream of pixels. Its output is 14 beats behind.
+// holes_fill_holes_unit1_stage: one step on a stream of pixels. Its output is 12 beats behind.
 
 // Any timescale suits this file, and so does none.
 // verilator lint_off TIMESCALEMOD
@@ -24,18 +24,18 @@ module holes_fill_holes_unit1_stage (
     reg  [2:0] row;
     reg        row_is_last;
     wire       row_is_last_at_start;
-    reg        beat_is_2;
-    wire       beat_is_2_at_start;
-    reg        beat_is_1;
-    wire       beat_is_1_at_start;
     reg        row_is_0;
     wire       row_is_0_at_start;
+    reg        beat_is_1;
+    wire       beat_is_1_at_start;
+    reg        beat_is_0;
+    wire       beat_is_0_at_start;
 
     assign beat_is_last_at_start = first_beat == 3'd7;
     assign row_is_last_at_start = first_row == 3'd5;
-    assign beat_is_2_at_start = first_beat == 3'd2;
-    assign beat_is_1_at_start = first_beat == 3'd1;
     assign row_is_0_at_start = first_row == 3'd0;
+    assign beat_is_1_at_start = first_beat == 3'd1;
+    assign beat_is_0_at_start = first_beat == 3'd0;
 
     always @(posedge clk) begin
         if (restart) begin
@@ -67,19 +67,19 @@ module holes_fill_holes_unit1_stage (
 
     always @(posedge clk) begin
         if (restart) begin
-            beat_is_2 <= beat_is_2_at_start;
-            beat_is_1 <= beat_is_1_at_start;
-        end else begin
-            beat_is_2 <= beat == 3'd1;
-            beat_is_1 <= beat == 3'd0;
+            row_is_0 <= row_is_0_at_start;
+        end else if (beat_is_last) begin
+            row_is_0 <= row == 3'd5;
         end
     end
 
     always @(posedge clk) begin
         if (restart) begin
-            row_is_0 <= row_is_0_at_start;
-        end else if (beat_is_last) begin
-            row_is_0 <= row == 3'd5;
+            beat_is_1 <= beat_is_1_at_start;
+            beat_is_0 <= beat_is_0_at_start;
+        end else begin
+            beat_is_1 <= beat == 3'd0;
+            beat_is_0 <= beat == 3'd7;
         end
     end
 
@@ -130,59 +130,66 @@ module holes_fill_holes_unit1_stage (
         y_line_centre <= buffered[2];
     end
 
-    // Each row of the window, with the boundary put in beyond the picture's edges.
-    reg        y_centre_age0;
-    reg        y_centre_age1;
-    reg        y_centre_age2;
-    wire       y_centre_edge;
-    wire       y_centre_edge_2;
-    wire [2:0] y_centre_window;
+    // Each incoming column, with the top and bottom edges put in.
     wire       y_n_bounded;
-    reg        y_n_age0;
-    reg        y_n_age1;
-    reg        y_n_age2;
-    wire [2:0] y_n_window;
     wire       y_s_bounded;
-    reg        y_s_age0;
-    reg        y_s_age1;
-    reg        y_s_age2;
-    wire [2:0] y_s_window;
-    reg        u_centre_age0;
-    reg        u_centre_age1;
-    reg        u_centre_age2;
-    wire [2:0] u_centre_window;
+    wire       y_level_centre;
+    wire [2:0] y_column;
+    wire       u_level_centre;
 
-    assign y_centre_edge = beat_is_2 ? 1'd0 : y_centre_age2;
-    assign y_centre_edge_2 = beat_is_1 ? 1'd0 : y_centre_age0;
-    assign y_centre_window = {y_centre_edge_2, y_centre_age1, y_centre_edge};
     assign y_n_bounded = row_is_0 ? 1'd0 : y_line_n;
-    assign y_n_window = {y_n_age0, y_n_age1, y_n_age2};
     assign y_s_bounded = row_is_last ? 1'd0 : y_in;
-    assign y_s_window = {y_s_age0, y_s_age1, y_s_age2};
-    assign u_centre_window = {u_centre_age0, u_centre_age1, u_centre_age2};
+
+    holes_fill_holes_unit1_columns columns (
+        .clk(clk),
+        .y_centre(y_line_centre),
+        .y_n(y_n_bounded),
+        .y_s(y_s_bounded),
+        .u_centre(u_line_centre),
+        .y_level_centre(y_level_centre),
+        .y_column(y_column),
+        .u_level_centre(u_level_centre)
+    );
+
+    // Each of those words for the columns around, with the side edges put in.
+    reg        y_level_centre_age0;
+    reg        y_level_centre_age1;
+    reg        y_level_centre_w_bounded;
+    wire       y_level_centre_w_bounded_next;
+    reg        y_level_centre_e_bounded;
+    wire       y_level_centre_e_bounded_next;
+    wire [2:0] y_level_centre_window;
+    reg  [2:0] y_column_age0;
+    reg  [2:0] y_column_age1;
+    wire [8:0] y_column_window;
+    reg        u_level_centre_age0;
+    reg        u_level_centre_age1;
+    wire [2:0] u_level_centre_window;
+
+    assign y_level_centre_w_bounded_next = beat_is_1 ? 1'd0 : y_level_centre_age1;
+    assign y_level_centre_e_bounded_next = beat_is_0 ? 1'd0 : y_level_centre;
+    assign y_level_centre_window = {y_level_centre_e_bounded, y_level_centre_age1,
+        y_level_centre_w_bounded};
+    assign y_column_window = {3'd0, y_column_age1, 3'd0};
+    assign u_level_centre_window = {1'd0, u_level_centre_age1, 1'd0};
 
     always @(posedge clk) begin
-        y_centre_age0 <= y_line_centre;
-        y_centre_age1 <= y_centre_age0;
-        y_centre_age2 <= y_centre_age1;
-        y_n_age0 <= y_n_bounded;
-        y_n_age1 <= y_n_age0;
-        y_n_age2 <= y_n_age1;
-        y_s_age0 <= y_s_bounded;
-        y_s_age1 <= y_s_age0;
-        y_s_age2 <= y_s_age1;
-        u_centre_age0 <= u_line_centre;
-        u_centre_age1 <= u_centre_age0;
-        u_centre_age2 <= u_centre_age1;
+        y_level_centre_age0 <= y_level_centre;
+        y_level_centre_age1 <= y_level_centre_age0;
+        y_level_centre_w_bounded <= y_level_centre_w_bounded_next;
+        y_level_centre_e_bounded <= y_level_centre_e_bounded_next;
+        y_column_age0 <= y_column;
+        y_column_age1 <= y_column_age0;
+        u_level_centre_age0 <= u_level_centre;
+        u_level_centre_age1 <= u_level_centre_age0;
     end
 
     // The arithmetic.
     holes_fill_holes_unit1_step steps (
         .clk(clk),
-        .y_row_centre(y_centre_window),
-        .y_row_n(y_n_window),
-        .y_row_s(y_s_window),
-        .u_row_centre(u_centre_window),
+        .y_level_centre_row(y_level_centre_window),
+        .y_column_row(y_column_window),
+        .u_level_centre_row(u_level_centre_window),
         .y_out(y_out),
         .u_out(u_out),
         .y_earlier_out(y_earlier_out)

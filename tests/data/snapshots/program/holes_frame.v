@@ -12,7 +12,7 @@
 //   The code is 128 if they are above 0, or else -128.
 //   tuser marks a frame's first beat, and tlast the last beat of each line.
 //   irq rises as a run ends, and stays high until it is acknowledged or the next run starts.
-//   Latency: an instruction takes up to 73 clocks, and a run 2 more than its instructions.
+//   Latency: an instruction takes up to 71 clocks, and a run 2 more than its instructions.
 //   holes_sequencer.v lists the 3 instruction(s). The pictures share these memories:
 //     memory1, 1 bit(s) a pixel: picture, result
 //     memory2, 1 bit(s) a pixel: filled

@@ -42,7 +42,7 @@ module holes_sweeps (
             wait_count <= 5'd0;
             wait_count_is_last <= 1'b0;
         end else begin
-            wait_count_is_last <= wait_count == 5'd17;
+            wait_count_is_last <= wait_count == 5'd15;
             if (wait_count_is_last) begin
                 wait_count <= 0;
             end else begin

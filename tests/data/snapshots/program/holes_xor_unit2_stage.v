@@ -13,20 +13,32 @@ module holes_xor_unit2_stage (
     output wire mask_out
 );
 
-    // Each row of the window, with the boundary put in beyond the picture's edges.
-    reg y_centre_age0;
-    reg mask_centre_age0;
+    // Each incoming column, with the top and bottom edges put in.
+    wire y_level_centre;
+    wire mask_word_centre;
+
+    holes_xor_unit2_columns columns (
+        .clk(clk),
+        .y_centre(y_in),
+        .mask_centre(mask_in),
+        .y_level_centre(y_level_centre),
+        .mask_word_centre(mask_word_centre)
+    );
+
+    // Each of those words for the columns around, with the side edges put in.
+    reg y_level_centre_age0;
+    reg mask_word_centre_age0;
 
     always @(posedge clk) begin
-        y_centre_age0 <= y_in;
-        mask_centre_age0 <= mask_in;
+        y_level_centre_age0 <= y_level_centre;
+        mask_word_centre_age0 <= mask_word_centre;
     end
 
     // The arithmetic.
     holes_xor_unit2_step steps (
         .clk(clk),
-        .y_row_centre(y_centre_age0),
-        .mask_row_centre(mask_centre_age0),
+        .y_level_centre_row(y_level_centre_age0),
+        .mask_word_centre_row(mask_word_centre_age0),
         .y_out(y_out),
         .mask_out(mask_out)
     );

@@ -6,26 +6,26 @@
 
 module holes_xor_unit2_step (
     input  wire clk,
-    input  wire y_row_centre,
-    input  wire mask_row_centre,
+    input  wire y_level_centre_row,
+    input  wire mask_word_centre_row,
     output reg  y_out,
     output reg  mask_out
 );
 
     // Pipeline stage 1.
-    wire y_centre;
-    wire total;       // (x + 1) / 2 = 1 - 1 * y_centre
-    wire mask_centre;
-    wire y_if_free;   // a masked cell keeps its value
+    wire y_level_centre_centre;
+    wire total;                   // 1 - y_level_centre_centre
+    wire mask_word_centre_centre;
+    wire y_if_free;               // a masked cell keeps its value
 
-    assign y_centre = y_row_centre;
-    assign total = 1'd1 ^ y_centre;
-    assign mask_centre = mask_row_centre;
-    assign y_if_free = mask_centre ? total : y_centre;
+    assign y_level_centre_centre = y_level_centre_row;
+    assign total = !y_level_centre_centre;
+    assign mask_word_centre_centre = mask_word_centre_row;
+    assign y_if_free = mask_word_centre_centre ? total : y_level_centre_centre;
 
     always @(posedge clk) begin
         y_out <= y_if_free;
-        mask_out <= mask_centre;
+        mask_out <= mask_word_centre_centre;
     end
 
 endmodule

@@ -133,59 +133,67 @@ module edge_stage (
         end
     end
 
-    // Each row of the window, with the boundary put in beyond the picture's edges.
-    reg  [1:0] y_centre_age0;
-    reg  [1:0] y_centre_age1;
-    reg  [1:0] y_centre_age2;
-    wire [5:0] y_centre_window;
+    // Each incoming column, with the top and bottom edges put in.
     wire       u_n_bounded;
-    reg        u_n_age0;
-    reg        u_n_age1;
-    reg        u_n_age2;
-    wire       u_n_edge;
-    wire       u_n_edge_2;
-    wire [2:0] u_n_window;
-    reg        u_centre_age0;
-    reg        u_centre_age1;
-    reg        u_centre_age2;
-    wire       u_centre_edge;
-    wire       u_centre_edge_2;
-    wire [2:0] u_centre_window;
     wire       u_s_bounded;
-    reg        u_s_age0;
-    reg        u_s_age1;
-    reg        u_s_age2;
-    wire       u_s_edge;
-    wire       u_s_edge_2;
-    wire [2:0] u_s_window;
+    wire [1:0] y_level_centre;
+    wire [2:0] u_column1;
+    wire [3:0] u_column2;
+    wire       u_word_centre;
 
-    assign y_centre_window = {y_centre_age0, y_centre_age1, y_centre_age2};
     assign u_n_bounded = row_is_0 ? 1'd0 : u_line_n;
-    assign u_n_edge = beat_is_2 ? 1'd0 : u_n_age2;
-    assign u_n_edge_2 = beat_is_1 ? 1'd0 : u_n_age0;
-    assign u_n_window = {u_n_edge_2, u_n_age1, u_n_edge};
-    assign u_centre_edge = beat_is_2 ? 1'd0 : u_centre_age2;
-    assign u_centre_edge_2 = beat_is_1 ? 1'd0 : u_centre_age0;
-    assign u_centre_window = {u_centre_edge_2, u_centre_age1, u_centre_edge};
     assign u_s_bounded = row_is_last ? 1'd0 : u_in;
-    assign u_s_edge = beat_is_2 ? 1'd0 : u_s_age2;
-    assign u_s_edge_2 = beat_is_1 ? 1'd0 : u_s_age0;
-    assign u_s_window = {u_s_edge_2, u_s_age1, u_s_edge};
+
+    edge_columns columns (
+        .clk(clk),
+        .advance(advance),
+        .y_centre(y_line_centre),
+        .u_n(u_n_bounded),
+        .u_centre(u_line_centre),
+        .u_s(u_s_bounded),
+        .y_level_centre(y_level_centre),
+        .u_column1(u_column1),
+        .u_column2(u_column2),
+        .u_word_centre(u_word_centre)
+    );
+
+    // Each of those words for the columns around, with the side edges put in.
+    reg  [1:0]  y_level_centre_age0;
+    reg  [1:0]  y_level_centre_age1;
+    wire [5:0]  y_level_centre_window;
+    reg  [2:0]  u_column1_age0;
+    reg  [2:0]  u_column1_age1;
+    reg  [2:0]  u_column1_w_bounded;
+    wire [2:0]  u_column1_w_bounded_next;
+    reg  [2:0]  u_column1_e_bounded;
+    wire [2:0]  u_column1_e_bounded_next;
+    wire [8:0]  u_column1_window;
+    reg  [3:0]  u_column2_age0;
+    reg  [3:0]  u_column2_age1;
+    wire [11:0] u_column2_window;
+    reg         u_word_centre_age0;
+    reg         u_word_centre_age1;
+    wire [2:0]  u_word_centre_window;
+
+    assign y_level_centre_window = {2'd0, y_level_centre_age1, 2'd0};
+    assign u_column1_w_bounded_next = beat_is_2 ? 3'd4 : u_column1_age1;
+    assign u_column1_e_bounded_next = beat_is_1 ? 3'd4 : u_column1;
+    assign u_column1_window = {u_column1_e_bounded, 3'd0, u_column1_w_bounded};
+    assign u_column2_window = {4'd0, u_column2_age1, 4'd0};
+    assign u_word_centre_window = {1'd0, u_word_centre_age1, 1'd0};
 
     always @(posedge clk) begin
         if (advance) begin
-            y_centre_age0 <= y_line_centre;
-            y_centre_age1 <= y_centre_age0;
-            y_centre_age2 <= y_centre_age1;
-            u_n_age0 <= u_n_bounded;
-            u_n_age1 <= u_n_age0;
-            u_n_age2 <= u_n_age1;
-            u_centre_age0 <= u_line_centre;
-            u_centre_age1 <= u_centre_age0;
-            u_centre_age2 <= u_centre_age1;
-            u_s_age0 <= u_s_bounded;
-            u_s_age1 <= u_s_age0;
-            u_s_age2 <= u_s_age1;
+            y_level_centre_age0 <= y_level_centre;
+            y_level_centre_age1 <= y_level_centre_age0;
+            u_column1_age0 <= u_column1;
+            u_column1_age1 <= u_column1_age0;
+            u_column1_w_bounded <= u_column1_w_bounded_next;
+            u_column1_e_bounded <= u_column1_e_bounded_next;
+            u_column2_age0 <= u_column2;
+            u_column2_age1 <= u_column2_age0;
+            u_word_centre_age0 <= u_word_centre;
+            u_word_centre_age1 <= u_word_centre_age0;
         end
     end
 
@@ -193,10 +201,10 @@ module edge_stage (
     edge_step steps (
         .clk(clk),
         .advance(advance),
-        .y_row_centre(y_centre_window),
-        .u_row_n(u_n_window),
-        .u_row_centre(u_centre_window),
-        .u_row_s(u_s_window),
+        .y_level_centre_row(y_level_centre_window),
+        .u_column1_row(u_column1_window),
+        .u_column2_row(u_column2_window),
+        .u_word_centre_row(u_word_centre_window),
         .y_out(y_out),
         .u_out(u_out)
     );
