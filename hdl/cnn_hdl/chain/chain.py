@@ -49,7 +49,7 @@ NO_SHORTCUT = Shortcut()
 class Chain:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
         self._layout = layout
-        self._stage = Stage(Step(datapath, layout, f"{prefix}_step"), layout, f"{prefix}_stage")
+        self._stage = Stage(Step(datapath, layout, prefix), layout, f"{prefix}_stage")
         self._stage_lag = self._stage.latency.plus(Lag(-1))  # the controls are a clock late too
         self._seam = Seam(layout, f"{prefix}_seam") if layout.has_a_seam else None
         self.lag = Lag(self._seam.latency if self._seam else 0).plus(self._stage_lag, layout.stages)
