@@ -2,7 +2,7 @@
 
 from cnn_hdl.logic.clocked import Clocked, Counter, memory
 from cnn_hdl.logic.countdown import Countdown
-from cnn_hdl.logic.word import Word, width_of
+from cnn_hdl.logic.word import HIGH, Word, width_of
 
 _LONGEST_LINE_IN_FLIP_FLOPS = 4
 
@@ -32,8 +32,9 @@ def settable_delay_line(
 def _through_ram(
     clocked: Clocked, beat: Word, write_at: Word, read_at: Word, depth: int, ram: str, label: str
 ) -> Word:
+    """Each clock writes, which is quicker to decode. The last at an address is that of a beat."""
     out = clocked.circuit.vector(f"{label}buffered", beat.width)
-    writes = {"write": clocked.enable, "write_at": write_at, "data": beat}
+    writes = {"write": HIGH, "write_at": write_at, "data": beat}
     reads = {"read": clocked.enable, "read_at": read_at, "out": out}
     clocked.circuit.instance(memory(ram, depth, beat.width), f"{label}lines", **writes, **reads)
     return out

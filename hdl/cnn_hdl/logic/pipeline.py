@@ -99,4 +99,6 @@ def _cost(part: Part) -> float:
         return 1 if width <= 4 else 2
     if gate is gates.table and width <= 6:
         return 1 if width <= 4 else 2
+    if gate is gates.add and width > 4:  # a carry chain, with no logic before it
+        return _BUDGET - 0.5
     return _BUDGET if gate in (gates.table, gates.add_three, gates.multiply_signed) else 3
