@@ -182,12 +182,16 @@ def test_a_resized_design_keeps_its_options(stream, machine):
             assert settings[key] == design.manifest["settings"][key]
 
 
-def test_multipliers_are_plain_and_later_stages_have_half():
-    design = Stream(library("diffuse"), **SIZE, stages=3, programmable=True)
+@pytest.mark.parametrize(
+    ("options", "for_a_matrix"),
+    [({}, 9), ({"lanes": 2}, 12), ({"lanes": 3}, 21), ({"lanes": 2, "weight_bits": 17}, 18)],
+)
+def test_multipliers_are_plain_and_later_stages_have_half(options, for_a_matrix):
+    design = Stream(library("diffuse"), **SIZE, stages=3, programmable=True, **options)
     counts = {name: text.count(") * $signed(") for name, text in design.verilog.items()}
     assert {name: n for name, n in counts.items() if n} == {
-        "diffuse_first_step.v": 18,
-        "diffuse_step.v": 9,
+        "diffuse_first_step.v": 2 * for_a_matrix,
+        "diffuse_step.v": for_a_matrix,
     }
 
 

@@ -106,6 +106,10 @@ FORMS = {
         {"lanes": 2, "pixels": "grey8", "ports": "axi"},
     ),
     "5x5 and narrow weights": (Network(FIVE, signal_frac=4, weight_frac=6), {"weight_bits": 8}),
+    "5x5 in two lanes": (
+        Network(FIVE, signal_frac=4, weight_frac=6),
+        {"weight_bits": 8, "lanes": 2},
+    ),
 }
 
 

@@ -1,11 +1,13 @@
 """The second half of a step: from the words of neighbouring columns to a few pixels, pipelined."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
 
 from cnn_hdl.chain.columns import Columns
 from cnn_hdl.chain.layout import Layout, earlier
 from cnn_hdl.datapath import Datapath
-from cnn_hdl.datapath.window import Column, Source
+from cnn_hdl.datapath.window import Column, Source, T, Window
 from cnn_hdl.logic import luts
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
@@ -21,11 +23,12 @@ class Step:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
         self._layout, self._datapath, self._circuit = layout, datapath, Circuit()
         self.columns = Columns(datapath, layout)
-        # Synthesis merges the work that plain lanes repeat, but not that of kept LUTs.
+        # Synthesis merges the work that plain lanes repeat, but not kept LUTs or multipliers.
         most = 8 if datapath.shares_luts else 1
         self.lanes = max(n for n in range(1, most + 1) if layout.lanes % n == 0)
         self.rows: dict[str, Word] = {}
         self.rights: dict[str, set[int]] = defaultdict(set)  # where a pixel reads each row
+        self.pairs: dict[tuple[str, int], tuple[Any, Any]] = {}  # what two lanes make together
         self._known: dict[object, Word] = {}
         circuit = self._circuit
         circuit.input("clk")
@@ -93,3 +96,11 @@ class _Window:
         lane, odd = self._lane, self._lane % 2
         pair = self._step.pair(self._columns.column(column), combine, lane - odd, lane)
         return pair, self.column(column, 1 if odd else -1)
+
+    def with_partner(self, name: str, both: Callable[[Window, Window], tuple[T, T]]) -> T | None:
+        step, (left, odd) = self._step, divmod(self._lane, 2)
+        if 2 * left + 1 == step.lanes:
+            return None
+        if (name, left) not in step.pairs:
+            step.pairs[name, left] = both(_Window(step, 2 * left), _Window(step, 2 * left + 1))
+        return step.pairs[name, left][odd]

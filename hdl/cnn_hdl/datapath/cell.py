@@ -85,6 +85,9 @@ class Cell:
         outer = self._circuit.input("outer", own.top, "the column away from the pair's other cell")
         return pair, outer
 
+    def with_partner(self, name: str, both: object) -> None:
+        """An array's cells share only what their ports carry."""
+
     def _from(self, what: Source | Column, position: Position) -> Word:
         if position == (0, 0):
             return self._own[what]

@@ -3,16 +3,18 @@
 import numpy as np
 
 from cnn_hdl.datapath.window import StoredWord, Window
+from cnn_hdl.datapath.winograd import EXTRA_BITS, Triple, pair_of_sums
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.programmable import Programmable
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.signed import Signed, add_all, bits_for, multiply
-from cnn_hdl.logic.word import LOW, Word
-from cnn_model.arithmetic.system import Input, Plane, Read, System, Term, Update
+from cnn_hdl.logic.word import HIGH, LOW, Word
+from cnn_model.arithmetic.system import Input, Plane, Position, Read, System, Term, Update
 from cnn_model.fixed import Format
 
 DRIVE = "drive"  # the plane of B * u + z, which is the same at every step
+_DSP_BITS = 18
 
 
 class ProgrammableDatapath:
@@ -22,7 +24,7 @@ class ProgrammableDatapath:
     """
 
     stored_words = ""
-    shares_luts = False
+    shares_luts = True
 
     def __init__(
         self,
@@ -74,7 +76,7 @@ class ProgrammableDatapath:
         shape, terms = self._shape, self._products(circuit, window, "b", "u")
         if "bias_map" in self.planes:
             weight = Signed.of(circuit.setting("w", (1 << shape.weight_bits) - 1))
-            code = self._code(circuit, "bias_map", window.at(self._words["bias_map"]))
+            code = self._code(circuit, window.at(self._words["bias_map"]))
             terms.append(multiply(circuit, "w_product", weight, code))
         z = Signed.of(circuit.setting("z", (1 << shape.bias_bits) - 1))
         return [*terms, z.shifted(shape.signal_frac)]
@@ -82,18 +84,51 @@ class ProgrammableDatapath:
     def _products(self, circuit: Circuit, window: Window, matrix: str, plane: str) -> list[Signed]:
         positions, bits = self._shape.positions, self._shape.weight_bits
         note = f"{matrix.upper()}, row by row from the lowest bits"
-        weights, products = circuit.setting(matrix, (1 << bits * len(positions)) - 1, note), []
-        for number, position in enumerate(positions):
-            where, weight = compass(*position), Signed.of(weights.part(number, bits))
-            code = self._code(circuit, f"{plane}_{where}", window.at(self._words[plane], *position))
-            products.append(multiply(circuit, f"{matrix}_{where}_product", weight, code))
+        packed = circuit.setting(matrix, (1 << bits * len(positions)) - 1, note)
+        weights = {at: Signed.of(packed.part(number, bits)) for number, at in enumerate(positions)}
+
+        def code(window: Window, at: Position) -> Signed:
+            return self._code(circuit, window.at(self._words[plane], *at))
+
+        def both(left: Window, right: Window) -> tuple[Signed, Signed]:
+            triples = [
+                Triple(
+                    f"{matrix}_{compass(*three[1])}",
+                    [weights[at] for at in three],
+                    [*(code(left, at) for at in three), code(right, three[-1])],
+                )
+                for three in self._threes
+            ]
+            return pair_of_sums(circuit, matrix, triples)
+
+        products = []
+        if self._threes and (paired := window.with_partner(matrix, both)):
+            products.append(paired)
+            positions = [at for at in positions if not any(at in three for three in self._threes)]
+        for at in positions:
+            name = f"{matrix}_{compass(*at)}_product"
+            products.append(multiply(circuit, name, weights[at], code(window, at)))
         return products
 
-    def _code(self, circuit: Circuit, name: str, word: Word) -> Signed:
+    @property
+    def _threes(self) -> list[list[Position]]:
+        """Weights side by side, for which two lanes share multipliers, if that widens no DSP."""
+        radius = self._shape.radius
+        widest = max(self._shape.weight_bits, self._format.signal_frac + 1)
+        if widest + EXTRA_BITS > _DSP_BITS:
+            return []
+        return [
+            [(down, first + place) for place in range(3)]
+            for down in range(-radius, radius + 1)
+            for first in range(-radius, radius - 1, 3)
+        ]
+
+    def _code(self, circuit: Circuit, word: Word) -> Signed:
         """A word is its code plus one, so they differ only in the two bits before the point."""
-        frac = self._format.signal_frac
-        whole = circuit.subtract(f"{name}_whole", 3, word >> frac, Word.constant(1))
-        return Signed(Word.join(whole, word.resized(frac)).whole(), self._format.one)
+        frac, made = self._format.signal_frac, circuit.shared_words
+        if ("whole", word) not in made:
+            made["whole", word] = circuit.subtract(f"{word}_whole", 3, word >> frac, HIGH)
+        return Signed(Word.join(made["whole", word], word.resized(frac)).whole(), self._format.one)
 
     def _output(self, circuit: Circuit, x: Signed) -> Word:
         """Rounding cannot take x past -1 or +1, so the whole bits decide the clipping."""

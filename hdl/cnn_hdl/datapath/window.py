@@ -1,8 +1,8 @@
 """What a datapath is, and how it sees the cells around it, which each architecture provides."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from cnn_hdl.logic.word import Word
 from cnn_model.analysis.features import Feature
 from cnn_model.arithmetic.system import System
 from cnn_model.fixed import Codes
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,11 @@ class Window(Protocol):
 
     def pair(self, column: Column, combine: Module) -> tuple[Word, Word]:
         """Cells go in twos: `combine` of their two sums, and the sum on this cell's other side."""
+
+    def with_partner(
+        self, name: str, both: Callable[["Window", "Window"], tuple[T, T]]
+    ) -> T | None:
+        """Its half of what `both` makes for a left and a right cell, or None if it is alone."""
 
 
 class Datapath(Protocol):

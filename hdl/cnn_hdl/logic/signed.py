@@ -33,6 +33,14 @@ class Signed(NamedTuple):
     def shifted(self, places: int) -> "Signed":
         return Signed((self.word << places).whole(), self.bound << places)
 
+    def halved(self) -> "Signed":
+        """Of an even number."""
+        return Signed((self.word >> 1).whole(), self.bound >> 1)
+
+    def within(self, bound: int) -> "Signed":
+        """The same number, known by other means to stay within a tighter bound."""
+        return Signed(self.word.resized(bits_for(bound)).whole(), bound)
+
 
 def bits_for(bound: int) -> int:
     return bound.bit_length() + 1
@@ -43,6 +51,13 @@ def multiply(circuit: Circuit, name: str, a: Signed, b: Signed) -> Signed:
     product = circuit.vector(name, bits_for(bound))
     circuit.place(gates.multiply_signed, out=product, a=a.word, b=b.word)
     return Signed(product, bound)
+
+
+def subtract(circuit: Circuit, name: str, a: Signed, b: Signed) -> Signed:
+    bits = bits_for(bound := a.bound + b.bound)
+    return Signed(
+        circuit.subtract(name, (1 << bits) - 1, a.extended(bits), b.extended(bits)), bound
+    )
 
 
 def add_all(circuit: Circuit, name: str, numbers: Sequence[Signed], note: str = "") -> Signed:
