@@ -20,6 +20,7 @@ class Edges:
         self._places = places if layout.has_borders else None
         self._bounded: dict[tuple[str, int], Word] = {}
         self._flags: dict[tuple[Word, ...], Word] = {}
+        self._later: dict[Word, Word] = {}
 
     def line(
         self, lines: Mapping[tuple[str, int], Word], plane: str, down: int, outside: int
@@ -84,11 +85,11 @@ class Edges:
             edge = (0 if is_left else last) - beat * lanes
             nearest = register if has_it else words[edge + lanes]
             kind = nearest if isinstance(layout.boundary, str) else register
-            borders.setdefault(kind, []).append(places.next_centre_beat_is(counted))
+            borders.setdefault(kind, []).append(places.centre_beat_will_be(counted))
         word = words[col + lanes]
         for nearest, flags in borders.items():
             border = self._beyond(name, nearest, words.bits, outside)
-            is_beyond = self._any(f"{compass(0, col)}_will_be_beyond", flags)
+            is_beyond = self._a_beat_later(f"{compass(0, col)}_goes_beyond", flags)
             word = self._choose(f"{name}_next", is_beyond, border, word)
         return self._clocked.drive(register, word)
 
@@ -107,6 +108,12 @@ class Edges:
         if (key := tuple(flags)) not in self._flags:
             self._flags[key] = reduce(partial(self._circuit.or_, name), key)
         return self._flags[key]
+
+    def _a_beat_later(self, name: str, flags: Iterable[Word]) -> Word:
+        """Whether any was high. An enable is a long net, so it starts from a register."""
+        if (flag := self._any(f"{name}_next", flags)) not in self._later:
+            self._later[flag] = self._clocked.register(name, flag)
+        return self._later[flag]
 
     def _choose(self, name: str, condition: Word, if_high: Word, if_low: Word) -> Word:
         chosen = self._circuit.select(name, condition, if_high.whole(), if_low.whole())

@@ -25,8 +25,9 @@ class FixedPlaces:
         """For the beat that enters the centre row."""
         return self._row.at(row)
 
-    def next_centre_beat_is(self, beat: int) -> Word:
-        return self._beat.at(beat + self._centre_lag - 1)
+    def centre_beat_will_be(self, beat: int) -> Word:
+        """Two beats from now."""
+        return self._beat.at(beat + self._centre_lag - 2)
 
 
 class SettablePlaces:
@@ -47,7 +48,7 @@ class SettablePlaces:
         last_row = LOW if rows is None else Countdown(self._each_line, "row", rows).last
         first_row = self._each_line.drive(circuit.net("last_row_ago1", 1), last_row, HIGH)
         self._rows_ago = self._delays(self._each_line, "last_row", first_row, 2 * layout.radius, 1)
-        most = centre_lag + layout.side_beats - 1
+        most = centre_lag + layout.side_beats - 2
         self._beats_ago = self._delays(counting, "last_beat", self.beat.last, most, 0)
         self._flags: dict[Word, Word] = {}
 
@@ -55,8 +56,9 @@ class SettablePlaces:
         """For the beat that enters the centre row."""
         return self._unless_wrapped(self._rows_ago[row + self._radius + 1])
 
-    def next_centre_beat_is(self, beat: int) -> Word:
-        return self._unless_wrapped(self._beats_ago[beat + self._centre_lag])
+    def centre_beat_will_be(self, beat: int) -> Word:
+        """Two beats from now."""
+        return self._unless_wrapped(self._beats_ago[beat + self._centre_lag - 1])
 
     def output_restart(self, step_latency: int) -> Word:
         """High until the picture's first beat is at the stage's output."""
