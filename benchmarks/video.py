@@ -29,9 +29,10 @@ def blur(stages: int, width: int = 1920, height: int = 1080, lanes: int = 1) -> 
     return Stream(network, width=width, height=height, stages=stages, lanes=lanes, pixels="grey8")
 
 
-def life(side: int, stages: int, boundary: str = "wrap") -> Frame:
+def life(side: int, stages: int, boundary: str = "wrap", pixels: str = "code") -> Frame:
     network = Network(load_template("life"), boundary=boundary)
-    return Frame(network, width=side, height=side, stages=stages, lanes=side, fuse=True)
+    size = {"width": side, "height": side}
+    return Frame(network, **size, stages=stages, lanes=side, fuse=True, pixels=pixels)
 
 
 def built(design: Design, device: str, fps: float | None = None) -> Synthesis:
@@ -74,8 +75,8 @@ def frame_experiment(boundary: str) -> None:
     print(f"the curve and the final hash are R's; the run took {report.clocks:,} clocks")
 
 
-def frame_speed(side: int, stages: int, device: str) -> None:
-    design, generations = life(side, stages), 3 * stages
+def frame_speed(side: int, stages: int, device: str, pixels: str = "code") -> None:
+    design, generations = life(side, stages, pixels=pixels), 3 * stages
     mhz = built(design, device).fmax_mhz or 0
     board = random_board((side, side), 0.2)
     clocks = verify(design, board, generations=generations, simulator="verilator").clocks or 0
@@ -93,7 +94,7 @@ PARTS = {
     "frame-wrap": partial(frame_experiment, "wrap"),
     "frame-dead": partial(frame_experiment, "dead"),
     "frame-speed": partial(frame_speed, 1000, 3, "ecp5-45k"),
-    "frame-small": partial(frame_speed, 256, 12, "ecp5-25k"),
+    "frame-small": partial(frame_speed, 256, 14, "ecp5-25k", "bit"),
 }
 
 if __name__ == "__main__":
