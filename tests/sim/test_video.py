@@ -54,6 +54,15 @@ def test_random_templates_at_awkward_sizes(kind, seed):
     assert report.compared_at == "taps"
 
 
+@pytest.mark.parametrize(("seed", "lanes"), [(7, 3), pytest.param(4, 2, marks=pytest.mark.heavy)])
+def test_random_templates_on_a_torus_with_spare_lanes(seed, lanes):
+    case = random_case(seed, size=(7, 4))
+    case = replace(case, template=replace(case.template, boundary="wrap"))
+    design = Frame(network_of(case), width=7, height=4, stages=2, lanes=lanes)
+    report = verify(design, case.picture, steps=3, initial=case.second)
+    assert (report.board.values * 2**case.signal_frac).tolist() == exact_run(case, 3)[-1]
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("kind", [Stream, Frame])
@@ -100,6 +109,13 @@ def test_life_in_a_frame_for_any_number_of_generations(boundary, size, stages, l
     report = verify(Frame(life(boundary=boundary), **shape), cells, generations=7)
     assert report.population == [count_neighbours(cells, n, boundary).sum() for n in range(8)]
     assert np.array_equal(report.board.alive, count_neighbours(cells, 7, boundary))
+
+
+def test_a_torus_that_is_narrower_than_a_byte():
+    cells = random_cells(5, 6)
+    design = Frame(life(boundary="wrap"), width=5, height=6, lanes=8, fuse=True, pixels="bit")
+    report = verify(design, cells, generations=3)
+    assert np.array_equal(report.board.alive, count_neighbours(cells, 3, "wrap"))
 
 
 @pytest.mark.parametrize("fuse", [False, True])

@@ -84,7 +84,7 @@ class Chain:
             circuit.section("The stages. Each gets its controls a clock after the one before.")
         if self._seam:
             link = self._close(circuit, self._seam, link, shortcut.restart or link.restart, label)
-        if layout.entries:
+        if layout.entries:  # this register also lets the store's own stay near its RAM
             link = self._enter(clocked, link, link, LOW, "{}_entering")
         links, entering, last_group = [], link, layout.stages - layout.group
         for before in range(layout.stages):
@@ -113,9 +113,8 @@ class Chain:
         for plane, word in other.planes.items():
             chosen = circuit.select(f"{named(plane)}_next", takes, word, link.planes[plane])
             planes[plane] = Clocked(circuit).register(named(plane), chosen)
-        return replace(
-            link, planes=planes, restart=clocked.register(named("restart"), link.restart)
-        )
+        restart = clocked.register(named("restart"), link.restart)
+        return replace(link, planes=planes, restart=restart)
 
     def _place(self, clocked: Clocked, link: Link, bypass: Word, pattern: str) -> Link:
         layout, circuit, stage = self._layout, clocked.circuit, self._stage.module
