@@ -117,8 +117,12 @@ def test_a_streams_progress_moves_while_its_picture_flows():
 
 
 def test_neighbouring_lanes_share_their_columns():
-    step = Frame(life(), width=16, height=4, lanes=8, fuse=True).verilog["life_step.v"]
-    assert (step.count("life_add3 "), step.count("life_pair ")) == (10, 4)
+    verilog = Frame(life(), width=16, height=4, lanes=8, fuse=True).verilog
+    assert verilog["life_columns.v"].count("life_add3 ") == 1
+    assert (
+        verilog["life_step.v"].count("life_add3 "),
+        verilog["life_step.v"].count("life_pair "),
+    ) == (0, 4)
 
 
 def test_a_frame_engine_is_as_fast_as_it_claims():

@@ -33,12 +33,12 @@ class Columns:
         self._circuit.input("clk")
         self._advance = self._circuit.input("advance") if layout.gaps else HIGH
 
-    def pixel(self, plane: str, down: int) -> str:
-        """The name of the output that has this stored word."""
-        return self._output(f"{plane}_word_{compass(down, 0)}", self._pixel(plane, down), None)
+    def pixel(self, plane: str) -> str:
+        """The name of the output that has the centre row's stored word."""
+        return self._output(f"{plane}_word", self._pixel(plane, 0), None)
 
     def source(self, source: Source, down: int) -> str:
-        name = f"{source.name}_{compass(down, 0)}"
+        name = f"{source.name}_{compass(down, 0)}" if down else source.name
         return self._output(name, self._source(source, down), source.outside)
 
     def column(self, column: Column) -> str:

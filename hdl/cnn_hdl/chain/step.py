@@ -23,8 +23,7 @@ class Step:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
         self._layout, self._datapath, self._circuit = layout, datapath, Circuit()
         self.columns = Columns(datapath, layout)
-        # Synthesis merges the work that plain lanes repeat, but not kept LUTs or multipliers.
-        most = 8 if datapath.shares_luts else 1
+        most = 8 if datapath.shares_work else 1
         self.lanes = max(n for n in range(1, most + 1) if layout.lanes % n == 0)
         self.rows: dict[str, Word] = {}
         self.rights: dict[str, set[int]] = defaultdict(set)  # where a pixel reads each row
@@ -68,7 +67,7 @@ class Step:
 
     def _lane(self, lane: int, bypass: Word | None) -> dict[str, Word]:
         def unchanged(plane: str) -> Word:
-            return self.read(self.columns.pixel(plane, 0), lane)
+            return self.read(self.columns.pixel(plane), lane)
 
         layout, results = self._layout, self._datapath.build(self._circuit, _Window(self, lane))
         if bypass is not None:

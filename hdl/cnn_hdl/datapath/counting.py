@@ -39,7 +39,7 @@ So the word's code is the template's formula for that count and that kind."""
 
 
 class CountingDatapath:
-    shares_luts = True
+    shares_work = True
 
     @classmethod
     def of(cls, system: System, reach: Reach, terms: Sum, prefix: str) -> "CountingDatapath | None":

@@ -29,7 +29,7 @@ def cannot_fuse(system: System, reason: str) -> InputError:
 
 class FusedDatapath:
     stored_words = "The stored bit is 1 for a live cell."
-    shares_luts = True
+    shares_work = True
 
     def __init__(self, system: System, prefix: str) -> None:
         self.system, self._prefix = system, prefix

@@ -24,7 +24,7 @@ class ProgrammableDatapath:
     """
 
     stored_words = ""
-    shares_luts = True
+    shares_work = True
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ from cnn_model.arithmetic.system import Parameter, Position, System, Update
 
 class SummingDatapath:
     stored_words = ""
-    shares_luts = False
+    shares_work = False
 
     def __init__(self, system: System, reach: Reach, sums: Mapping[str, Sum]) -> None:
         self.system, self._reach, self._sums = system, reach, sums

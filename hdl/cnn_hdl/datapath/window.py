@@ -112,7 +112,7 @@ class Datapath(Protocol):
     system: System
     encodings: dict[str, Encoding]  # for each plane that a cell must store
     stored_words: str  # what they mean, for a comment, unless they are plain numbers
-    shares_luts: bool  # with its neighbours, in modules that synthesis keeps and so cannot merge
+    shares_work: bool  # between lanes, in kept LUTs or multipliers, which synthesis cannot merge
 
     def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
         """The next stored word of each updated plane."""

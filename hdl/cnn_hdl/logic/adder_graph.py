@@ -104,4 +104,4 @@ def _gate(circuit: Circuit, name: str, node: Node, words: Sequence[Word], note: 
 
 
 def _shortened(formula: str) -> str:
-    return formula if len(formula) <= 72 else "a part of the weighted sum"
+    return formula if len(formula) <= 72 else "a weighted sum, too long to show"

@@ -28,7 +28,7 @@ class _Choice:
     """Several datapaths on one window, and the input `mode`, which chooses among their results."""
 
     stored_words = ""
-    shares_luts = False
+    shares_work = False
 
     def __init__(self, datapaths: Sequence[Datapath]) -> None:
         self._datapaths = datapaths

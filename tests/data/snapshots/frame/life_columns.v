@@ -10,7 +10,7 @@ module life_columns (
     input  wire       y_centre,
     input  wire       y_s,
     output wire [1:0] column,
-    output wire       alive_centre
+    output wire       alive
 );
 
     // Pipeline stage 1.
@@ -24,7 +24,7 @@ module life_columns (
     );
 
     assign column = column_sum;
-    assign alive_centre = y_centre;
+    assign alive = y_centre;
 
     // Bits that cannot affect the outputs. Lint tools know this name.
     wire unused = &clk;

@@ -63,7 +63,7 @@ module life_stage (
 
     // Each incoming column, with the top and bottom edges put in.
     wire [3:0] column;
-    wire [1:0] alive_centre;
+    wire [1:0] alive;
 
     generate for (n = 0; n < 2; n = n + 1) begin : columns
         life_columns unit (
@@ -72,7 +72,7 @@ module life_stage (
             .y_centre(y_line_centre[n * 1 +: 1]),
             .y_s(y_in[n * 1 +: 1]),
             .column(column[n * 2 +: 2]),
-            .alive_centre(alive_centre[n * 1 +: 1])
+            .alive(alive[n * 1 +: 1])
         );
     end endgenerate
 
@@ -81,19 +81,19 @@ module life_stage (
     reg  [3:0] column_age1;
     reg  [3:0] column_age2;
     wire [7:0] column_window;
-    reg  [1:0] alive_centre_age0;
-    reg  [1:0] alive_centre_age1;
-    wire [3:0] alive_centre_window;
+    reg  [1:0] alive_age0;
+    reg  [1:0] alive_age1;
+    wire [3:0] alive_window;
 
     assign column_window = {column_age0[1:0], column_age1, column_age2[3:2]};
-    assign alive_centre_window = {1'd0, alive_centre_age1, 1'd0};
+    assign alive_window = {1'd0, alive_age1, 1'd0};
 
     always @(posedge clk) begin
         column_age0 <= column;
         column_age1 <= column_age0;
         column_age2 <= column_age1;
-        alive_centre_age0 <= alive_centre;
-        alive_centre_age1 <= alive_centre_age0;
+        alive_age0 <= alive;
+        alive_age1 <= alive_age0;
     end
 
     // The arithmetic.
@@ -101,7 +101,7 @@ module life_stage (
         .clk(clk),
         .bypass(bypass),
         .column_row(column_window),
-        .alive_centre_row(alive_centre_window),
+        .alive_row(alive_window),
         .y_out(y_out),
         .y_earlier_out(y_earlier_out)
     );

@@ -10,9 +10,9 @@ module holes_fill_holes_unit1_columns (
     input  wire       y_n,
     input  wire       y_s,
     input  wire       u_centre,
-    output wire       y_level_centre,
+    output wire       y_level,
     output wire [2:0] y_column,
-    output wire       u_level_centre
+    output wire       u_level
 );
 
     // Pipeline stage 1.
@@ -21,9 +21,9 @@ module holes_fill_holes_unit1_columns (
 
     assign y_part = {1'd0, y_n} + {1'd0, y_s};
     assign y_column_sum = {1'd0, y_part[1]} + {1'd0, y_centre};
-    assign y_level_centre = y_centre;
+    assign y_level = y_centre;
     assign y_column = {y_column_sum, y_part[0]};
-    assign u_level_centre = u_centre;
+    assign u_level = u_centre;
 
     // Bits that cannot affect the outputs. Lint tools know this name.
     wire unused = &clk;

@@ -8,13 +8,13 @@ module holes_xor_unit2_columns (
     input  wire clk,
     input  wire y_centre,
     input  wire mask_centre,
-    output wire y_level_centre,
-    output wire mask_word_centre
+    output wire y_level,
+    output wire mask_word
 );
 
     // Pipeline stage 1.
-    assign y_level_centre = y_centre;
-    assign mask_word_centre = mask_centre;
+    assign y_level = y_centre;
+    assign mask_word = mask_centre;
 
     // Bits that cannot affect the outputs. Lint tools know this name.
     wire unused = &clk;

@@ -14,31 +14,31 @@ module holes_xor_unit2_stage (
 );
 
     // Each incoming column, with the top and bottom edges put in.
-    wire y_level_centre;
-    wire mask_word_centre;
+    wire y_level;
+    wire mask_word;
 
     holes_xor_unit2_columns columns (
         .clk(clk),
         .y_centre(y_in),
         .mask_centre(mask_in),
-        .y_level_centre(y_level_centre),
-        .mask_word_centre(mask_word_centre)
+        .y_level(y_level),
+        .mask_word(mask_word)
     );
 
     // Each of those words for the columns around, with the side edges put in.
-    reg y_level_centre_age0;
-    reg mask_word_centre_age0;
+    reg y_level_age0;
+    reg mask_word_age0;
 
     always @(posedge clk) begin
-        y_level_centre_age0 <= y_level_centre;
-        mask_word_centre_age0 <= mask_word_centre;
+        y_level_age0 <= y_level;
+        mask_word_age0 <= mask_word;
     end
 
     // The arithmetic.
     holes_xor_unit2_step steps (
         .clk(clk),
-        .y_level_centre_row(y_level_centre_age0),
-        .mask_word_centre_row(mask_word_centre_age0),
+        .y_level_row(y_level_age0),
+        .mask_word_row(mask_word_age0),
         .y_out(y_out),
         .mask_out(mask_out)
     );

@@ -6,26 +6,26 @@
 
 module holes_xor_unit2_step (
     input  wire clk,
-    input  wire y_level_centre_row,
-    input  wire mask_word_centre_row,
+    input  wire y_level_row,
+    input  wire mask_word_row,
     output reg  y_out,
     output reg  mask_out
 );
 
     // Pipeline stage 1.
-    wire y_level_centre_centre;
-    wire total;                   // 1 - y_level_centre_centre
-    wire mask_word_centre_centre;
-    wire y_if_free;               // a masked cell keeps its value
+    wire y_level_centre;
+    wire total;            // 1 - y_level_centre
+    wire mask_word_centre;
+    wire y_if_free;        // a masked cell keeps its value
 
-    assign y_level_centre_centre = y_level_centre_row;
-    assign total = !y_level_centre_centre;
-    assign mask_word_centre_centre = mask_word_centre_row;
-    assign y_if_free = mask_word_centre_centre ? total : y_level_centre_centre;
+    assign y_level_centre = y_level_row;
+    assign total = !y_level_centre;
+    assign mask_word_centre = mask_word_row;
+    assign y_if_free = mask_word_centre ? total : y_level_centre;
 
     always @(posedge clk) begin
         y_out <= y_if_free;
-        mask_out <= mask_word_centre_centre;
+        mask_out <= mask_word_centre;
     end
 
 endmodule

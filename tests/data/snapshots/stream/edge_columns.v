@@ -11,10 +11,10 @@ module edge_columns (
     input  wire       u_n,
     input  wire       u_centre,
     input  wire       u_s,
-    output wire [1:0] y_level_centre,
+    output wire [1:0] y_level,
     output wire [2:0] u_column1,
     output wire [3:0] u_column2,
-    output wire       u_word_centre
+    output wire       u_word
 );
 
     // Pipeline stage 1.
@@ -43,10 +43,10 @@ module edge_columns (
     wire [2:0] u_column1_sum; // 4 - n - centre - s
 
     assign u_column1_sum = {2'd0, u_part_t1} + {1'd0, u_part_3_t1};
-    assign y_level_centre = y_centre_t1;
+    assign y_level = y_centre_t1;
     assign u_column1 = u_column1_sum;
     assign u_column2 = {u_centre_t1, 1'd0, u_part_3_t1};
-    assign u_word_centre = u_centre_t1;
+    assign u_word = u_centre_t1;
 
 endmodule
 

@@ -26,17 +26,17 @@ module edge_stage (
     wire       row_is_last_at_start;
     reg        row_is_0;
     wire       row_is_0_at_start;
-    reg        beat_is_2;
-    wire       beat_is_2_at_start;
     reg        beat_is_1;
     wire       beat_is_1_at_start;
+    reg        beat_is_0;
+    wire       beat_is_0_at_start;
 
     assign beat_is_last_at_start = first_beat == 3'd7;
     assign next_row = advance && beat_is_last;
     assign row_is_last_at_start = first_row == 3'd5;
     assign row_is_0_at_start = first_row == 3'd0;
-    assign beat_is_2_at_start = first_beat == 3'd2;
     assign beat_is_1_at_start = first_beat == 3'd1;
+    assign beat_is_0_at_start = first_beat == 3'd0;
 
     always @(posedge clk) begin
         if (restart) begin
@@ -76,11 +76,11 @@ module edge_stage (
 
     always @(posedge clk) begin
         if (restart) begin
-            beat_is_2 <= beat_is_2_at_start;
             beat_is_1 <= beat_is_1_at_start;
+            beat_is_0 <= beat_is_0_at_start;
         end else if (advance) begin
-            beat_is_2 <= beat == 3'd1;
             beat_is_1 <= beat == 3'd0;
+            beat_is_0 <= beat == 3'd7;
         end
     end
 
@@ -95,7 +95,7 @@ module edge_stage (
 
     edge_stage_lines lines (
         .clk(clk),
-        .write(advance),
+        .write(1'd1),
         .read(advance),
         .write_at(write_at),
         .read_at(read_at),
@@ -136,10 +136,10 @@ module edge_stage (
     // Each incoming column, with the top and bottom edges put in.
     wire       u_n_bounded;
     wire       u_s_bounded;
-    wire [1:0] y_level_centre;
+    wire [1:0] y_level;
     wire [2:0] u_column1;
     wire [3:0] u_column2;
-    wire       u_word_centre;
+    wire       u_word;
 
     assign u_n_bounded = row_is_0 ? 1'd0 : u_line_n;
     assign u_s_bounded = row_is_last ? 1'd0 : u_in;
@@ -151,49 +151,53 @@ module edge_stage (
         .u_n(u_n_bounded),
         .u_centre(u_line_centre),
         .u_s(u_s_bounded),
-        .y_level_centre(y_level_centre),
+        .y_level(y_level),
         .u_column1(u_column1),
         .u_column2(u_column2),
-        .u_word_centre(u_word_centre)
+        .u_word(u_word)
     );
 
     // Each of those words for the columns around, with the side edges put in.
-    reg  [1:0]  y_level_centre_age0;
-    reg  [1:0]  y_level_centre_age1;
-    wire [5:0]  y_level_centre_window;
+    reg  [1:0]  y_level_age0;
+    reg  [1:0]  y_level_age1;
+    wire [5:0]  y_level_window;
     reg  [2:0]  u_column1_age0;
     reg  [2:0]  u_column1_age1;
     reg  [2:0]  u_column1_w_bounded;
+    reg         w_goes_beyond;
     wire [2:0]  u_column1_w_bounded_next;
     reg  [2:0]  u_column1_e_bounded;
+    reg         e_goes_beyond;
     wire [2:0]  u_column1_e_bounded_next;
     wire [8:0]  u_column1_window;
     reg  [3:0]  u_column2_age0;
     reg  [3:0]  u_column2_age1;
     wire [11:0] u_column2_window;
-    reg         u_word_centre_age0;
-    reg         u_word_centre_age1;
-    wire [2:0]  u_word_centre_window;
+    reg         u_word_age0;
+    reg         u_word_age1;
+    wire [2:0]  u_word_window;
 
-    assign y_level_centre_window = {2'd0, y_level_centre_age1, 2'd0};
-    assign u_column1_w_bounded_next = beat_is_2 ? 3'd4 : u_column1_age1;
-    assign u_column1_e_bounded_next = beat_is_1 ? 3'd4 : u_column1;
+    assign y_level_window = {2'd0, y_level_age1, 2'd0};
+    assign u_column1_w_bounded_next = w_goes_beyond ? 3'd4 : u_column1_age1;
+    assign u_column1_e_bounded_next = e_goes_beyond ? 3'd4 : u_column1;
     assign u_column1_window = {u_column1_e_bounded, 3'd0, u_column1_w_bounded};
     assign u_column2_window = {4'd0, u_column2_age1, 4'd0};
-    assign u_word_centre_window = {1'd0, u_word_centre_age1, 1'd0};
+    assign u_word_window = {1'd0, u_word_age1, 1'd0};
 
     always @(posedge clk) begin
         if (advance) begin
-            y_level_centre_age0 <= y_level_centre;
-            y_level_centre_age1 <= y_level_centre_age0;
+            y_level_age0 <= y_level;
+            y_level_age1 <= y_level_age0;
             u_column1_age0 <= u_column1;
             u_column1_age1 <= u_column1_age0;
+            w_goes_beyond <= beat_is_1;
             u_column1_w_bounded <= u_column1_w_bounded_next;
+            e_goes_beyond <= beat_is_0;
             u_column1_e_bounded <= u_column1_e_bounded_next;
             u_column2_age0 <= u_column2;
             u_column2_age1 <= u_column2_age0;
-            u_word_centre_age0 <= u_word_centre;
-            u_word_centre_age1 <= u_word_centre_age0;
+            u_word_age0 <= u_word;
+            u_word_age1 <= u_word_age0;
         end
     end
 
@@ -201,10 +205,10 @@ module edge_stage (
     edge_step steps (
         .clk(clk),
         .advance(advance),
-        .y_level_centre_row(y_level_centre_window),
+        .y_level_row(y_level_window),
         .u_column1_row(u_column1_window),
         .u_column2_row(u_column2_window),
-        .u_word_centre_row(u_word_centre_window),
+        .u_word_row(u_word_window),
         .y_out(y_out),
         .u_out(u_out)
     );
