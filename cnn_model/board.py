@@ -59,6 +59,10 @@ class Board:
         """The nearest codes with `frac` fraction bits, ties away from zero."""
         if self.levels.dtype.kind == "i" and (1 << frac) % self.full_scale == 0:
             return np.multiply(self.levels, (1 << frac) // self.full_scale, dtype=np.int16)
+        if self.levels.dtype == np.int16 and self.levels.size > 1 << 17:
+            # In a large picture it is quicker to convert each level once.
+            every = np.arange(1 << 16, dtype=np.uint16).view(np.int16)
+            return Board(every, self.full_scale).codes(frac)[self.levels.view(np.uint16)]
         fraction, code = np.modf(self.values * (1 << frac))
         return (code + np.trunc(2 * fraction)).astype(np.int16)
 

@@ -132,10 +132,10 @@ class Network:
 
         if length is None:
             most = self._patience(*start[system.result].shape)
-            for attempt in (min(choice.plain_generations, most), most):
+            for attempt in choice.attempts(most):
                 running = choice.for_generations(attempt)
                 history = run_to_rest(running, alive, attempt, report)
-                if history.period is not None or attempt == most:
+                if history.period is not None:
                     break
             if history.period is None:
                 warn(f"still changing after {most} generations; give a length to run for longer")

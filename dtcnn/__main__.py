@@ -5,8 +5,8 @@ import sys
 
 
 def start() -> int:
-    # Importing Numba makes many long-lived objects. Garbage collection over them, as it
-    # loads and again at exit, would take a third of a short run.
+    # Imports make many long-lived objects. Garbage collection over them, as they load and again
+    # at exit, would only slow a short run.
     gc.set_threshold(500_000)
     try:
         from dtcnn.main import main

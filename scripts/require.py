@@ -19,7 +19,7 @@ from pathlib import Path
 from shutil import which
 
 OLDEST, NEWEST = (3, 11), (3, 14)  # cocotb 2.1 refuses to build for a later Python
-NEWEST_ON_INTEL_MAC = (3, 13)  # that of Numba 0.62, the last with wheels for it
+NEWEST_ON_INTEL_MAC = (3, 13)  # that of llvmlite 0.45, the last with wheels for it
 VENV = Path(__file__).resolve().parents[1] / ".venv"
 PYTHON = f"python{sysconfig.get_python_version()}"
 BREW_PYTHON = f"python@{sysconfig.get_python_version()}"
@@ -55,8 +55,8 @@ def check_python(pinned: bool) -> None:
         )
     if intel_mac and pinned:
         sys.exit(
-            "The pinned Numba has no wheel for Intel Macs. To let pip choose versions that have, "
-            "run:\n  make PINS= demo"
+            "The pinned llvmlite has no wheel for Intel Macs. To let pip choose versions that "
+            "have, run:\n  make PINS= demo"
         )
 
 

@@ -26,7 +26,7 @@ def require_icarus(version):
 def pytest_configure(config):
     if version := config.getoption("--icarus"):
         require_icarus(version)
-    # Keep compiled kernels out of the user's own cache.
+    # Keep the results of LUT searches out of the user's own cache.
     os.environ.setdefault("DTCNN_CACHE", str(config.rootpath / ".dtcnn_cache"))
     # Hundreds of processes import the project, and each would compile it again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

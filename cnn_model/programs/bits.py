@@ -4,11 +4,12 @@ A step is a truth table of the cells that it reads, which the plain formula fill
 proved about which entries occur: if a cell does turn grey, the engine gives up.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 
 from cnn_model.arithmetic import reference
 from cnn_model.arithmetic.system import Input, Read, System
@@ -60,14 +61,22 @@ class BitEngine:
         self._planes[system.result] = self._binary(system.result, words)
         self._views.pop(system.result, None)
 
-    def memory(self) -> Words:
-        """The same whenever the state is. Only the start can be grey, and then it has no words."""
-        plane, one = self._planes[self._system.result], self._grid.one
-        return plane.words if plane.levels == (-one, one) else np.empty(0, np.uint64)
+    def fingerprints(self, generations: int) -> Iterator[bytes]:
+        """Of the start, and after each generation that it then runs."""
+        yield self._fingerprint()
+        for _ in range(generations):
+            for _ in range(self._system.steps_per_generation):
+                self.step()
+            yield self._fingerprint()
 
     def result(self) -> Cells:
         """After a step or more."""
         return PackedCells(self._grid, self._planes[self._system.result].words)
+
+    def _fingerprint(self) -> bytes:
+        """Only the start can be grey, and then it has no words."""
+        plane, one = self._planes[self._system.result], self._grid.one
+        return xxhash.xxh3_128_digest(plane.words.data) if plane.levels == (-one, one) else b""
 
     def _start(self, name: str, start: Input | int, given: Mapping[str, Cells]) -> _Plane:
         cells = FlatCells(self._grid, start) if isinstance(start, int) else given[start.name]

@@ -1,12 +1,9 @@
 """Running one call, on the engine that suits it and all that the run has done before."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
-
-import xxhash
-from numpy.typing import NDArray
+from itertools import pairwise
 
 from cnn_model.arguments import check_choice
 from cnn_model.arithmetic import reference
@@ -14,9 +11,10 @@ from cnn_model.arithmetic.system import State, System
 from cnn_model.fixed import whole
 from cnn_model.programs.bits import BitEngine, NotBinary
 from cnn_model.programs.cells import Cells
-from cnn_model.running.engine import ENGINES, EngineChoice
+from cnn_model.running.engine import ENGINES, Engine, EngineChoice, plain_generations
 
 _GENERATIONS_AT_ONCE = 1 << 16  # an engine lists the population of each
+_BIT_STEPS_FOR_A_START = 24  # to unpack the pictures and lay them out for a kernel takes as long
 
 
 class Unsettled(Exception):
@@ -59,22 +57,28 @@ class Caller:
         """The result and the steps taken. With no `steps`, the last generation changes nothing."""
         if self._engine != "reference" and steps != 0:
             with suppress(NotBinary):
-                return self._on_bits(system, given, steps)
+                if done := self._on_bits(system, given, steps):
+                    return done
         return self._on_codes(system, given, steps)
 
     def _on_bits(
         self, system: System, given: Mapping[str, Cells], steps: int | None
-    ) -> tuple[Cells, int]:
+    ) -> tuple[Cells, int] | None:
+        """None if the call is so long that a kernel is quicker, as it skips what is at rest."""
         engine, length = BitEngine(system, given), system.steps_per_generation
-
-        def advance(steps: int = length) -> None:
-            for _ in range(steps):
-                engine.step()
-
+        height, width, _ = given["input"].grid
+        words = height * width // 64
+        most = plain_generations(system, words, self._engine) + _BIT_STEPS_FOR_A_START
         if steps is None:
-            steps = _settle(advance, engine.memory, self._patience) * length
-        else:
-            advance(steps)
+            most = min(most, self._patience)
+            if (generations := _settle(engine.fingerprints(most))) is None:
+                self._spent[system] += most
+                return None
+            return engine.result(), generations * length
+        if steps > most * length:
+            return None
+        for _ in range(steps):
+            engine.step()
         return engine.result(), steps
 
     def _on_codes(
@@ -100,30 +104,28 @@ class Caller:
         return Cells(given["input"].grid, state[system.result]), steps
 
     def _to_rest(self, choice: EngineChoice, spent: int) -> tuple[State, int]:
-        """On the reference while that is cheap, and if that is not enough, afresh on a kernel."""
-
-        def attempt(most: int) -> tuple[State, int]:
+        for most in choice.attempts(self._patience, spent):
             running = choice.for_generations(spent + most)
-            generations = _settle(lambda: running.advance(1), running.memory, most)
-            return running.state(), generations
-
-        if 0 < (plain := choice.plain_generations - spent) < self._patience:
-            try:
-                return attempt(plain)
-            except Unsettled as unsettled:
-                if unsettled.period is not None:
-                    raise
-        return attempt(self._patience)
+            if generations := _settle(_fingerprints(running, most)):
+                return running.state(), generations
+        raise Unsettled(None)
 
 
-def _settle(advance: Callable[[], object], memory: Callable[[], NDArray[Any]], most: int) -> int:
-    """How many generations it takes for one to change nothing."""
-    repeats, before = Repeats(), xxhash.xxh3_128_digest(memory().data)
-    for generation in range(1, most + 1):
-        advance()
-        if (now := xxhash.xxh3_128_digest(memory().data)) == before:
+def _fingerprints(engine: Engine, most: int) -> Iterator[bytes]:
+    """Of the start, and of so many generations. The engine may be further on than the last."""
+    yield engine.fingerprint()
+    while most:
+        seen = engine.watch(most)
+        most -= len(seen)
+        yield from (fingerprint for _, fingerprint in seen)
+
+
+def _settle(fingerprints: Iterable[bytes]) -> int | None:
+    """How many generations it takes for one to change nothing, if any of these does."""
+    repeats = Repeats()
+    for generation, (before, now) in enumerate(pairwise(fingerprints), 1):
+        if now == before:
             return generation
         if period := repeats.period(now):
             raise Unsettled(period)
-        before = now
-    raise Unsettled(None)
+    return None

@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import xxhash
-
 from cnn_model.errors import InputError
 from cnn_model.running.engine import Engine
 
@@ -54,25 +52,26 @@ def run_for(engine: Engine, start: int, generations: int, report: Callable[[int]
             batch *= 4
     if generations == 0:
         return History(population, None)
-    before = _fingerprint(engine)
-    population += engine.advance(1)
-    return History(population, 1 if _fingerprint(engine) == before else None)
+    before = engine.fingerprint()
+    ((alive, after),) = engine.watch(1)
+    population.append(alive)
+    return History(population, 1 if after == before else None)
 
 
 def run_to_rest(engine: Engine, start: int, most: int, report: Callable[[int], None]) -> History:
-    population, recent = [start], {_fingerprint(engine): 0}
-    for generation in range(1, most + 1):
-        population += engine.advance(1)
-        report(generation)
-        now = _fingerprint(engine)
-        if now in recent:
-            return History(population, generation - recent[now])
-        recent[now] = generation
-        if len(recent) > LONGEST_PERIOD:
-            del recent[next(iter(recent))]
+    """Fingerprints stand in for boards, so that memory does not grow with the period."""
+    population, recent = [start], {engine.fingerprint(): 0}
+    while (done := len(population) - 1) < most:
+        seen = engine.watch(most - done)
+        for generation, (alive, now) in enumerate(seen, done + 1):
+            population.append(alive)
+            if now in recent:
+                period, too_far = generation - recent[now], done + len(seen) - generation
+                engine.advance(-too_far % period)  # round the cycle, to this generation's state
+                report(generation)
+                return History(population, period)
+            recent[now] = generation
+            if len(recent) > LONGEST_PERIOD:
+                del recent[next(iter(recent))]
+        report(len(population) - 1)
     return History(population, None)
-
-
-def _fingerprint(engine: Engine) -> bytes:
-    """128 bits stand in for a board, so that memory does not grow with the period."""
-    return xxhash.xxh3_128_digest(engine.memory().data)

@@ -34,7 +34,7 @@ BOUNDARIES = ("dead", "wrap")
 
 _MOST_RUNS = 10**6
 _MOST_COUNTS = 10**8  # they are all held in memory
-_PLAIN_CELL_STEPS = 10**7  # the reference does this many in the time Numba takes to load
+_PLAIN_CELL_STEPS = 4 * 10**6  # the reference does this many while a kernel is compiled
 _CELLS_FOR_A_CALL = 4000  # NumPy's overhead for each step, in cells that take as long
 
 

@@ -25,66 +25,15 @@ def assert_runs(preamble=""):
     )
 
 
-def stamps(cache):
-    return {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb[ic]")}
-
-
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("DTCNN_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     return tmp_path / "cache"
 
 
-def with_a_flipped_bit(content):
-    middle = len(content) // 2
-    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
-
-
-@pytest.mark.parametrize(
-    ("pattern", "damage"),
-    [
-        ("*.nbi", lambda content: b""),
-        pytest.param("*.nbc", lambda content: content[:100], marks=pytest.mark.heavy),
-        ("*.nbc", with_a_flipped_bit),
-    ],
-    ids=["emptied index", "truncated code", "changed code"],
-)
-def test_a_damaged_kernel_is_compiled_again_and_kept(cache, pattern, damage):
-    assert_runs()
-    damaged = {path: damage(path.read_bytes()) for path in cache.rglob(pattern)}
-    for path, content in damaged.items():
-        path.write_bytes(content)
-    assert_runs()
-    assert damaged
-    assert all(path.read_bytes() != content for path, content in damaged.items())
-    mended = stamps(cache)
-    assert_runs()
-    assert stamps(cache) == mended
-
-
-def test_kernels_need_no_cache_folder(cache):
-    cache.write_text("a file, so nothing fits under it")
-    assert_runs()
-
-
-@pytest.mark.parametrize(
-    ("room", "sources"), [pytest.param(0, 0, marks=pytest.mark.heavy), (8000, 1)]
-)
-def test_kernels_need_no_room(cache, room, sources):
-    assert_runs(full_beyond(room))
-    assert len(list(cache.rglob("*.py"))) == sources
-    assert not list(cache.rglob("*sweeps*.nbc"))
-
-
-def test_kernels_run_where_numba_can_write_nothing(cache, monkeypatch):
-    (cache / "kernels").mkdir(parents=True)
-    blocked = cache / "kernels" / "__pycache__"
-    blocked.touch()
-    for variable in ("HOME", "XDG_CACHE_HOME"):  # where Numba turns next
-        monkeypatch.setenv(variable, str(blocked))
-    assert_runs()
-    assert not stamps(cache)
+def test_kernels_need_no_cache_and_no_room(cache):
+    assert_runs(full_beyond(0))
+    assert not cache.exists()
 
 
 def test_the_lut_search_needs_no_room(cache):

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from cnn_model import InputError, Network, Template, load_template, template_names
 from cnn_model.network import first_state, system_of
-from cnn_model.running.kernels import FastEngine, stepper
+from cnn_model.running import engine as engines
+from cnn_model.running.kernels import FastEngine, processor, stepper, sweeps
 from cnn_model.running.kernels.packed import PackedEngine
 from cnn_model.running.start import Pictures
 from library_cases import library_case
@@ -96,6 +97,39 @@ def test_a_long_run_with_no_length_changes_engine_and_still_stops_on_time():
     assert (result.settled, result.steps, result.population[-1]) == (True, 1921, 1920)
 
 
+def test_auto_takes_no_reference_step_before_a_wave_on_a_large_board(monkeypatch):
+    monkeypatch.delattr(engines, "ReferenceEngine")
+    monkeypatch.setattr(engines, "_COMPILED", set())
+    result = Network(load_template("fill-holes")).run(np.zeros((600, 600), bool))
+    assert (result.steps, result.population[-1]) == (301, 0)
+
+
+def test_auto_prefers_a_kernel_that_it_has_but_not_for_the_smallest_jobs(monkeypatch):
+    monkeypatch.setattr(engines, "_COMPILED", set())
+    system, start = system_of(life()), first_state(life(), Pictures(random_cells(100, 100)))
+
+    def chosen(generations):
+        return type(engines.EngineChoice(system, start, "auto", 1).for_generations(generations))
+
+    plain = engines.ReferenceEngine
+    assert [chosen(n) for n in (100, 1000, 100, 5)] == [plain, FastEngine, FastEngine, plain]
+
+
+@pytest.mark.parametrize("name", ["life", "shadow", "diffuse"])
+def test_a_processor_with_only_the_oldest_vectors(monkeypatch, name):
+    monkeypatch.setattr(processor, "name", lambda: "generic")
+    monkeypatch.setattr(processor, "features", lambda: "")
+    monkeypatch.setattr(stepper, "compiled_sweeps", cache(sweeps.compiled_sweeps.__wrapped__))
+    assert_same(library(name, "wrap"), random_cells(130, 19), steps=6)
+
+
+def test_a_large_picture_gets_the_codes_that_its_rows_get():
+    picture = np.random.default_rng(0).integers(0, 256, (400, 400), np.uint8)
+    network = Network(load_template("diffuse"))
+    rows = [network.run(picture[n : n + 100], steps=0).levels for n in range(0, 400, 100)]
+    assert np.array_equal(network.run(picture, steps=0).levels, np.vstack(rows))
+
+
 def test_frames_are_not_overwritten_by_later_ones():
     cells = random_cells(70, 9)
     frames = list(life().frames(cells, generations=3, engine="fast"))
@@ -110,7 +144,7 @@ def test_an_unknown_engine():
 @pytest.mark.parametrize("arguments", ["--help", "run life --random 0.3 --size 40x30 --steps 100"])
 def test_small_jobs_import_nothing_heavy(arguments):
     script = f"import sys, dtcnn.main; dtcnn.main.main({arguments.split()}); print(*sys.modules)"
-    assert not {"numba", "matplotlib", "myhdl", "cocotb"} & set(
+    assert not {"llvmlite", "matplotlib", "myhdl", "cocotb"} & set(
         run_tool(sys.executable, "-c", script).split()
     )
 

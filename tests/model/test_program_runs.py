@@ -98,6 +98,7 @@ def test_many_short_calls_move_to_a_kernel(monkeypatch, length):
     grey = np.random.default_rng(0).uniform(-1, 1, (6, 6))
     expected = program.run(grey, engine="reference")
     monkeypatch.setattr(engine, "_PLAIN_TERMS", 10**6)
+    monkeypatch.setattr(engine, "_COMPILED", set())
     monkeypatch.setattr(engine.EngineChoice, "for_generations", noting)
     run = program.run(grey)
     assert (run.levels.tolist(), run.steps) == (expected.levels.tolist(), expected.steps)
@@ -105,6 +106,17 @@ def test_many_short_calls_move_to_a_kernel(monkeypatch, length):
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("length", ["", ", steps=300"])
+def test_a_long_wave_moves_from_bits_to_a_kernel(monkeypatch, length):
+    line, marks = np.zeros((2, 9, 400), bool)
+    line[4], marks[4, 0] = True, True
+    monkeypatch.delattr(engine, "ReferenceEngine")
+    monkeypatch.delattr(calling.BitEngine, "result")
+    text, inputs = f"result = recall(picture, initial=marks{length})", BINARY | {"marks": "binary"}
+    run = Program(text, inputs=inputs).run(line, inputs={"marks": marks}, engine="fast")
+    assert (run.steps, run.alive.sum()) == ((300, 301) if length else (400, 400))
 
 
 @pytest.mark.parametrize("name", ["life", "life-layers", "fill-holes", "diffuse", "turing"])

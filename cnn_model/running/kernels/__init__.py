@@ -1,12 +1,8 @@
-"""Fast engines, compiled by Numba from what the analysis finds in a system's numbers.
+"""Fast engines, compiled by LLVM from what the analysis finds in a system's numbers.
 
-Each kernel is a fixed loop (`*_loop.py`), which walks the board and keeps its border, around a few
-lines of arithmetic that are written for the system at hand.
+A kernel (`integer.py`, `packed.py`) writes the arithmetic for one vector of cells. `sweeps.py` puts
+the loops round it, and `stepper.py` calls them.
 """
-
-from typing import Any
-
-from numpy.typing import NDArray
 
 from cnn_model.arithmetic.system import State, System
 from cnn_model.running.kernels.integer import IntegerEngine
@@ -28,12 +24,23 @@ class FastEngine:
     def advance(self, generations: int) -> list[int]:
         if not (self._try_again and generations):
             return self._engine.advance(generations)
-        first, self._try_again = self._engine.advance(1), False
-        self._engine = packed_engine(self._system, self.state(), self._threads) or self._engine
+        first = self._engine.advance(1)
+        self._try_packing()
         return first + self._engine.advance(generations - 1)
+
+    def watch(self, most: int) -> list[tuple[int, bytes]]:
+        if not self._try_again:
+            return self._engine.watch(most)
+        ((population, _),) = self._engine.watch(1)
+        self._try_packing()  # if that works, the start cannot come back, so its fingerprint is void
+        return [(population, self.fingerprint())]
+
+    def fingerprint(self) -> bytes:
+        return self._engine.fingerprint()
 
     def state(self) -> State:
         return self._engine.state()
 
-    def memory(self) -> NDArray[Any]:
-        return self._engine.memory()
+    def _try_packing(self) -> None:
+        self._try_again = False
+        self._engine = packed_engine(self._system, self.state(), self._threads) or self._engine

@@ -1,45 +1,48 @@
-"""Turns a kernel's source into a module."""
+"""Turns a written function into machine code for this processor, with LLVM."""
 
-import hashlib
-import sys
+import ctypes
 import threading
-from contextlib import suppress
-from functools import cache
-from importlib import resources
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Mapping
+from typing import Any
 
-from cnn_model.errors import InputError
-from cnn_model.support.atomic import replacing
-from cnn_model.support.machine import cache_folder
+from llvmlite import binding as llvm
 
-_LOADING = threading.Lock()
+from cnn_model.running.kernels import processor
+from cnn_model.running.kernels.code import Code
+
+_COMPILING = threading.Lock()
 
 
-@cache
-def load_kernel(loop: str, arithmetic: str) -> ModuleType:
-    source = (resources.files(__package__) / f"{loop}.py").read_text() + "\n\n" + arithmetic
-    name = f"dtcnn_{loop}_{hashlib.sha256(source.encode()).hexdigest()[:20]}"
-    path = cache_folder("kernels") / f"{name}.py"
-    with _LOADING:
-        # Numba caches only what has a file. The code itself never comes from there.
-        with suppress(InputError, OSError):
-            _store(path, source)
-        module = sys.modules[name] = ModuleType(name)
-        exec(compile(source, path, "exec"), vars(module))
-    return module
+class Compiled:
+    """Other threads run during a call. The caller keeps alive the arrays that it points to."""
+
+    def __init__(self, code: Code) -> None:
+        self._parameters = code.parameters
+        with _COMPILING:
+            machine = _this_machine()
+            module = llvm.parse_assembly(code.finish())
+            module.triple, module.data_layout = machine.triple, str(machine.target_data)
+            module.verify()
+            _simplify(module, machine)
+            self._owner = llvm.create_mcjit_compiler(module, machine)  # of the machine code
+            self._owner.finalize_object()
+        signature = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * len(self._parameters))
+        self._function = signature(self._owner.get_function_address("kernel"))
+
+    def __call__(self, arguments: Mapping[str, int]) -> None:
+        self._function(*[arguments[name] for name in self._parameters])
 
 
-def _store(path: Path, source: str) -> None:
-    """Numba drops its cache when the file is touched, so a good file is left alone."""
-    if not path.is_file() or path.read_bytes() != source.encode():
-        with replacing(path) as scratch:
-            scratch.write_bytes(source.encode())
+def _this_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(processor.name(), processor.features(), opt=2, jit=True)
 
 
-def function_source(name: str, parameters: str, lines: list[str]) -> str:
-    return "\n".join(["@compiled", f"def {name}({parameters}):", *indented(lines), "\n\n"])
-
-
-def indented(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
+def _simplify(module: Any, machine: Any) -> None:
+    """The code is in vectors already, so LLVM's cheapest level is enough."""
+    tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)

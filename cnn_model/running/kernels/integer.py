@@ -1,175 +1,226 @@
-"""The general kernel: the narrowest integers that hold the sums, and tables for the functions."""
+"""The general kernel: the narrowest integers that hold the sums, and tables for the functions.
+
+A line is a row, and an element is a cell's code.
+"""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial, reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cnn_model.analysis.reach import output_span
-from cnn_model.arithmetic import reference
+from cnn_model.analysis.reach import output_span, outputs_at
 from cnn_model.arithmetic.system import OutputFunction, Read, State, System, Table, Term, Update
 from cnn_model.fixed import Codes
-from cnn_model.running.kernels.compiler import function_source, indented, load_kernel
-from cnn_model.running.kernels.stepper import Stepper, border_mode
+from cnn_model.running.kernels.code import Code
+from cnn_model.running.kernels.compiler import Compiled
+from cnn_model.running.kernels.layout import SIZES, Array, Layout, Place
+from cnn_model.running.kernels.stepper import Stepper
+from cnn_model.running.kernels.values import Value
 
-_MOST_JUMPS = 6
+_MOST_JUMPS = 16
+
+_Reader = Callable[[Read], Value]
 
 
-class IntegerEngine:
+class IntegerEngine(Stepper):
     def __init__(self, system: System, state: State, threads: int | None) -> None:
-        self._system, kernel = system, integer_kernel(system)
-        self._fixed = {plane: state[plane] for plane in system.fixed}
-        held, radius = kernel.held(state), system.radius
-        arguments = held, kernel.drives(held), kernel.tables, radius, border_mode(system.boundary)
-        cells, height = _stacked(system, state, system.updated), len(state[system.result])
-        self._stepper = Stepper(kernel.module, cells, height, radius, arguments, threads)
-
-    def advance(self, generations: int) -> list[int]:
-        return self._stepper.advance(generations, self._system.steps_per_generation)
+        kernel, result = integer_kernel(system), state[system.result]
+        self._updated, self._others = system.updated, {name: state[name] for name in system.fixed}
+        layout = Layout.of(result.shape, kernel.margin, kernel.bits)
+        super().__init__(
+            kernel,
+            layout,
+            [state[plane] for plane in system.updated],
+            population=int(np.count_nonzero(result > 0)),
+            sweeps_each=system.steps_per_generation,
+            fixed=kernel.fixed(layout, state),
+            threads=threads,
+        )
 
     def state(self) -> State:
-        inner = slice(self._system.radius, -self._system.radius or None)
-        planes = self._stepper.current[:, inner, inner].copy()
-        return dict(zip(self._system.updated, planes, strict=True)) | self._fixed
+        return dict(zip(self._updated, self.planes.copy(), strict=True)) | self._others
 
-    def memory(self) -> NDArray[Any]:
-        return self._stepper.current
+
+class _Part(NamedTuple):
+    """Of a sum."""
+
+    value: Value
+    most: int  # either way
 
 
 class IntegerKernel:
-    """The updated planes are stacked in `cells`, and the fixed ones that are read in `held`.
+    """The updated planes are swept, and the fixed ones that are read are stacked in `held`.
 
     An update's drive is the part of its x that is the same at every step, so it is added up once.
     """
 
+    bits = 16
+    parameters: tuple[str, ...] = ("held", "drives", "tables")
+
     def __init__(self, system: System) -> None:
-        self._system = system
+        self._system, self.margin, self.boundary = system, system.radius, system.boundary
+        self.planes, self.result = len(system.updates), system.updated.index(system.result)
         self._held = [plane for plane in system.fixed if plane in system.planes_read]
         self._driven = [update for update in system.updates if self._drive_terms(update)]
-        self._entries: list[Codes] = [np.zeros(1, int)]
-        self._starts: dict[object, int] = {}
         self.zeros = {update.plane: _low_zeros(update) for update in system.updates}
-        self._bits = max(_bits_for(update, self.zeros[update.plane]) for update in system.updates)
-        self._int = f"i{self._bits}"
-        self._difference_int = "i16" if 2 * system.format.one < 1 << 15 else "i32"
-        self.module = load_kernel("integer_loop", self._next_row() + self._fill_drives())
-        self.tables = np.concatenate(self._entries).astype(f"int{self._bits}")
+        self._sum_bits = max(_bits_for(self._most_of_x(update)) for update in system.updates)
+        tables = dict(self._each_table())
+        self._starts = dict(zip(tables, np.cumsum([0, *map(len, tables.values())]), strict=False))
+        self._tables = np.concatenate([*tables.values(), [0]]).astype(f"int{self._sum_bits}")
 
-    def held(self, state: State) -> Codes:
-        return _stacked(self._system, state, self._held)
-
-    def drives(self, held: Codes) -> Codes:
-        """One for each update that has more in its drive than the bias."""
-        height, width = np.subtract(held.shape[1:], 2 * self._system.radius)
-        drives = np.empty((len(self._driven), height, width), self.tables.dtype)
+    def fixed(self, layout: Layout, state: State) -> dict[str, Array]:
+        """Its parameters. There is a drive for each update that has more in it than the bias."""
+        arrays = {
+            "held": layout.stacked([state[name] for name in self._held], self.bits, self.boundary),
+            "drives": layout.blank(len(self._driven), self._sum_bits),
+            "tables": self._tables,
+        }
         if self._driven:
-            self.module.fill_drives(held, drives, self.tables, height, width)
-        return drives
+            addresses = {name: array.ctypes.data for name, array in arrays.items()}
+            _compiled_drives(self, layout.lanes)(layout.sizes | addresses)
+        return arrays
+
+    def store_drives(self, place: Place) -> None:
+        read = self._reader(place.code["held"], place)  # none of these terms reads `old`
+        for number, update in enumerate(self._driven):
+            total = self._sum(update, self._drive_terms(update), read, place)
+            place.store(place.code["drives"], number, total + self._bias(update, place))
+
+    def along(self, old: Value, first: Place) -> Callable[[Place], list[Value]]:
+        return partial(self._next, old)
+
+    def population(self, vector: Value) -> Value:
+        return (vector > 0).flags().ones()
+
+    def _next(self, old: Value, place: Place) -> list[Value]:
+        read, vectors = self._reader(old, place), []
+        for update in self._system.updates:
+            x, in_drive = self._bias(update, place), self._drive_terms(update)
+            if in_drive:
+                x = place.load(place.code["drives"], self._sum_bits, self._driven.index(update))
+            x += self._sum(update, [t for t in update.terms if t not in in_drive], read, place)
+            y = self._output(update, x, place.code).to(self.bits)
+            if update.where is not None:
+                y = (read(Read(update.where)) > 0).choose(y, read(Read(update.plane)))
+            vectors.append(y)
+        return vectors
 
     def _drive_terms(self, update: Update) -> list[Term]:
         return [term for term in update.terms if term.planes <= set(self._system.fixed)]
 
-    def _fill_drives(self) -> str:
-        body = self._rows(self._held)
-        for number, update in enumerate(self._driven):
-            total = self._sum(update, self._bias(update), self._drive_terms(update))
-            body += [f"out = drives[{number}, row]", "for col in range(width):"]
-            body += indented([f"out[col] = {total}"])
-        lines = ["for row in range(height):", *indented(body or ["pass"])]
-        return function_source("fill_drives", "held, drives, tables, height, width", lines)
+    def _reader(self, old: Value, place: Place) -> _Reader:
+        stacks = {name: (old, n) for n, name in enumerate(self._system.updated)}
+        stacks |= {name: (place.code["held"], n) for n, name in enumerate(self._held)}
 
-    def _next_row(self) -> str:
-        system, radius = self._system, self._system.radius
-        lines = [*self._rows([*system.updated, *self._held]), "alive = i32(0)"]
-        for number, update in enumerate(system.updates):
-            start, in_drive = self._bias(update), self._drive_terms(update)
-            if in_drive:
-                lines.append(f"drive = drives[{self._driven.index(update)}, row]")
-                start = "drive[col]"
-            terms = [term for term in update.terms if term not in in_drive]
-            body = [f"x = {self._sum(update, start, terms)}", *self._output(update)]
-            if update.where is not None:
-                free, old = self._cell(Read(update.where)), self._cell(Read(update.plane))
-                body += [f"old = {old}", f"code = code if {free} > 0 else old"]
-            body.append(f"out[col + {radius}] = code")
-            if update.plane == system.result:
-                body.append("alive = i32(alive + (code > 0))")
-            lines += [f"out = new[{number}, row + {radius}]", "for col in range(width):"]
-            lines += indented(body)
-        parameters = "cells, new, held, drives, tables, row, width"
-        return function_source("next_row", parameters, [*lines, "return alive"])
+        def read(read: Read) -> Value:
+            stack, plane = stacks[read.plane]
+            return place.load(stack, self.bits, plane, read.down, read.right)
 
-    def _rows(self, planes: Iterable[str]) -> list[str]:
-        """Lines that name each row that a cell can see."""
-        places = {plane: f"cells[{n}" for n, plane in enumerate(self._system.updated)}
-        places |= {plane: f"held[{n}" for n, plane in enumerate(self._held)}
-        rows = range(2 * self._system.radius + 1)
-        return [f"{plane}_{n} = {places[plane]}, row + {n}]" for plane in planes for n in rows]
+        return read
 
-    def _cell(self, read: Read) -> str:
-        radius = self._system.radius
-        return f"{read.plane}_{radius + read.down}[col + {radius + read.right}]"
+    def _bias(self, update: Update, place: Place) -> Value:
+        bias = update.bias >> self.zeros[update.plane]
+        return place.code.constant(bias, self._sum_bits, place.lanes)
 
-    def _bias(self, update: Update) -> str:
-        return str(update.bias >> self.zeros[update.plane])
-
-    def _sum(self, update: Update, start: str, terms: Iterable[Term]) -> str:
-        zeros, parts, by_weight = self.zeros[update.plane], [start], defaultdict(list)
+    def _sum(self, update: Update, terms: Iterable[Term], read: _Reader, place: Place) -> Value:
+        """Terms of one weight are added before they are multiplied."""
+        zeros, parts, by_weight = self.zeros[update.plane], [], defaultdict(list)
         for term in terms:
-            argument = self._cell(term.read)
+            argument = _Part(read(term.read), update.format.one)
             if term.taken_from is not None:
-                argument = f"{self._cell(Read(term.taken_from))} - {argument}"
+                own = read(Read(term.taken_from)).to(_bits_for(2 * argument.most))
+                argument = _Part(own - argument.value, 2 * argument.most)
             if isinstance(term.gain, Table):
-                parts.append(self._table(term.gain, zeros, argument))
+                parts.append(self._function(term.gain, zeros, argument.value, place.code))
             else:
                 by_weight[term.gain >> zeros].append(argument)
-        parts += [f"{weight} * ({' + '.join(cells)})" for weight, cells in by_weight.items()]
-        return f"{self._int}({' + '.join(parts)})"
+        for weight, arguments in by_weight.items():
+            most = abs(weight) * sum(argument.most for argument in arguments)
+            total = reduce(add, (argument.value.to(_bits_for(most)) for argument in arguments))
+            parts.append(_Part(total * weight, most))
+        nothing = place.code.constant(0, self._sum_bits, place.lanes)
+        return reduce(add, (part.value for part in _gathered(parts)), nothing)
 
-    def _table(self, table: Table, zeros: int, argument: str) -> str:
-        """A few comparisons vectorise, and a look-up does not."""
-        values, narrow = table.values >> zeros, self._int
-        if len(jumps := np.flatnonzero(np.diff(values)) + 1) <= _MOST_JUMPS:
-            choice, argument = f"{narrow}({values[0]})", f"{self._difference_int}({argument})"
-            for at in jumps:
-                choice = (
-                    f"({narrow}({values[at]}) if {argument} >= {at - table.reach} else {choice})"
-                )
-            return choice
-        zero_at = self._place((table, zeros), values) + table.reach
-        return f"tables[np.uint32({zero_at} + {argument})]"
+    def _function(self, table: Table, zeros: int, argument: Value, code: Code) -> _Part:
+        """A few comparisons serve a whole vector, and a look-up serves one cell."""
+        values = table.values >> zeros
+        most = int(np.abs(values).max())
+        if len(jumps := np.flatnonzero(np.diff(values)) + 1) > _MOST_JUMPS:
+            found = self._look_up((table, zeros), table.reach, argument, code)
+            return _Part(found.to(_bits_for(most)), most)
+        choice = code.constant(int(values[0]), _bits_for(most), argument.lanes)
+        for at in jumps.tolist():
+            choice = (argument >= at - table.reach).choose(choice.like(int(values[at])), choice)
+        return _Part(choice, most)
 
-    def _place(self, key: object, entries: Codes) -> int:
-        """Where these entries start in the one array that holds all the tables."""
-        if key not in self._starts:
-            self._starts[key] = sum(map(len, self._entries))
-            self._entries.append(entries)
-        return self._starts[key]
-
-    def _output(self, update: Update) -> list[str]:
-        """Numba widens every operation to 64 bits, and each cast lets LLVM narrow it again."""
-        narrow, one = self._int, update.format.one
+    def _output(self, update: Update, x: Value, code: Code) -> Value:
+        one = update.format.one
         if update.output == "sign":
-            return [f"code = i16({one}) if x >= 0 else i16(-{one})"]
-        lines = []
+            return (x >= 0).choose(code.constant(one, self.bits, x.lanes), -one)
         if dropped := update.surplus_bits - self.zeros[update.plane]:
             half = 1 << dropped - 1
-            nudges = {"floor": 0, "half-up": half, "nearest": f"{half - 1} + (x >> {dropped} & 1)"}
-            nudge = nudges[update.format.rounding]
-            lines.append(f"x = {narrow}({narrow}(x + {nudge}) >> {dropped})")
+            if update.format.rounding == "nearest":
+                x += (x >> dropped & 1) + (half - 1)
+            elif update.format.rounding == "half-up":
+                x += half
+            x >>= dropped
         if not isinstance(update.output, OutputFunction):
-            return [*lines, f"code = i16(min(max(x, {narrow}(-{one})), {narrow}({one})))"]
-        span = output_span(update)
-        start = self._place(update.output, reference.output(update, span << update.surplus_bits))
-        index = f"{start - span[0]} + min(max(x, {span[0]}), {span[-1]})"
-        return [*lines, f"code = i16(tables[np.uint32({index})])"]
+            return x.at_least(-one).at_most(one)
+        low, high = output_span(update)[[0, -1]].tolist()
+        x = x.to(max(x.bits, _bits_for(max(-low, high))))
+        return self._look_up(update.output, -low, x.at_least(low).at_most(high), code)
+
+    def _look_up(self, table: object, zero_at: int, argument: Value, code: Code) -> Value:
+        offset = (int(self._starts[table]) + zero_at) * self._tables.itemsize
+        return code.look_up(code["tables"] + offset, argument, self._sum_bits)
+
+    def _each_table(self) -> Iterable[tuple[object, Codes]]:
+        for update in self._system.updates:
+            zeros = self.zeros[update.plane]
+            for table in dict.fromkeys(term.gain for term in update.terms):
+                if isinstance(table, Table):
+                    yield (table, zeros), table.values >> zeros
+            if isinstance(update.output, OutputFunction):
+                yield update.output, outputs_at(update, output_span(update))
+
+    def _most_of_x(self, update: Update) -> int:
+        """With room to round it and to clip it."""
+        zeros = self.zeros[update.plane]
+        largest = (int(np.abs(_telling_values(update, term)).max()) for term in update.terms)
+        most = (abs(update.bias) + sum(largest)) >> zeros
+        return most + (1 << update.surplus_bits - zeros) + update.format.one
 
 
-integer_kernel = lru_cache(maxsize=8)(IntegerKernel)
+integer_kernel = lru_cache(maxsize=64)(IntegerKernel)
+
+
+@lru_cache(maxsize=64)
+def _compiled_drives(kernel: IntegerKernel, lanes: int) -> Compiled:
+    code = Code((*SIZES, *kernel.parameters))
+    with code.loop(0, code["lines"]) as line, code.loop(0, code["length"], lanes) as start:
+        kernel.store_drives(Place(code, lanes, line, start))
+    return Compiled(code)
+
+
+def _gathered(parts: Iterable[_Part]) -> list[_Part]:
+    """Add parts together for as long as that needs no more bits, since widening is slow."""
+    sums: list[_Part] = []
+    for value, most in sorted(parts, key=lambda part: -part.most):
+        for n, each in enumerate(sums):
+            if _bits_for(each.most + most) == each.value.bits == value.bits:
+                sums[n] = _Part(each.value + value, each.most + most)
+                break
+        else:
+            sums.append(_Part(value, most))
+    return sums
+
+
+def _bits_for(most: int) -> int:
+    return next(bits for bits in (16, 32, 64) if most < 1 << bits - 1)
 
 
 def _low_zeros(update: Update) -> int:
@@ -178,25 +229,8 @@ def _low_zeros(update: Update) -> int:
     return math.gcd(update.bias, 1 << update.surplus_bits, *divisors).bit_length() - 1
 
 
-def _bits_for(update: Update, zeros: int) -> int:
-    largest = (int(np.abs(_telling_values(update, term)).max()) for term in update.terms)
-    most = (abs(update.bias) + sum(largest)) >> zeros
-    most += (1 << update.surplus_bits - zeros) + update.format.one
-    return next(bits for bits in (16, 32, 64) if most < 1 << bits - 1)
-
-
 def _telling_values(update: Update, term: Term) -> Codes:
     """Enough of a term's values to show its low zeros and its size."""
     if isinstance(term.gain, Table):
         return term.gain.values
-    return term.contribution(np.array([1, update.format.one]))
-
-
-def _stacked(system: System, state: State, planes: Sequence[str]) -> Codes:
-    """The planes in one array, each inside a margin that holds the boundary."""
-    stack = np.empty(
-        (len(planes), *np.add(state[system.result].shape, 2 * system.radius)), np.int16
-    )
-    for place, plane in zip(stack, planes, strict=True):
-        place[:] = reference.pad(state[plane], system.radius, system.boundary)
-    return stack
+    return term.contribution(np.array([1, update.format.one * (2 if term.taken_from else 1)]))

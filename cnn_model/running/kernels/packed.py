@@ -1,34 +1,19 @@
-"""The kernel for a generation that is a binary function: 64 cells in each word."""
+"""The kernel for a generation that is a binary function of the 3x3 neighbourhood."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
-from types import ModuleType
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cnn_model.analysis.generation import ALIVE, CENTRE, binary_table, is_single_sum
-from cnn_model.arithmetic import reference
+from cnn_model.analysis.generation import ALIVE, CENTRE, is_single_sum
 from cnn_model.arithmetic.system import State, System
-from cnn_model.running.kernels.bitwise import FREE, Table, expression
-from cnn_model.running.kernels.compiler import function_source, indented, load_kernel
-from cnn_model.running.kernels.integer import integer_kernel
-from cnn_model.running.kernels.stepper import Stepper, border_mode
-
-Words = NDArray[np.uint64]
-
-_MOST_DRIVES = 64
-_STRIP_WORDS = 512
-_LEAST_STRIP_ROWS = 8
-
-
-@dataclass(frozen=True, eq=False)
-class _Classes:
-    """Cells whose drives give them the same table are of one class."""
-
-    tables: Table  # by class, then by neighbourhood
-    of_cell: NDArray[np.uint8] | None
+from cnn_model.running.kernels.bitwise import FREE, Table, add_bits, computed
+from cnn_model.running.kernels.classes import Classes, classes_of
+from cnn_model.running.kernels.layout import Layout, Place
+from cnn_model.running.kernels.packing import Words, pack, unpack
+from cnn_model.running.kernels.stepper import Stepper
+from cnn_model.running.kernels.values import Value
 
 
 def packed_engine(system: System, state: State, threads: int | None) -> "PackedEngine | None":
@@ -37,129 +22,121 @@ def packed_engine(system: System, state: State, threads: int | None) -> "PackedE
         return None
     if np.any(np.abs(state[system.result]) != system.format.one):
         return None
-    classes = _classes(system, state)
-    return None if classes is None else PackedEngine(system, state, classes, threads)
+    alive = pack(state[system.result] > 0)
+    classes = classes_of(system, state, alive)
+    return None if classes is None else PackedEngine(system, state, alive, classes, threads)
 
 
-class PackedEngine:
+class PackedEngine(Stepper):
     def __init__(
-        self, system: System, state: State, classes: _Classes, threads: int | None
+        self, system: System, state: State, alive: Words, classes: Classes, threads: int | None
     ) -> None:
-        alive, boundary = state[system.result] > 0, system.boundary
-        self._plane, self._fixed = system.result, {plane: state[plane] for plane in system.fixed}
-        self._one, (self._height, self._width) = system.format.one, alive.shape
-        self._pitch = pitch = (self._width + 2 + 63) // 64
-        constant = int(boundary == self._one)
-        padded = reference.pad(
-            alive.view(np.int8), 1, boundary if isinstance(boundary, str) else constant
+        self._plane, self._others = system.result, {name: state[name] for name in system.fixed}
+        self._one, self._width = system.format.one, state[system.result].shape[1]
+        boundary = system.boundary
+        if not isinstance(boundary, str):
+            boundary = -1 if boundary == self._one else 0  # a word of cells
+        kernel = _packed_kernel(classes.tables.tobytes(), boundary)
+        layout = Layout.of(alive.shape, kernel.margin, kernel.bits)
+        super().__init__(
+            kernel,
+            layout,
+            [alive],
+            population=int(np.bitwise_count(alive.view(np.uint64)).sum()),
+            sweeps_each=1,
+            fixed={
+                "classes": layout.stacked(classes.planes, kernel.bits, 0),
+                "last_bit": (self._width - 1) % 64,
+            },
+            threads=threads,
         )
-        start = np.pad(self._pack(padded), 1)
-        planes = np.empty(((len(classes.tables) - 1).bit_length(), self._height * pitch), np.uint64)
-        for bit, plane in enumerate(planes):
-            assert classes.of_cell is not None
-            plane[:] = self._pack(np.pad(classes.of_cell >> bit & 1, ((0, 0), (1, 1))))
-        rows = max(_STRIP_WORDS // pitch, _LEAST_STRIP_ROWS)
-        inside = np.tile(
-            self._pack(np.pad(np.ones((1, self._width), bool), ((0, 0), (1, 1)))), rows
-        )
-        fixed = planes, inside, pitch, self._width, self._height, border_mode(boundary), constant
-        self._stepper = Stepper(
-            _kernel(classes.tables.tobytes()), start, self._height, 1, fixed, threads
-        )
-
-    def advance(self, generations: int) -> list[int]:
-        return self._stepper.advance(generations, sweeps_each=1)
 
     def state(self) -> State:
-        rows = self._stepper.current[1:-1].reshape(-1, self._pitch)[1:-1]
-        alive = np.unpackbits(rows.view(np.uint8), axis=1, bitorder="little")[
-            :, 1 : self._width + 1
-        ]
+        alive = unpack(self.planes[0], self._width)
         codes = np.multiply(alive, 2 * self._one, dtype=np.uint16).view(np.int16)
         codes -= self._one  # at F = 14 this wraps round to the right value
-        return {self._plane: codes, **self._fixed}
-
-    def memory(self) -> Words:
-        return self._stepper.current
-
-    def _pack(self, bits: NDArray[Any]) -> Words:
-        packed = np.zeros((len(bits), 8 * self._pitch), np.uint8)
-        packed[:, : (self._width + 2 + 7) // 8] = np.packbits(bits, axis=1, bitorder="little")
-        return packed.view(np.uint64).ravel()
+        return {self._plane: codes, **self._others}
 
 
-def _classes(system: System, state: State) -> _Classes | None:
-    if system.planes_read <= {system.result}:
-        table = binary_table(system, system.updates[0].bias)
-        return None if FREE in table else _Classes(table[None], None)
-    kernel, alive = integer_kernel(system), state[system.result] > 0
-    (drive,), zeros = kernel.drives(kernel.held(state)), kernel.zeros[system.result]
-    values = np.unique(drive)
-    if len(values) > _MOST_DRIVES:
-        return None
-    which = np.searchsorted(values, drive).astype(np.uint8)
-    occurs = np.zeros((len(values), 2), bool)  # by drive, and by the centre's being alive
-    occurs[which, alive.view(np.uint8)] = True
-    tables = np.array([binary_table(system, int(value) << zeros) for value in values])
-    for table, centres in zip(tables, occurs, strict=True):
-        centres[np.maximum(table[centres[ALIVE[:, CENTRE].view(np.uint8)]], 0)] = True
-        if FREE in table[centres[ALIVE[:, CENTRE].view(np.uint8)]]:
-            return None
-    distinct, class_of_drive = np.unique(tables, axis=0, return_inverse=True)
-    return _Classes(distinct, class_of_drive.astype(np.uint8).ravel()[which])
+class PackedKernel:
+    """`last_bit` is that of the board's last column, in the last line."""
+
+    bits, planes, result, margin = 64, 1, 0, 1
+    parameters: tuple[str, ...] = ("classes", "last_bit")
+
+    def __init__(self, table_bytes: bytes, boundary: int | str) -> None:
+        tables, self.boundary = np.frombuffer(table_bytes, np.int8).reshape(-1, 512), boundary
+        self._class_bits = (len(tables) - 1).bit_length()
+        unused = (1 << self._class_bits) - len(tables)
+        tables = np.pad(tables, ((0, unused), (0, 0)), constant_values=FREE)
+        by_count = _by_count(tables)
+        self._counts, self._tables = by_count is not None, tables if by_count is None else by_count
+
+    def along(self, old: Value, first: Place) -> Callable[[Place], list[Value]]:
+        """What a row gives to the rows beside it is found once, a vector ahead, and passed on."""
+        code, lanes = first.code, first.lanes
+        before, here = (
+            [code.variable(each) for each in self._given_by_rows(old, replace(first, start=start))]
+            for start in (first.start - lanes, first.start)
+        )
+
+        def step(place: Place) -> list[Value]:
+            after = self._given_by_rows(old, replace(place, start=place.start + lanes))
+            columns = []
+            for last, own, coming in zip(before, here, after, strict=True):
+                above = last.value.followed_by(own.value, lanes - 1)
+                columns.append([above, own.value, own.value.followed_by(coming, 1)])
+                last.value, own.value = own.value, coming
+            return [self._next(old, place, columns)]
+
+        return step
+
+    def population(self, vector: Value) -> Value:
+        return vector.ones()
+
+    def _given_by_rows(self, old: Value, place: Place) -> list[Value]:
+        """The three cells round each column, or if only their count matters, its two bits."""
+        west, own, east = self._words(old, place)
+        cells = [own << 1 | west.shifted_down(63), own, own.shifted_down(1) | east << 63]
+        return list(add_bits(*cells)) if self._counts else cells
+
+    def _words(self, old: Value, place: Place) -> list[Value]:
+        """From three lines. One in the margin is a plain copy, so its cell must be moved up."""
+        west, own, east = words = [place.load(old, self.bits, 0, across) for across in (-1, 0, 1)]
+        is_first, is_last, last_bit = place.line < 1, _is_last(place), place.code["last_bit"]
+
+        def at_an_edge() -> list[Value]:
+            wraps, zero = self.boundary == "wrap", last_bit.like(0)
+            west_bit, east_bit = (last_bit, zero) if wraps else (zero, last_bit)  # those repeated
+            left = west << is_first.choose(last_bit.like(63) - west_bit, 0)
+            right = east.shifted_down(is_last.choose(east_bit, 0))
+            return [left, own | right << is_last.choose(last_bit, 63) << 1, right]
+
+        return place.code.amended(words, is_first | is_last, at_an_edge)
+
+    def _next(self, old: Value, place: Place, columns: list[list[Value]]) -> Value:
+        code, last_bit = place.code, place.code["last_bit"]
+        if self._counts:
+            (one, carry), (pair, quad) = (add_bits(*column) for column in columns)
+            two, more = carry ^ pair, carry & pair
+            inputs = [quad & more, quad ^ more, two, one, place.load(old, self.bits, 0)]
+        else:
+            inputs = [cells for row in zip(*columns, strict=True) for cells in row][::-1]
+        classes = [place.load(code["classes"], self.bits, n) for n in range(self._class_bits)]
+        on_board = ~_is_last(place).choose(last_bit.like(-2) << last_bit, 0)
+        return computed(self._tables, [*reversed(classes), *inputs]) & on_board
 
 
-@lru_cache(maxsize=8)
-def _kernel(table_bytes: bytes) -> ModuleType:
-    tables = np.frombuffer(table_bytes, np.int8).reshape(-1, 512)
-    planes = (len(tables) - 1).bit_length()
-    tables = np.pad(tables, ((0, (1 << planes) - len(tables)), (0, 0)), constant_values=FREE)
-    before, body, inputs, table = _by_counting(tables) or _by_position(tables)
-    before += [f"class{bit} = classes[{bit}, start:]" for bit in range(planes)]
-    inputs = [*(f"class{bit}[n]" for bit in reversed(range(planes))), *inputs]
-    result = expression(table.reshape((2,) * len(inputs)), inputs, body)
-    body += [f"out[n] = word = {result} & inside[n]", "alive += popcount(word)"]
-    lines = [*before, "alive = ZERO", "for n in range(size):", *indented(body)]
-    parameters = "old, out, classes, sums, inside, start, pitch, size"
-    return load_kernel(
-        "packed_loop",
-        function_source("next_strip", parameters, [*lines, "return np.int64(alive)"]),
-    )
+_packed_kernel = lru_cache(maxsize=64)(PackedKernel)
 
 
-_Form = tuple[list[str], list[str], list[str], Table]  # lines before and in the loop, inputs, table
-
-
-def _by_counting(tables: Table) -> _Form | None:
-    """If only the count matters, each row's sums of three serve the rows above and below too."""
+def _by_count(tables: Table) -> Table | None:
+    """The tables by the count of all nine cells and then the centre, if nothing else matters."""
     index = 2 * ALIVE.sum(axis=1) + ALIVE[:, CENTRE]
     by_count = np.full((len(tables), 32), FREE, np.int8)
     by_count[:, index] = tables
-    if not np.array_equal(by_count[:, index], tables):
-        return None
-    before = [
-        "rows, ones, twos = old[start:], sums[0], sums[1]",
-        "for n in range(size + 2 * pitch):",
-        "    ones[n], twos[n] = add_bits(west(rows, n), rows[n + 1], east(rows, n))",
-        "ones1, ones2 = ones[pitch:], ones[2 * pitch :]",
-        "twos1, twos2 = twos[pitch:], twos[2 * pitch :]",
-        "centre = old[start + pitch + 1 :]",
-    ]
-    body = [
-        "one, carry = add_bits(ones[n], ones1[n], ones2[n])",
-        "pair, quad = add_bits(twos[n], twos1[n], twos2[n])",
-        "two, more = carry ^ pair, carry & pair",
-        "four, eight = quad ^ more, quad & more",
-    ]
-    return before, body, ["eight", "four", "two", "one", "centre[n]"], by_count
+    return by_count if np.array_equal(by_count[:, index], tables) else None
 
 
-def _by_position(tables: Table) -> _Form:
-    before = [f"row{n} = old[start + {n} * pitch :]" for n in range(3)]
-    cells = [
-        cell.format(f"row{n}")
-        for n in range(3)
-        for cell in ("west({}, n)", "{}[n + 1]", "east({}, n)")
-    ]
-    body = [f"cell{bit} = {cell}" for bit, cell in enumerate(cells)]
-    return before, body, [f"cell{bit}" for bit in reversed(range(9))], tables
+def _is_last(place: Place) -> Value:
+    return place.line >= place.code["lines"] - 1

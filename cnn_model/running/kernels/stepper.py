@@ -1,95 +1,122 @@
-"""Runs a kernel back and forth between two buffers, in bands of rows if there are threads."""
+"""Runs a kernel back and forth between two buffers, with the kind of sweep that suits the board."""
 
-from concurrent.futures import ThreadPoolExecutor
-from types import ModuleType
-from typing import Any
+from collections.abc import Mapping, Sequence
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cnn_model.running.kernels.bands import Buffers, sweep_in_bands
+from cnn_model.running.kernels.layout import Array, Layout
+from cnn_model.running.kernels.sweeps import TALLIES, Kernel, compiled_sweeps
 from cnn_model.support.machine import cores
 
-CONSTANT, WRAP, ZERO_FLUX = range(3)  # the loops know the boundaries by these numbers
-
 _BYTES_FOR_A_THREAD = 1 << 20  # with less, waking the thread costs more than it saves
-_MOST_SWEEPS_AT_ONCE = 32  # more would leave too much to the seams, which take one thread
 # Ctrl-C is heard only between calls of a kernel, so a thread is given this much work at a time.
 _BYTES_FOR_A_CALL = 1 << 26
-_MOST_SWEEPS_IN_A_CALL = 1 << 16  # each has a count to keep
+_MOST_SWEEPS_IN_A_CALL = 1 << 16  # each has its tallies to keep
+_BUSY_SHARE = 1 / 6  # if more of the segments change, most have a neighbour that does
+# The least work between two looks at whether a busy board has calmed down.
+_LEAST_PLAIN_SWEEPS, _LEAST_PLAIN_BYTES = 16, 1 << 24
 
-
-def border_mode(boundary: int | str) -> int:
-    return {"wrap": WRAP, "zero-flux": ZERO_FLUX}.get(str(boundary), CONSTANT)
+_SERIAL_NUMBERS = count()
 
 
 class Stepper:
+    """An engine, but for `state`. Its fingerprints are sums of changes since the start."""
+
     def __init__(
         self,
-        kernel: ModuleType,
-        start: NDArray[Any],
-        height: int,
-        radius: int,
-        fixed: tuple[object, ...],
+        kernel: Kernel,
+        layout: Layout,
+        start: Sequence[Array],
+        *,
+        population: int,
+        sweeps_each: int,
+        fixed: Mapping[str, Array | int],
         threads: int | None,
     ) -> None:
-        """`fixed` are the kernel's arguments that stay the same for the whole run."""
-        self.current, self._spare = start, start.copy()
-        self._kernel, self._radius, self._fixed = kernel, radius, fixed
-        if threads is None:
-            threads = min(cores(), max(start.nbytes // _BYTES_FOR_A_THREAD, 1))
-        threads = min(threads, height)
-        self._bands = [(height * n // threads, height * (n + 1) // threads) for n in range(threads)]
-        self._sweeps_at_once = min(
-            height // threads // (2 * max(radius, 1)) + 1, _MOST_SWEEPS_AT_ONCE
-        )
-        affordable = _BYTES_FOR_A_CALL * threads // start.nbytes
-        self._sweeps_in_a_call = min(max(affordable, 1), _MOST_SWEEPS_IN_A_CALL)
+        """A generation is `sweeps_each`, and `fixed` has the kernel's own parameters."""
+        self._kernel, self._layout, self._sweeps_each = kernel, layout, sweeps_each
+        self._fixed, self._threads = fixed, threads  # the arrays must outlive their addresses
+        cells = layout.stacked(start, kernel.bits, kernel.boundary)
+        spare = layout.blank(kernel.planes, kernel.bits)
+        spare[:] = cells
+        self._buffers = Buffers(cells, spare, layout.lines)
 
-    def advance(self, generations: int, sweeps_each: int) -> list[int]:
-        """The number of cells above zero after each generation."""
-        population, total = [], generations * sweeps_each
-        for done in range(0, total, self._sweeps_in_a_call):
-            alive = self._sweep(min(self._sweeps_in_a_call, total - done))
-            next_to_end = sweeps_each - 1 - done % sweeps_each
-            population += alive[next_to_end::sweeps_each]
+        segment = layout.whole_vectors(max(-(-layout.length // 64), layout.margin))
+        self._segments = -(-layout.length // segment)
+        every = (1 << self._segments) - 1
+        self._arguments = layout.sizes | {
+            "segment_length": segment,
+            "every_segment": every,
+            "end_segments": 1 | every ^ every >> 2,  # the last may be shorter than the margin
+        }
+        for name, each in fixed.items():
+            self._arguments[name] = each if isinstance(each, int) else each.ctypes.data
+
+        self._tally = np.array([population, next(_SERIAL_NUMBERS), 0], np.int64)
+        self._changing = 1.0  # the share of the segments that did, as far as is known
+        self._least_plain = max(_LEAST_PLAIN_SWEEPS, _LEAST_PLAIN_BYTES // cells.nbytes)
+        self._done, self._plain_until, self._watched_since = 0, self._least_plain, 0
+
+    @property
+    def planes(self) -> Array:
+        """Later sweeps write over them."""
+        return self._layout.inside(self._buffers.current)
+
+    def advance(self, generations: int) -> list[int]:
+        """Each look at a busy board is put off for longer, so that looking costs little."""
+        population, end = [], self._done + generations * self._sweeps_each
+        while left := end - self._done:
+            if self._done < self._plain_until:
+                tallies = self._sweep(min(left, self._plain_until - self._done), watchful=False)
+                self._watched_since = self._done
+            else:
+                calm_for = self._done - self._watched_since
+                tallies = self._sweep(min(left, calm_for + 1), watchful=True)
+                if self._changing > _BUSY_SHARE:
+                    self._plain_until = self._done + self._least_plain + self._done // 2
+            population += tallies[:, 0].tolist()
         return population
 
-    def _sweep(self, times: int) -> list[int]:
-        """The number of cells above zero after each sweep."""
-        alive = np.zeros((len(self._bands), times), np.int64)
-        if len(self._bands) == 1:
-            self._kernel.sweeps(
-                self.current, self._spare, *self._bands[0], 0, self._fixed, alive[0]
-            )
-            self._swap(times)
+    def watch(self, most: int) -> list[tuple[int, bytes]]:
+        """It takes more at a time as the run grows, so that little is done past the run's end."""
+        sweeps = min(self._done // 8, self._sweeps_in_a_call())
+        end = self._done + min(sweeps // self._sweeps_each + 1, most) * self._sweeps_each
+        seen: list[tuple[int, bytes]] = []
+        while left := end - self._done:
+            tallies = self._sweep(left, watchful=True)
+            fingerprints = tallies[:, 1:].view("V16").ravel().tolist()
+            seen += zip(tallies[:, 0].tolist(), fingerprints, strict=True)
+        return seen
+
+    def fingerprint(self) -> bytes:
+        return self._tally[1:].tobytes()
+
+    def _sweep(self, most: int, *, watchful: bool) -> NDArray[np.int64]:
+        """Take some sweeps, and give the tallies of those that end a generation."""
+        if not watchful:
+            self._changing = 1.0
+        tallies = np.zeros((min(most, self._sweeps_in_a_call()), TALLIES), np.int64)
+        sweeps = compiled_sweeps(self._kernel, self._layout.lanes, watchful)
+        sweep_in_bands(sweeps, self._arguments, self._buffers, self._layout, self._bands(), tallies)
+        changes = self._buffers.changes
+        if watchful:
+            tallies = self._tally + tallies.cumsum(axis=0)
+            self._changing = int(np.bitwise_count(changes).sum()) / (changes.size * self._segments)
         else:
-            # Plain threads, since Numba's own pools are unsafe after a fork or from two threads.
-            with ThreadPoolExecutor(len(self._bands) - 1) as pool:
-                for done in range(0, times, self._sweeps_at_once):
-                    self._in_bands(pool, alive[:, done : done + self._sweeps_at_once])
-        return alive.sum(axis=0).tolist()
+            changes[:] = ~np.uint64(0)
+        first_to_end = -(self._done + 1) % self._sweeps_each
+        self._tally, self._done = tallies[-1], self._done + len(tallies)
+        return tallies[first_to_end :: self._sweeps_each]
 
-    def _in_bands(self, pool: ThreadPoolExecutor, alive: NDArray[np.int64]) -> None:
-        """Take several sweeps without making the threads wait for one another.
+    def _bands(self) -> int:
+        busy_bytes = int(self._buffers.current.nbytes * min(self._changing / _BUSY_SHARE, 1))
+        worthwhile = busy_bytes // _BYTES_FOR_A_THREAD
+        threads = self._threads or (min(cores(), worthwhile) if worthwhile else 1)
+        return min(threads, self._layout.lines)
 
-        Each band leaves out `radius` more rows at either edge with every sweep, since those would
-        need the next band's results. One thread then fills in these seams.
-        """
-        sweeps, radius, fixed = self._kernel.sweeps, self._radius, self._fixed
-
-        def run_ahead(band: int) -> None:
-            sweeps(self.current, self._spare, *self._bands[band], radius, fixed, alive[band])
-
-        others = pool.map(run_ahead, range(1, len(self._bands)))
-        run_ahead(0)
-        list(others)
-        for sweep in range(1, alive.shape[1]):
-            self._swap(1)
-            for first, stop in self._bands:
-                for rows in ((first, first + sweep * radius), (stop - sweep * radius, stop)):
-                    sweeps(self.current, self._spare, *rows, 0, fixed, alive[0, sweep : sweep + 1])
-        self._swap(1)
-
-    def _swap(self, times: int) -> None:
-        if times % 2:
-            self.current, self._spare = self._spare, self.current
+    def _sweeps_in_a_call(self) -> int:
+        affordable = _BYTES_FOR_A_CALL * self._bands() // self._buffers.current.nbytes
+        return min(max(affordable, 1), _MOST_SWEEPS_IN_A_CALL)
