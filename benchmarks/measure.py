@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import platform
+import resource
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,9 +16,22 @@ def seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def best_times(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+def cpu_seconds(job: Callable[[], object]) -> float:
+    """With those of its child processes. Other work on the machine hardly moves it."""
+
+    def so_far() -> float:
+        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    start = so_far()
+    job()
+    return so_far() - start
+
+
+def best_times(
+    jobs: Mapping[str, Callable[[], object]], rounds: int, timer: Callable[..., float] = seconds
+) -> dict[str, float]:
     """The jobs take turns, so that a busy machine slows them alike."""
-    times = [{name: seconds(job) for name, job in jobs.items()} for _ in range(rounds)]
+    times = [{name: timer(job) for name, job in jobs.items()} for _ in range(rounds)]
     return {name: min(each[name] for each in times) for name in jobs}
 
 

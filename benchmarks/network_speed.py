@@ -6,7 +6,7 @@ A tap is one term of a sum. Each job runs on one thread, on the same 1920x1080 p
 from functools import partial
 
 import numpy as np
-from measure import best_times, print_machine
+from measure import best_times, cpu_seconds, print_machine
 
 from cnn_model import Network, load_template
 
@@ -31,7 +31,7 @@ if __name__ == "__main__":
         name: partial(network.run, PICTURE, steps=STEPS, engine="fast", threads=1)
         for name, network in networks.items()
     }
-    times = best_times(jobs, rounds=5)
+    times = best_times(jobs, rounds=5, timer=cpu_seconds)
     rates = {name: taps(networks[name]) * PICTURE.size * STEPS / times[name] for name in jobs}
     for name, rate in rates.items():
         print(
