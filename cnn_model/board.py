@@ -12,6 +12,7 @@ from cnn_model.fixed import Codes, whole
 from cnn_model.notebook import picture_html, picture_png
 
 MAX_CELLS = 1 << 28
+_CELLS_AT_A_TIME = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +60,21 @@ class Board:
         """The nearest codes with `frac` fraction bits, ties away from zero."""
         if self.levels.dtype.kind == "i" and (1 << frac) % self.full_scale == 0:
             return np.multiply(self.levels, (1 << frac) // self.full_scale, dtype=np.int16)
-        if self.levels.dtype == np.int16 and self.levels.size > 1 << 17:
-            # In a large picture it is quicker to convert each level once.
-            every = np.arange(1 << 16, dtype=np.uint16).view(np.int16)
-            return Board(every, self.full_scale).codes(frac)[self.levels.view(np.uint16)]
+        if self.levels.dtype == np.int16 and self.levels.size > _CELLS_AT_A_TIME:
+            return self._codes_by_table(frac)
         fraction, code = np.modf(self.values * (1 << frac))
         return (code + np.trunc(2 * fraction)).astype(np.int16)
+
+    def _codes_by_table(self, frac: int) -> Codes:
+        """In a large picture it is quicker to convert each level once."""
+        most = max(int(self.levels.max()), -int(self.levels.min()))
+        table = Board(np.arange(-most, most + 1) / self.full_scale).codes(frac)
+        codes = np.empty(self.levels.shape, np.int16)
+        rows = len(codes) * _CELLS_AT_A_TIME // codes.size + 1
+        for top in range(0, len(codes), rows):
+            places = np.add(self.levels[top : top + rows], most, dtype=np.intp)
+            table.take(places, out=codes[top : top + rows], mode="clip")
+        return codes
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.values, dtype)
@@ -105,7 +115,9 @@ def as_board(cells: Board | ArrayLike) -> Board:
     if high <= 1 and (low >= 0 or (low == -1 and array.all())):
         return replace(as_board(array > 0), maybe_black=array.dtype == np.uint8)
     if array.dtype == np.uint8:
-        return Board(255 - 2 * array.astype(np.int16), 255)
+        levels = np.multiply(array, -2, dtype=np.int16)
+        levels += 255
+        return Board(levels, 255)
     raise InputError(
         f"integers must be all 0/1, all -1/+1 or a uint8 picture, but these are {array.dtype} "
         f"from {low} to {high}"

@@ -126,7 +126,7 @@ def test_a_processor_with_only_the_oldest_vectors(monkeypatch, name):
 def test_a_large_picture_gets_the_codes_that_its_rows_get():
     picture = np.random.default_rng(0).integers(0, 256, (400, 400), np.uint8)
     network = Network(load_template("diffuse"))
-    rows = [network.run(picture[n : n + 100], steps=0).levels for n in range(0, 400, 100)]
+    rows = [network.run(picture[n : n + 50], steps=0).levels for n in range(0, 400, 50)]
     assert np.array_equal(network.run(picture, steps=0).levels, np.vstack(rows))
 
 

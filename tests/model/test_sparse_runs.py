@@ -5,7 +5,7 @@ import pytest
 
 from cnn_model import Network, Template, load_template
 from cnn_model.network import first_state, system_of
-from cnn_model.running.kernels import FastEngine, bands, stepper
+from cnn_model.running.kernels import FastEngine, stepper
 from cnn_model.running.start import Pictures
 from random_templates import random_network
 from support import BOUNDARIES, life, network_of, random_cells
@@ -17,13 +17,12 @@ GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], bool)
 
 @pytest.fixture(autouse=True)
 def small_boards_as_large_ones(monkeypatch):
-    """They would never be watched in a short run, and their bands would have no seams."""
+    """They would never be watched in a short run."""
     monkeypatch.setattr(stepper, "_LEAST_PLAIN_SWEEPS", 2)
     monkeypatch.setattr(stepper, "_LEAST_PLAIN_BYTES", 0)
-    monkeypatch.setattr(bands, "_SEAM_SHARE", 2)
 
 
-def assert_same(network, picture, threads=(1, 2), **how):
+def assert_same(network, picture, threads=(1, 3), **how):
     plain = network.run(picture, engine="reference", **how)
     for each in threads:
         fast = network.run(picture, engine="fast", threads=each, **how)

@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
 from cnn_model.running.kernels.compiler import Compiled
 from cnn_model.running.kernels.layout import Array, Layout
 from cnn_model.running.kernels.sweeps import BUFFERS
-
-_MOST_SWEEPS_AT_ONCE = 32
-_SEAM_SHARE = 16  # a band is this many times as deep as its seams, which take one thread
 
 
 class Buffers:
@@ -48,32 +46,27 @@ def sweep_in_bands(
     """Take a sweep for each row of `tallies`, without making the threads wait after each.
 
     A band leaves out a margin more at either edge with every sweep, since those lines would need
-    the next band's results. One thread then fills in these seams.
+    the next band's results. The seams are then filled in, each from nothing to its full width.
     """
-    lines, margin = layout.lines, layout.margin
 
-    def sweep(band: tuple[int, int], tallies: Array, shrink: int = margin) -> None:
-        where = {"first": band[0], "stop": band[1], "shrink": shrink}
+    def take(shrink: int, first: int, stop: int, tallies: Array) -> None:
+        where = {"first": first, "stop": stop, "shrink": shrink}
         counts = {"sweeps": len(tallies), "tallies": tallies.ctypes.data}
         sweeps({**arguments, **buffers.addresses(), **where, **counts})
 
     if threads == 1:
-        sweep((0, lines), tallies, shrink=0)
+        take(0, 0, layout.lines, tallies)
         buffers.swap(len(tallies))
         return
-    bands = [(lines * n // threads, lines * (n + 1) // threads) for n in range(threads)]
-    at_once = min(lines // threads // (_SEAM_SHARE * max(margin, 1)) + 1, _MOST_SWEEPS_AT_ONCE)
-    by_band = np.zeros((threads, *tallies.shape), tallies.dtype)
+    edges = [layout.lines * n // threads for n in range(threads + 1)]
+    at_once = max(layout.lines // threads // max(2 * layout.margin, 1), 1)
+    by_thread = np.zeros((threads, *tallies.shape), tallies.dtype)
     with ThreadPoolExecutor(threads - 1) as pool:  # a lasting one would not survive a fork
         for done in range(0, len(tallies), at_once):
-            own, *others = by_band[:, done : done + at_once]
-            running = pool.map(sweep, bands[1:], others)
-            sweep(bands[0], own)
-            list(running)
-            buffers.swap(1)
-            for n in range(1, len(own)):
-                for first, stop in bands:
-                    sweep((first, first + n * margin), own[n : n + 1])
-                    sweep((stop - n * margin, stop), own[n : n + 1])
-                buffers.swap(1)
-    tallies += by_band.sum(axis=0)
+            own, *others = by_thread[:, done : done + at_once]
+            for shrink, firsts in ((layout.margin, edges[:-1]), (-layout.margin, edges[1:])):
+                running = pool.map(partial(take, shrink), firsts[1:], edges[2:], others)
+                take(shrink, firsts[0], edges[1], own)
+                list(running)
+            buffers.swap(len(own))
+    tallies += by_thread.sum(axis=0)

@@ -6,9 +6,8 @@ A line is a row, and an element is a cell's code.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial, reduce
-from operator import add
-from typing import NamedTuple
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,7 +17,9 @@ from cnn_model.fixed import Codes
 from cnn_model.running.kernels.code import Code
 from cnn_model.running.kernels.compiler import Compiled
 from cnn_model.running.kernels.layout import SIZES, Array, Layout, Place
+from cnn_model.running.kernels.sliding import Sliding
 from cnn_model.running.kernels.stepper import Stepper
+from cnn_model.running.kernels.sums import Part, bits_for, gathered, products
 from cnn_model.running.kernels.values import Value
 
 _MOST_JUMPS = 16
@@ -45,13 +46,6 @@ class IntegerEngine(Stepper):
         return dict(zip(self._updated, self.planes.copy(), strict=True)) | self._others
 
 
-class _Part(NamedTuple):
-    """Of a sum."""
-
-    value: Value
-    most: int  # either way
-
-
 class IntegerKernel:
     """The updated planes are swept, and the fixed ones that are read are stacked in `held`.
 
@@ -67,7 +61,7 @@ class IntegerKernel:
         self._held = [plane for plane in system.fixed if plane in system.planes_read]
         self._driven = [update for update in system.updates if self._drive_terms(update)]
         self.zeros = {update.plane: _low_zeros(update) for update in system.updates}
-        self._sum_bits = max(_bits_for(self._most_of_x(update)) for update in system.updates)
+        self._sum_bits = max(self._bits_for_x(update) for update in system.updates)
         tables = dict(self._each_table())
         self._starts = dict(zip(tables, np.cumsum([0, *map(len, tables.values())]), strict=False))
         self._tables = np.concatenate([*tables.values(), [0]]).astype(f"int{self._sum_bits}")
@@ -87,27 +81,55 @@ class IntegerKernel:
     def store_drives(self, place: Place) -> None:
         read = self._reader(place.code["held"], place)  # none of these terms reads `old`
         for number, update in enumerate(self._driven):
-            total = self._sum(update, self._drive_terms(update), read, place)
-            place.store(place.code["drives"], number, total + self._bias(update, place))
+            parts = self._parts(update, self._drive_terms(update), read, place.code)
+            place.store(place.code["drives"], number, _plus(self._bias(update, place), parts))
 
     def along(self, old: Value, first: Place) -> Callable[[Place], list[Value]]:
-        return partial(self._next, old)
+        steps = [self._stepping(update, old, first) for update in self._system.updates]
+        return lambda place: [step(place) for step in steps]
 
     def population(self, vector: Value) -> Value:
         return (vector > 0).flags().ones()
 
-    def _next(self, old: Value, place: Place) -> list[Value]:
-        read, vectors = self._reader(old, place), []
-        for update in self._system.updates:
-            x, in_drive = self._bias(update, place), self._drive_terms(update)
+    def _stepping(self, update: Update, old: Value, first: Place) -> Callable[[Place], Value]:
+        """Weighted cells are summed a column at a time. LLVM sees which columns are alike."""
+        code, in_drive, by_column, others = (
+            first.code,
+            self._drive_terms(update),
+            defaultdict(list),
+            [],
+        )
+        for term in update.terms:
+            if term in in_drive:
+                continue
+            if isinstance(term.gain, Table) or term.taken_from:
+                others.append(term)
+            else:
+                by_column[term.read.right].append(replace(term, read=term.read._replace(right=0)))
+
+        def columns(place: Place) -> list[tuple[int, Part]]:
+            read = self._reader(old, place)
+            return [
+                (right, part)
+                for right, terms in by_column.items()
+                for part in self._parts(update, terms, read, code)
+            ]
+
+        sliding = Sliding(lambda place: [part.value for _, part in columns(place)], first)
+
+        def step(place: Place) -> Value:
+            read, x = self._reader(old, place), self._bias(update, place)
             if in_drive:
-                x = place.load(place.code["drives"], self._sum_bits, self._driven.index(update))
-            x += self._sum(update, [t for t in update.terms if t not in in_drive], read, place)
-            y = self._output(update, x, place.code).to(self.bits)
-            if update.where is not None:
-                y = (read(Read(update.where)) > 0).choose(y, read(Read(update.plane)))
-            vectors.append(y)
-        return vectors
+                x = place.load(code["drives"], self._sum_bits, self._driven.index(update))
+            parts = self._parts(update, others, read, code)
+            for (right, part), stretch in zip(columns(place), sliding.move_to(place), strict=True):
+                parts.append(Part(stretch.at(right), part.most))
+            y = self._output(update, _plus(x, parts), code).to(self.bits)
+            if update.where is None:
+                return y
+            return (read(Read(update.where)) > 0).choose(y, read(Read(update.plane)))
+
+        return step
 
     def _drive_terms(self, update: Update) -> list[Term]:
         return [term for term in update.terms if term.planes <= set(self._system.fixed)]
@@ -126,36 +148,30 @@ class IntegerKernel:
         bias = update.bias >> self.zeros[update.plane]
         return place.code.constant(bias, self._sum_bits, place.lanes)
 
-    def _sum(self, update: Update, terms: Iterable[Term], read: _Reader, place: Place) -> Value:
-        """Terms of one weight are added before they are multiplied."""
-        zeros, parts, by_weight = self.zeros[update.plane], [], defaultdict(list)
+    def _parts(self, update: Update, terms: list[Term], read: _Reader, code: Code) -> list[Part]:
+        zeros, functions, weighted = self.zeros[update.plane], [], []
         for term in terms:
-            argument = _Part(read(term.read), update.format.one)
+            argument = Part(read(term.read), update.format.one)
             if term.taken_from is not None:
-                own = read(Read(term.taken_from)).to(_bits_for(2 * argument.most))
-                argument = _Part(own - argument.value, 2 * argument.most)
+                own = read(Read(term.taken_from)).to(bits_for(2 * argument.most))
+                argument = Part(own - argument.value, 2 * argument.most)
             if isinstance(term.gain, Table):
-                parts.append(self._function(term.gain, zeros, argument.value, place.code))
+                functions.append(self._function(term.gain, zeros, argument.value, code))
             else:
-                by_weight[term.gain >> zeros].append(argument)
-        for weight, arguments in by_weight.items():
-            most = abs(weight) * sum(argument.most for argument in arguments)
-            total = reduce(add, (argument.value.to(_bits_for(most)) for argument in arguments))
-            parts.append(_Part(total * weight, most))
-        nothing = place.code.constant(0, self._sum_bits, place.lanes)
-        return reduce(add, (part.value for part in _gathered(parts)), nothing)
+                weighted.append((term.gain >> zeros, argument))
+        return gathered(functions + products(weighted))
 
-    def _function(self, table: Table, zeros: int, argument: Value, code: Code) -> _Part:
+    def _function(self, table: Table, zeros: int, argument: Value, code: Code) -> Part:
         """A few comparisons serve a whole vector, and a look-up serves one cell."""
         values = table.values >> zeros
         most = int(np.abs(values).max())
         if len(jumps := np.flatnonzero(np.diff(values)) + 1) > _MOST_JUMPS:
             found = self._look_up((table, zeros), table.reach, argument, code)
-            return _Part(found.to(_bits_for(most)), most)
-        choice = code.constant(int(values[0]), _bits_for(most), argument.lanes)
+            return Part(found.to(bits_for(most)), most)
+        choice = code.constant(int(values[0]), bits_for(most), argument.lanes)
         for at in jumps.tolist():
             choice = (argument >= at - table.reach).choose(choice.like(int(values[at])), choice)
-        return _Part(choice, most)
+        return Part(choice, most)
 
     def _output(self, update: Update, x: Value, code: Code) -> Value:
         one = update.format.one
@@ -169,9 +185,10 @@ class IntegerKernel:
                 x += half
             x >>= dropped
         if not isinstance(update.output, OutputFunction):
-            return x.at_least(-one).at_most(one)
+            can_overflow = _most_of_x(update) > one << update.surplus_bits
+            return x.at_least(-one).at_most(one) if can_overflow else x
         low, high = output_span(update)[[0, -1]].tolist()
-        x = x.to(max(x.bits, _bits_for(max(-low, high))))
+        x = x.to(max(x.bits, bits_for(max(-low, high))))
         return self._look_up(update.output, -low, x.at_least(low).at_most(high), code)
 
     def _look_up(self, table: object, zero_at: int, argument: Value, code: Code) -> Value:
@@ -187,12 +204,10 @@ class IntegerKernel:
             if isinstance(update.output, OutputFunction):
                 yield update.output, outputs_at(update, output_span(update))
 
-    def _most_of_x(self, update: Update) -> int:
+    def _bits_for_x(self, update: Update) -> int:
         """With room to round it and to clip it."""
-        zeros = self.zeros[update.plane]
-        largest = (int(np.abs(_telling_values(update, term)).max()) for term in update.terms)
-        most = (abs(update.bias) + sum(largest)) >> zeros
-        return most + (1 << update.surplus_bits - zeros) + update.format.one
+        most = _most_of_x(update) + (1 << update.surplus_bits)
+        return bits_for((most >> self.zeros[update.plane]) + update.format.one)
 
 
 integer_kernel = lru_cache(maxsize=64)(IntegerKernel)
@@ -206,21 +221,13 @@ def _compiled_drives(kernel: IntegerKernel, lanes: int) -> Compiled:
     return Compiled(code)
 
 
-def _gathered(parts: Iterable[_Part]) -> list[_Part]:
-    """Add parts together for as long as that needs no more bits, since widening is slow."""
-    sums: list[_Part] = []
-    for value, most in sorted(parts, key=lambda part: -part.most):
-        for n, each in enumerate(sums):
-            if _bits_for(each.most + most) == each.value.bits == value.bits:
-                sums[n] = _Part(each.value + value, each.most + most)
-                break
-        else:
-            sums.append(_Part(value, most))
-    return sums
+def _plus(start: Value, parts: list[Part]) -> Value:
+    return sum((part.value for part in gathered(parts)), start)
 
 
-def _bits_for(most: int) -> int:
-    return next(bits for bits in (16, 32, 64) if most < 1 << bits - 1)
+def _most_of_x(update: Update) -> int:
+    largest = (int(np.abs(_telling_values(update, term)).max()) for term in update.terms)
+    return abs(update.bias) + sum(largest)
 
 
 def _low_zeros(update: Update) -> int:

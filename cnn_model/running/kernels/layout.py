@@ -19,7 +19,7 @@ _VECTOR_BITS = 512  # LLVM splits a vector that is too wide for the processor
 
 @dataclass(frozen=True)
 class Layout:
-    """Every line starts on a whole vector, and has room to end on one."""
+    """A line is whole vectors, with one more at either end that has the margin in it."""
 
     lines: int
     length: int
@@ -39,7 +39,7 @@ class Layout:
     def sizes(self) -> dict[str, int]:
         pitch = self._pitch
         plane_size = (self.lines + 2 * self.margin) * pitch
-        origin = self.margin * pitch + self._lead  # the index of the first element of the board
+        origin = self.margin * pitch + self.lanes  # the index of the first element of the board
         return dict(zip(SIZES, (self.lines, self.length, pitch, plane_size, origin), strict=True))
 
     def blank(self, planes: int, bits: int) -> Array:
@@ -49,13 +49,13 @@ class Layout:
         return room[-room.ctypes.data % alignment :][:size].view(f"int{bits}").reshape(shape)
 
     def inside(self, stack: Array) -> Array:
-        return stack[:, self.margin :, self._lead :][:, : self.lines, : self.length]
+        return stack[:, self.margin :, self.lanes :][:, : self.lines, : self.length]
 
     def stacked(self, planes: Sequence[Array], bits: int, boundary: int | str) -> Array:
         stack = self.blank(len(planes), bits)
         for place, plane in zip(self.inside(stack), planes, strict=True):
             place[:] = plane
-        bordered = stack[..., self._lead - self.margin :]
+        bordered = stack[..., self.lanes - self.margin :]
         for axis, size in ((1, self.lines), (2, self.length)):
             along = bordered.swapaxes(0, axis)
             for beyond in (*range(-self.margin, 0), *range(size, size + self.margin)):
@@ -65,12 +65,8 @@ class Layout:
         return stack
 
     @property
-    def _lead(self) -> int:
-        return self.whole_vectors(self.margin)
-
-    @property
     def _pitch(self) -> int:
-        return self.whole_vectors(self.length) + 2 * self._lead
+        return self.whole_vectors(self.length) + 2 * self.lanes
 
 
 @dataclass(frozen=True)

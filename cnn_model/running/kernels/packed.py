@@ -1,8 +1,7 @@
 """The kernel for a generation that is a binary function of the 3x3 neighbourhood."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from cnn_model.running.kernels.bitwise import FREE, Table, add_bits, computed
 from cnn_model.running.kernels.classes import Classes, classes_of
 from cnn_model.running.kernels.layout import Layout, Place
 from cnn_model.running.kernels.packing import Words, pack, unpack
+from cnn_model.running.kernels.sliding import Sliding
 from cnn_model.running.kernels.stepper import Stepper
 from cnn_model.running.kernels.values import Value
 
@@ -73,20 +73,10 @@ class PackedKernel:
         self._counts, self._tables = by_count is not None, tables if by_count is None else by_count
 
     def along(self, old: Value, first: Place) -> Callable[[Place], list[Value]]:
-        """What a row gives to the rows beside it is found once, a vector ahead, and passed on."""
-        code, lanes = first.code, first.lanes
-        before, here = (
-            [code.variable(each) for each in self._given_by_rows(old, replace(first, start=start))]
-            for start in (first.start - lanes, first.start)
-        )
+        rows = Sliding(partial(self._given_by_rows, old), first)
 
         def step(place: Place) -> list[Value]:
-            after = self._given_by_rows(old, replace(place, start=place.start + lanes))
-            columns = []
-            for last, own, coming in zip(before, here, after, strict=True):
-                above = last.value.followed_by(own.value, lanes - 1)
-                columns.append([above, own.value, own.value.followed_by(coming, 1)])
-                last.value, own.value = own.value, coming
+            columns = [[each.at(down) for down in (-1, 0, 1)] for each in rows.move_to(place)]
             return [self._next(old, place, columns)]
 
         return step

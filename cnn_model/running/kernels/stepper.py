@@ -13,7 +13,7 @@ from cnn_model.support.machine import cores
 
 _BYTES_FOR_A_THREAD = 1 << 20  # with less, waking the thread costs more than it saves
 # Ctrl-C is heard only between calls of a kernel, so a thread is given this much work at a time.
-_BYTES_FOR_A_CALL = 1 << 26
+_BYTES_FOR_A_CALL = 1 << 27
 _MOST_SWEEPS_IN_A_CALL = 1 << 16  # each has its tallies to keep
 _BUSY_SHARE = 1 / 6  # if more of the segments change, most have a neighbour that does
 # The least work between two looks at whether a busy board has calmed down.
@@ -44,11 +44,11 @@ class Stepper:
         spare[:] = cells
         self._buffers = Buffers(cells, spare, layout.lines)
 
-        segment = layout.whole_vectors(max(-(-layout.length // 64), layout.margin))
-        self._segments = -(-layout.length // segment)
+        shift = (max(-(-layout.length // 64), layout.lanes) - 1).bit_length()
+        self._segments = -(-layout.length >> shift)
         every = (1 << self._segments) - 1
         self._arguments = layout.sizes | {
-            "segment_length": segment,
+            "segment_shift": shift,
             "every_segment": every,
             "end_segments": 1 | every ^ every >> 2,  # the last may be shorter than the margin
         }
@@ -76,7 +76,7 @@ class Stepper:
                 calm_for = self._done - self._watched_since
                 tallies = self._sweep(min(left, calm_for + 1), watchful=True)
                 if self._changing > _BUSY_SHARE:
-                    self._plain_until = self._done + self._least_plain + self._done // 2
+                    self._plain_until = 2 * self._done + self._least_plain
             population += tallies[:, 0].tolist()
         return population
 
@@ -86,7 +86,7 @@ class Stepper:
         end = self._done + min(sweeps // self._sweeps_each + 1, most) * self._sweeps_each
         seen: list[tuple[int, bytes]] = []
         while left := end - self._done:
-            tallies = self._sweep(left, watchful=True)
+            tallies = self._sweep(left, watchful=True, fingerprints=True)
             fingerprints = tallies[:, 1:].view("V16").ravel().tolist()
             seen += zip(tallies[:, 0].tolist(), fingerprints, strict=True)
         return seen
@@ -94,13 +94,14 @@ class Stepper:
     def fingerprint(self) -> bytes:
         return self._tally[1:].tobytes()
 
-    def _sweep(self, most: int, *, watchful: bool) -> NDArray[np.int64]:
+    def _sweep(self, most: int, *, watchful: bool, fingerprints: bool = False) -> NDArray[np.int64]:
         """Take some sweeps, and give the tallies of those that end a generation."""
         if not watchful:
             self._changing = 1.0
         tallies = np.zeros((min(most, self._sweeps_in_a_call()), TALLIES), np.int64)
         sweeps = compiled_sweeps(self._kernel, self._layout.lanes, watchful)
-        sweep_in_bands(sweeps, self._arguments, self._buffers, self._layout, self._bands(), tallies)
+        arguments = self._arguments | {"fingerprints": fingerprints}
+        sweep_in_bands(sweeps, arguments, self._buffers, self._layout, self._bands(), tallies)
         changes = self._buffers.changes
         if watchful:
             tallies = self._tally + tallies.cumsum(axis=0)
@@ -112,8 +113,8 @@ class Stepper:
         return tallies[first_to_end :: self._sweeps_each]
 
     def _bands(self) -> int:
-        busy_bytes = int(self._buffers.current.nbytes * min(self._changing / _BUSY_SHARE, 1))
-        worthwhile = busy_bytes // _BYTES_FOR_A_THREAD
+        busy_bytes = self._buffers.current.nbytes * min(self._changing / _BUSY_SHARE, 1)
+        worthwhile = int(busy_bytes) // _BYTES_FOR_A_THREAD
         threads = self._threads or (min(cores(), worthwhile) if worthwhile else 1)
         return min(threads, self._layout.lines)
 

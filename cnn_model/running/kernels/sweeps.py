@@ -19,8 +19,8 @@ from cnn_model.running.kernels.values import Value
 TALLIES = 3  # for each sweep: the population, and two halves of a fingerprint
 
 BUFFERS = ("old", "new", "old_changes", "new_changes")
-_RANGE = ("first", "stop", "shrink", "sweeps", "tallies")
-_SEGMENTS = ("segment_length", "every_segment", "end_segments")
+_RANGE = ("first", "stop", "shrink", "sweeps", "tallies", "fingerprints")
+_SEGMENTS = ("segment_shift", "every_segment", "end_segments")
 # Odd, and with no pattern: the fractions of the square roots of 3, 5 and 7.
 _SCRAMBLERS = (0xBB67AE8584CAA73B, 0x3C6EF372FE94F82B, 0xA54FF53A5F1D36F1)
 
@@ -46,8 +46,10 @@ class Kernel(Hashable, Protocol):
 def compiled_sweeps(kernel: Kernel, lanes: int, watchful: bool) -> Compiled:
     """It takes `sweeps` over the lines from `first` to `stop`, less `shrink` more at each end.
 
+    Those past the last line start again from line 0.
+
     A plain sweep adds the population of those lines to its row of `tallies`. A watchful one adds
-    the change in that, and in the fingerprint.
+    the change in that, and with `fingerprints` the change in the fingerprint.
     """
     return Compiled((_WatchfulSweeps if watchful else _PlainSweeps)(kernel, lanes).write())
 
@@ -64,7 +66,7 @@ class _PlainSweeps:
             left_out = code["shrink"] * sweep
             first, stop = code["first"] + left_out, code["stop"] - left_out
             with code.loop(first, stop) as line:
-                self._step_line(line)
+                self._step_line((line < code["lines"]).choose(line, line - code["lines"]))
             if isinstance(kernel.boundary, str):
                 self._repeat_lines(first, stop)
             for number, tally in enumerate(self._tallies):
@@ -129,10 +131,8 @@ class _PlainSweeps:
         code, kernel, pitch = self._code, self._kernel, self._code["pitch"]
         for beyond in self._margins(code["lines"]):
             source = self._source(beyond, code["lines"])
-            with (
-                code.when((source >= first) & (source < stop)),
-                code.loop(0, kernel.planes) as plane,
-            ):
+            stepped = (source >= first) & (source < stop) | (source + code["lines"] < stop)
+            with code.when(stepped), code.loop(0, kernel.planes) as plane:
                 top = plane * code["plane_size"] + pitch * kernel.margin
                 with code.loop(top, top + pitch, self._lanes) as at:
                     vector = code.load(self._new, at + source * pitch, kernel.bits, self._lanes)
@@ -160,15 +160,16 @@ class _WatchfulSweeps(_PlainSweeps):
         self._tallies += [self._code.variable(nothing) for _ in range(TALLIES - 1)]
 
     def _step_line(self, line: Value) -> None:
-        code, size = self._code, self._code["segment_length"]
+        code, shift = self._code, self._code["segment_shift"]
         due, changed = code.variable(self._due(line)), code.variable(code.constant(0))
         with code.when(due.value.differs_from(0)):
             with code.as_long_as(lambda: due.value.differs_from(0)):
-                segment = due.value & ~(due.value - 1)  # the lowest bit
-                due.value ^= segment
-                first = (segment - 1).ones() * size
-                stop = (first + size).at_most(code["length"])
-                with self._stepping(line, first, stop) as (place, new):
+                below = ~due.value & due.value - 1  # the bits under the lowest that is set
+                run = due.value & ~(due.value + below + 1)  # and that one's unbroken run
+                due.value ^= run
+                first, stop = below.ones() << shift, (below | run).ones() << shift
+                with self._stepping(line, first, stop.at_most(code["length"])) as (place, new):
+                    segment = shift.like(1) << (place.start >> shift)
                     changed.value |= self._tally_change(place, new).choose(segment, 0)
             self._mend_ends(line)
         code.store(self._new_changes, line, changed.value)
@@ -193,6 +194,7 @@ class _WatchfulSweeps(_PlainSweeps):
         with self._code.when(differs):
             population.value += kernel.population(new[kernel.result])
             population.value -= kernel.population(old[kernel.result])
+        with self._code.when(differs & self._code["fingerprints"]):
             for plane in planes:
                 index = place.line_index(plane) + place.start
                 after, before = _scrambled(new[plane], index), _scrambled(old[plane], index)
