@@ -11,14 +11,15 @@ ONE = 128
 AVX2 = "x86-64-linux-sse41-avx-f16c-fma-avx2"
 AVX512 = f"{AVX2}-avx512-avx512_skylake"
 
+Allocate = Callable[[int], np.ndarray]  # so many bytes
 Run = Callable[[np.ndarray, int], np.ndarray]  # from codes and a number of steps, to codes
 
 
-def schedules(weights: np.ndarray, target: str) -> Iterator[Run]:
+def schedules(weights: np.ndarray, target: str, allocate: Allocate) -> Iterator[Run]:
     """For the caller to take the quickest. The weights are codes, and the boundary is zero-flux."""
     for lanes in (16, 32, 64):
         for rows in (1, 2):
-            yield _run(_step(weights, lanes, rows, hl.Target(target)))
+            yield _run(_step(weights, lanes, rows, hl.Target(target)), allocate)
 
 
 def _step(weights: np.ndarray, lanes: int, rows: int, target: hl.Target) -> Callable:
@@ -41,10 +42,10 @@ def _step(weights: np.ndarray, lanes: int, rows: int, target: hl.Target) -> Call
     return new.compile_to_callable([old], target)
 
 
-def _run(step: Callable) -> Run:
+def _run(step: Callable, allocate: Allocate) -> Run:
     def run(codes: np.ndarray, steps: int) -> np.ndarray:
         """A margin holds the boundary, which is quicker than Halide's own `repeat_edge`."""
-        old, new = _with_margin(codes), _with_margin(codes)
+        old, new = _with_margin(codes, allocate), _with_margin(codes, allocate)
         for _ in range(steps):
             old[:, 0], old[:, -1] = old[:, 1], old[:, -2]
             old[0], old[-1] = old[1], old[-2]
@@ -55,11 +56,11 @@ def _run(step: Callable) -> Run:
     return run
 
 
-def _with_margin(codes: np.ndarray) -> np.ndarray:
+def _with_margin(codes: np.ndarray, allocate: Allocate) -> np.ndarray:
     """Each row starts on a line of the cache."""
     height, width = codes.shape
     pitch = -(-width // 32) * 32 + 64
-    room = np.zeros((height + 2) * pitch + 32, np.int16)
+    room = allocate(2 * (height + 2) * pitch + 64).view(np.int16)
     rows = room[-room.ctypes.data % 64 // 2 :][: (height + 2) * pitch].reshape(-1, pitch)
     bordered = rows[:, 31 : width + 33]
     bordered[1:-1, 1:-1] = codes

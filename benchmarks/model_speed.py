@@ -22,6 +22,7 @@ from pictures import blots, text, thin_line
 from scipy import ndimage
 
 from cnn_model import Board, Network, load_template, random_board, write_board
+from cnn_model.running.kernels.pages import zeroed
 
 FIRST_RELEASE = "1c56b39"
 LIFE = Network(load_template("life"), boundary="wrap")
@@ -129,23 +130,24 @@ def diffuse_against_opencv(steps: int = 200) -> None:
 
 def filters_against_halide(steps: int = 200) -> None:
     """Halide starts from codes, and does not count the population."""
+    peers = {
+        "AVX2": (halide_peer.AVX2, partial(np.zeros, dtype=np.uint8)),
+        "AVX2, in the model's huge pages": (halide_peer.AVX2, zeroed),
+    }
+    if "avx512bw" in Path("/proc/cpuinfo").read_text():
+        peers["AVX-512, in the model's huge pages"] = halide_peer.AVX512, zeroed
     for name in ("diffuse", ROOT / "benchmarks" / "weights" / "dense-3x3.toml"):
         network = Network(load_template(name))
         ours = partial(network.run, GREY, steps=steps, threads=1)
         codes = network.run(GREY, steps=0).levels
         weights = np.rint(network.template.matrix("A").astype(float) * 256).astype(int)
-        targets = {"AVX2": halide_peer.AVX2}
-        if "avx512bw" in Path("/proc/cpuinfo").read_text():
-            targets["AVX-512"] = halide_peer.AVX512
-        for label, target in targets.items():
-            trials = {
-                run: partial(run, codes, 20) for run in halide_peer.schedules(weights, target)
-            }
+        for label, peer in peers.items():
+            trials = {run: partial(run, codes, 20) for run in halide_peer.schedules(weights, *peer)}
             times = best_times(trials, 5, cpu_seconds)
             theirs = partial(min(times, key=times.get), codes, steps)
             assert np.array_equal(ours().levels, theirs())
             jobs = {"dtcnn": ours, f"Halide for {label}": theirs}
-            compare(f"{Path(name).stem}, 1920x1080, {steps} steps", GREY.size * steps, jobs)
+            compare(f"{Path(name).stem}, 1920x1080, {steps} steps", GREY.size * steps, jobs, 11)
 
 
 def waves_against_scipy() -> None:

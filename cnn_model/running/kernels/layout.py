@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from cnn_model.running.kernels.code import Code
+from cnn_model.running.kernels.pages import zeroed
 from cnn_model.running.kernels.values import Value
 
 Array = NDArray[Any]
@@ -43,10 +43,8 @@ class Layout:
         return dict(zip(SIZES, (self.lines, self.length, pitch, plane_size, origin), strict=True))
 
     def blank(self, planes: int, bits: int) -> Array:
-        shape, alignment = (planes, self.lines + 2 * self.margin, self._pitch), _VECTOR_BITS // 8
-        size = math.prod(shape) * bits // 8
-        room = np.zeros(size + alignment, np.uint8)
-        return room[-room.ctypes.data % alignment :][:size].view(f"int{bits}").reshape(shape)
+        shape = planes, self.lines + 2 * self.margin, self._pitch
+        return zeroed(math.prod(shape) * bits // 8).view(f"int{bits}").reshape(shape)
 
     def inside(self, stack: Array) -> Array:
         return stack[:, self.margin :, self.lanes :][:, : self.lines, : self.length]
