@@ -22,7 +22,6 @@ from pictures import blots, text, thin_line
 from scipy import ndimage
 
 from cnn_model import Board, Network, load_template, random_board, write_board
-from cnn_model.running.kernels.pages import zeroed
 
 FIRST_RELEASE = "1c56b39"
 LIFE = Network(load_template("life"), boundary="wrap")
@@ -130,19 +129,17 @@ def diffuse_against_opencv(steps: int = 200) -> None:
 
 def filters_against_halide(steps: int = 200) -> None:
     """Halide starts from codes, and does not count the population."""
-    peers = {
-        "AVX2": (halide_peer.AVX2, partial(np.zeros, dtype=np.uint8)),
-        "AVX2, in the model's huge pages": (halide_peer.AVX2, zeroed),
-    }
+    peers = {"AVX2": (halide_peer.AVX2, False), "AVX2, by hand": (halide_peer.AVX2, True)}
     if "avx512bw" in Path("/proc/cpuinfo").read_text():
-        peers["AVX-512, in the model's huge pages"] = halide_peer.AVX512, zeroed
+        peers["AVX-512, by hand"] = halide_peer.AVX512, True
     for name in ("diffuse", ROOT / "benchmarks" / "weights" / "dense-3x3.toml"):
         network = Network(load_template(name))
         ours = partial(network.run, GREY, steps=steps, threads=1)
         codes = network.run(GREY, steps=0).levels
         weights = np.rint(network.template.matrix("A").astype(float) * 256).astype(int)
-        for label, peer in peers.items():
-            trials = {run: partial(run, codes, 20) for run in halide_peer.schedules(weights, *peer)}
+        for label, (target, by_hand) in peers.items():
+            runs = halide_peer.schedules(weights, target, by_hand=by_hand)
+            trials = {run: partial(run, codes, 20) for run in runs}
             times = best_times(trials, 5, cpu_seconds)
             theirs = partial(min(times, key=times.get), codes, steps)
             assert np.array_equal(ours().levels, theirs())

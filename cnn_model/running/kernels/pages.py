@@ -10,7 +10,7 @@ _CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
 
 
 def zeroed(size: int) -> NDArray[np.uint8]:
-    """Aligned bytes. Many get huge pages if the system has them, which speeds a sweep by half."""
+    """Aligned bytes. Many get huge pages if there are any: a sweep is up to half as fast again."""
     if size < _HUGE_PAGE or not hasattr(mmap, "MADV_HUGEPAGE"):
         room, alignment = np.zeros(size + _CACHE_LINE, np.uint8), _CACHE_LINE
     else:
