@@ -171,9 +171,9 @@ def waves_against_scipy() -> None:
 
 
 def two_threads() -> None:
-    run = partial(LIFE.run, random_board((8192, 8192), 0.2), generations=4000)
+    run = partial(LIFE.run, random_board((8192, 8192), 0.2), generations=2000)
     jobs = {"two threads": partial(run, threads=2), "one": partial(run, threads=1)}
-    compare("Life, 8192x8192", 8192**2 * 4000, jobs, rounds=3, timer=seconds)
+    compare("Life, 8192x8192", 8192**2 * 2000, jobs, rounds=3, timer=seconds)
 
 
 def ten_times_the_cells() -> None:
