@@ -42,9 +42,10 @@ class Layout:
         origin = self.margin * pitch + self.lanes  # the index of the first element of the board
         return dict(zip(SIZES, (self.lines, self.length, pitch, plane_size, origin), strict=True))
 
-    def blank(self, planes: int, bits: int) -> Array:
+    def blank(self, planes: int, bits: int, skew: int = 0) -> Array:
+        """It starts `skew` bytes into its memory."""
         shape = planes, self.lines + 2 * self.margin, self._pitch
-        return zeroed(math.prod(shape) * bits // 8).view(f"int{bits}").reshape(shape)
+        return zeroed(skew + math.prod(shape) * bits // 8)[skew:].view(f"int{bits}").reshape(shape)
 
     def inside(self, stack: Array) -> Array:
         return stack[:, self.margin :, self.lanes :][:, : self.lines, : self.length]

@@ -15,6 +15,7 @@ _BYTES_FOR_A_THREAD = 1 << 20  # with less, waking the thread costs more than it
 # Ctrl-C is heard only between calls of a kernel, so a thread is given this much work at a time.
 _BYTES_FOR_A_CALL = 1 << 27
 _MOST_SWEEPS_IN_A_CALL = 1 << 16  # each has its tallies to keep
+_SKEW = 2048  # half a page, since buffers that lie alike in their pages slow each other
 _BUSY_SHARE = 1 / 6  # if more of the segments change, most have a neighbour that does
 # The least work between two looks at whether a busy board has calmed down.
 _LEAST_PLAIN_SWEEPS, _LEAST_PLAIN_BYTES = 16, 1 << 24
@@ -40,7 +41,7 @@ class Stepper:
         self._kernel, self._layout, self._sweeps_each = kernel, layout, sweeps_each
         self._fixed, self._threads = fixed, threads  # the arrays must outlive their addresses
         cells = layout.stacked(start, kernel.bits, kernel.boundary)
-        spare = layout.blank(kernel.planes, kernel.bits)
+        spare = layout.blank(kernel.planes, kernel.bits, _SKEW)
         spare[:] = cells
         self._buffers = Buffers(cells, spare, layout.lines)
 
