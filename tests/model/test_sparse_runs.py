@@ -55,7 +55,7 @@ def test_greys_cross_segments_and_edges(place, boundary):
     """The last segment of a row is one cell, so a cell may see right over it."""
     for width in (32 * 9 + 1, 32 * 70 + 1):
         picture = np.full((23, width), 0.5)
-        picture[[1, 9, 15, 21], [2, 70, -3, -40]] = -0.25, 1, -1, 0
+        picture[[8, 9, 11, 21], [2, 70, -3, -41]] = -0.25, 1, -1, 0
         assert_same(Network(shifting(*place, boundary=boundary)), picture, steps=24)
 
 
