@@ -2,8 +2,6 @@
 
 import random
 
-from cocotb import start_soon
-
 from cnn_hdl.interface.buses import DATA_BITS
 from cnn_hdl.interface.manifest import VideoManifest
 from cnn_hdl.interface.registers import Register, RegisterMap
@@ -93,9 +91,9 @@ class BusChecks:
         written = [(name_at[at], each) for each in writes if (at := each.address & ~3) in name_at]
         others = [name for name in values if name not in dict(written)]
         others = self._random.sample(others, min(len(others), 3))
-        writing = start_soon(engine.bus.write(writes))
+        engine.bus.write(writes)
         await engine.expect_all({name: values[name] for name in others}, "during writes")
-        await engine.answered(writing, len(writes), "write")
+        await engine.video.written(engine.model)
         for name, write in written:
             mask = sum(0xFF << 8 * byte for byte in range(4) if write.strobes >> byte & 1)
             values[name] = as_read(self._kept[name], values[name] & ~mask | write.data & mask)

@@ -3,7 +3,6 @@
 import random
 
 import numpy as np
-from cocotbext.axi import AxiStreamFrame
 
 from cnn_hdl.interface.manifest import FrameManifest
 from cnn_hdl.interface.registers import BUSY, ERROR, PRESET, RUN, SEND, SETTLED, STOP, UNTIL_SETTLED
@@ -146,7 +145,7 @@ class Stress:
             await engine.wait_for_load()
             await engine.expect("STATUS", ERROR, f"after {fault}")
             await self._load_noise(f"the frame after {fault}")
-        await engine.load([AxiStreamFrame([0], tuser=0)])
+        await engine.load([video.stray_beat()])
         await engine.expect("STATUS", ERROR, "after a beat outside any frame")
         await engine.check_picture("a beat outside any frame")
         if len(pixels) > 1:

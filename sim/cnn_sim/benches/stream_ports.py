@@ -3,7 +3,6 @@
 from typing import Any
 
 import cocotb
-from cocotb.triggers import ClockCycles
 
 from cnn_hdl.interface.manifest import StreamManifest
 from cnn_sim.benches.session import SMALL, Session
@@ -59,7 +58,7 @@ async def _run_as_a_camera(
     for start in (job.start, job.turned_round):
         video.send(video.lines(start))
         await video.sent(session.model)
-        await video.wait_clocks(blanking - 1)  # the driver idles for one clock by itself
+        await video.wait_clocks(blanking)
     for model in (session.model, turned):
         await video.expect(model, "frames from a camera")
     if video.refusals != refusals:
@@ -89,7 +88,7 @@ async def _exercise(
         if not raised.done() or dut.error.value:
             raise first.fault(f"error did not rise and then fall after {fault}")
     video.send(video.lines(other))
-    await ClockCycles(dut.clk, job.manifest.cells // job.manifest.lanes // 2 + 3)
+    await video.wait_clocks(job.manifest.cells // job.manifest.lanes // 2 + 2)
     await video.reset()
     video.stall(source=True, sink=False)
     video.send(video.lines(job.start))

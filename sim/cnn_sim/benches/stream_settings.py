@@ -6,7 +6,6 @@ from typing import Any
 
 import cocotb
 import numpy as np
-from cocotbext.axi import AxiStreamFrame
 
 from cnn_hdl.interface.manifest import StreamManifest
 from cnn_model.arithmetic.system import Plane, State
@@ -20,7 +19,7 @@ from cnn_sim.drivers.video import VideoPorts
 from cnn_sim.runner.job import Job
 
 _ERROR = 1  # in STATUS
-_AROUND_A_START = range(-5, 4)  # clocks from a frame's first beat to the start of a write
+_AROUND_A_START = range(-6, 3)  # clocks from a frame's first beat to the start of a write
 _RANDOM_LEVELS = 40
 _RACE = "new settings at each clock around a frame's start, and resets during bus transfers"
 
@@ -104,7 +103,7 @@ class _Checks(SettingChecks[RegisterDriver]):
 
     async def _check_the_error_flag(self) -> None:
         await self._engine.set_up(self._session.job)
-        self._video.send([AxiStreamFrame([0], tuser=0)])
+        self._video.send([self._video.stray_beat()])
         await self._video.sent(self._engine.model)
         await self._video.wait_clocks(4)
         await self._engine.expect("STATUS", _ERROR, "after a beat outside any frame")
@@ -143,7 +142,7 @@ class _Checks(SettingChecks[RegisterDriver]):
 
         async def let_go() -> None:
             await video.wait_clocks(clocks)
-            await engine.bus.write_words(new.words[-1:])
+            engine.bus.write_words(new.words[-1:])
 
         writing = cocotb.start_soon(let_go())
         await video.wait_clocks(-clocks)
@@ -167,7 +166,8 @@ class _Checks(SettingChecks[RegisterDriver]):
                 await video.receive(engine.model)  # it went in at the wrong size
             else:
                 await self._expect(old, pixels, during)
-        await engine.answered(writing, 1, "write")
+        await writing
+        await video.written(engine.model)
         await self._pass_noise(new, "a frame after HOLD")
 
     async def _reset_during_transfers(self) -> None:

@@ -4,8 +4,6 @@ from typing import Any
 
 import cocotb
 import numpy as np
-from cocotb.triggers import ClockCycles
-from cocotbext.axi import AxiStreamFrame
 
 from cnn_hdl.interface.manifest import StreamManifest
 from cnn_model.fixed import Codes
@@ -66,7 +64,7 @@ class Stress:
         video.send(video.lines_of(pixels)[:1])
         if gap:
             await video.sent(self._model)
-            await ClockCycles(self._dut.clk, gap)
+            await video.wait_clocks(gap)
         video.send(video.lines_of(pixels))
         await self._expect(first_line_of(pixels), "a short frame's zeros")
         await self._expect(pixels, "the frame after a short one")
@@ -86,13 +84,13 @@ class Stress:
         job, video, fault = self._job, self._video, "a line that is too long"
         video.send(video.broken_frames(job.start)[fault][:1])
         await video.sent(self._model)
-        await ClockCycles(self._dut.clk, 3)
+        await video.wait_clocks(2)
         self._expect_error(True, fault)
         await video.receive(self._model)
         await self._pass_noise(f"the frame after {fault}")
 
     async def _send_a_stray_beat(self) -> None:
-        self._video.send([AxiStreamFrame([0], tuser=0)])
+        self._video.send([self._video.stray_beat()])
         await self._video.sent(self._model)
         await self._video.check_silence(self._model)
         self._expect_error(True, "a beat outside any frame")
@@ -106,7 +104,7 @@ class Stress:
         clocks = job.manifest.line_beats * job.manifest.height + job.manifest.lag + 10
         for moment in np.random.default_rng(0).permutation(clocks)[: self._repeats]:
             video.send(video.lines_of(video.noise()))
-            await ClockCycles(self._dut.clk, int(moment) + 1)
+            await video.wait_clocks(int(moment))
             await self._reset()
 
     async def _reset(self) -> None:

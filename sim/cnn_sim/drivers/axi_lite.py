@@ -1,17 +1,19 @@
-"""An AXI4-Lite master that takes every liberty of the protocol.
-
-cocotbext-axi's master sends only runs of bytes, and cannot hold a response until it is offered.
-"""
+"""An AXI4-Lite master that takes every liberty of the protocol."""
 
 import random
+import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
-import cocotb
-from cocotb.triggers import ClockCycles, RisingEdge
+from cnn_sim.drivers.player import Player
+from cnn_sim.runner.traffic import READS, WORDS_FILE, WRITES
 
 LONGEST_DELAY = 40  # clocks
 _DELAYS = (0, 0, 0, 0, 1, 1, 2, 3, 5, LONGEST_DELAY)
+_NOT_BEFORE_A_RESET, _OFFERS_TILL_A_RESET = 255, 8  # clocks
+_WRITE, _READ = struct.Struct(">3BIBI"), struct.Struct(">2BI")
 
 
 class Write(NamedTuple):
@@ -21,75 +23,46 @@ class Write(NamedTuple):
 
 
 class AxiLiteMaster:
-    """Call it just after a rising edge. It returns just after one."""
+    """Transfers are queued, and begin at once. `writes` and `reads` tell when they have ended."""
 
     def __init__(self, dut: Any) -> None:
-        self._dut, self._random = dut, random.Random(0)
+        self.writes, self.reads = Player(dut, WRITES), Player(dut, READS)
         self.dawdles = False  # whether each channel waits at random, apart from the others
-        self.rest()
+        self._random = random.Random(0)
 
-    async def write(self, writes: Sequence[Write]) -> None:
+    def write(self, writes: Sequence[Write]) -> None:
         """Each is offered as soon as its channel is free, without waiting for a response."""
-        addresses = [{"addr": each.address} for each in writes]
-        data = [{"data": each.data, "strb": each.strobes} for each in writes]
-        offers = [
-            cocotb.start_soon(self._offer(*each)) for each in (("aw", addresses), ("w", data))
-        ]
-        for _ in writes:
-            await self._take("b")
-        for offer in offers:
-            await offer
+        records = (
+            _WRITE.pack(self._delay(), self._delay(), self._response_delay(), at, strobes, data)
+            for at, data, strobes in writes
+        )
+        self.writes.play(b"".join(records))
 
-    async def write_words(self, words: Sequence[tuple[int, int]]) -> None:
-        await self.write([Write(*word) for word in words])
+    def write_words(self, words: Sequence[tuple[int, int]]) -> None:
+        self.write([Write(*word) for word in words])
+
+    def read(self, addresses: Sequence[int]) -> None:
+        records = (_READ.pack(self._delay(), self._response_delay(), at) for at in addresses)
+        self.reads.play(b"".join(records))
+
+    def words_read(self, count: int) -> list[int]:
+        """The answers to the last reads."""
+        words = self._words.read().split()
+        return [int(word, 16) for word in words[len(words) - count :]]
 
     def offer_and_leave(self, address: int, data: int) -> None:
-        """Writes and reads whose responses are never taken. Only a reset may follow."""
-        payload = {"awaddr": address, "araddr": address, "wdata": data, "wstrb": 0b1111}
-        for port, value in (payload | {"awvalid": 1, "wvalid": 1, "arvalid": 1}).items():
-            self._port(port).value = value
+        """Writes and reads whose responses are never taken. A reset must follow soon."""
+        write = _WRITE.pack(0, 0, _NOT_BEFORE_A_RESET, address, 0b1111, data)
+        self.writes.play(write * _OFFERS_TILL_A_RESET)
+        self.reads.play(_READ.pack(0, _NOT_BEFORE_A_RESET, address) * _OFFERS_TILL_A_RESET)
 
-    def rest(self) -> None:
-        for port in ("awvalid", "wvalid", "bready", "arvalid", "rready"):
-            self._port(port).value = 0
+    @cached_property
+    def _words(self) -> BinaryIO:
+        return Path(WORDS_FILE).open("rb")
 
-    async def read(self, addresses: Sequence[int]) -> list[int]:
-        offer = cocotb.start_soon(self._offer("ar", [{"addr": each} for each in addresses]))
-        values = []
-        for _ in addresses:
-            await self._take("r")
-            values.append(int(self._port("rdata").value))
-        await offer
-        return values
+    def _delay(self) -> int:
+        return self._random.choice(_DELAYS) if self.dawdles else 0
 
-    async def _offer(self, channel: str, payloads: list[dict[str, int]]) -> None:
-        valid = self._port(f"{channel}valid")
-        for payload in payloads:
-            await self._dawdle()
-            for part, value in payload.items():
-                self._port(channel + part).value = value
-            valid.value = 1
-            await self._until_high(f"{channel}ready")
-            valid.value = 0
-
-    async def _take(self, channel: str) -> None:
-        ready = self._port(f"{channel}ready")
-        if self.dawdles and self._random.random() < 0.7:
-            await self._until_high(f"{channel}valid")  # a slave may not wait for ready
-            await self._dawdle()
-        ready.value = 1
-        await self._until_high(f"{channel}valid")
-        ready.value = 0
-
-    async def _dawdle(self) -> None:
-        if self.dawdles and (clocks := self._random.choice(_DELAYS)):
-            await ClockCycles(self._dut.clk, clocks)
-
-    async def _until_high(self, port: str) -> None:
-        signal = self._port(port)
-        await RisingEdge(self._dut.clk)
-        while not signal.value:
-            await RisingEdge(self._dut.clk)
-
-    def _port(self, name: str) -> Any:
-        return self._dut[f"s_axil_{name}"]
+    def _response_delay(self) -> int:
+        """Any delay waits for valid first, since a slave may not wait for ready."""
+        return 1 + self._delay() if self.dawdles and self._random.random() < 0.7 else 0

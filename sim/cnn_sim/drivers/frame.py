@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
-from cocotbext.axi import AxiStreamFrame
 
 from cnn_hdl.frame.control import PLANNING_CLOCKS
 from cnn_hdl.interface.manifest import FrameManifest
 from cnn_hdl.interface.registers import BUSY, RUN, SEND
 from cnn_model.arithmetic.system import State
 from cnn_sim.checking.lockstep import Lockstep
+from cnn_sim.drivers.axi_stream import Line
+from cnn_sim.drivers.clock import clock_count
 from cnn_sim.drivers.registers import RegisterDriver
-from cnn_sim.drivers.video import VALID_MAY_NOT_WAIT, VideoPorts, clock_count
+from cnn_sim.drivers.video import VALID_MAY_NOT_WAIT, VideoPorts
 from cnn_sim.runner.job import Heartbeat, Job
 
 _COMMAND_CLOCKS = 4  # for which the engine is busy with a run command, and CLOCKS does not count
@@ -32,14 +33,12 @@ class FrameDriver(RegisterDriver):
         sweep = (manifest.height + 2 * manifest.halo[0]) * manifest.line_beats
         self._manifest, self.longest_pass = manifest, 2 * (sweep + manifest.lag + self.stages) + 200
 
-    async def send(self, lines: list[AxiStreamFrame]) -> None:
+    async def send(self, lines: list[Line]) -> None:
         """Return once the engine has taken these lines."""
-        self.video.leave_gaps(True)
-        self.video.send(lines)
+        self.video.send(lines, gaps=True)
         await self.video.sent(self.model)
-        self.video.leave_gaps(False)
 
-    async def load(self, lines: list[AxiStreamFrame]) -> int:
+    async def load(self, lines: list[Line]) -> int:
         await self.send(lines)
         return await self.wait_for_load()
 

@@ -7,8 +7,8 @@ from cnn_hdl.interface.program_manifest import ProgramFrameManifest
 from cnn_hdl.interface.registers import BUSY, DONE, RUN, STATEMENT_BITS
 from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.checking.program_lockstep import ProgramLockstep
+from cnn_sim.drivers.clock import clock_count
 from cnn_sim.drivers.frame import FrameDriver
-from cnn_sim.drivers.video import clock_count
 from cnn_sim.runner.job import Heartbeat, Job
 
 _COMMAND_CLOCKS = 8  # round a run, which CLOCKS does not count

@@ -26,16 +26,14 @@ class RegisterDriver:
         self.follow(job)
 
     async def read_all(self, addresses: Sequence[int]) -> list[int]:
-        return await self.answered(self.bus.read(addresses), len(addresses), "read")
-
-    async def answered(self, transfers: Any, count: int, kind: str) -> Any:
-        return await self.video.answered(transfers, count, kind, self.model)
+        return await self.video.read_words(addresses, self.model)
 
     async def read(self, register: str) -> int:
         return (await self.read_all([self._addresses[register]]))[0]
 
     async def write(self, register: str, value: int) -> None:
-        await self.answered(self.bus.write([Write(self._addresses[register], value)]), 1, "write")
+        self.bus.write([Write(self._addresses[register], value)])
+        await self.video.written(self.model)
 
     async def expect(self, register: str, value: int, after: str = "") -> None:
         await self.expect_all({register: value}, after)

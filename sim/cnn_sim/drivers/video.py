@@ -1,17 +1,10 @@
 """Sends and receives pictures over AXI4-Stream video, with seeded gaps and stalls."""
 
-import logging
 import random
-from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import cocotb
 import numpy as np
-from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, Timer, with_timeout
-from cocotb.utils import get_sim_time
-from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
 from cnn_hdl.interface.encoding import NO_CODE
 from cnn_hdl.interface.manifest import VideoManifest
@@ -19,10 +12,14 @@ from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
 from cnn_sim.checking.lockstep import Lockstep
 from cnn_sim.drivers.axi_lite import LONGEST_DELAY, AxiLiteMaster
+from cnn_sim.drivers.axi_stream import Line, Sink, Source
+from cnn_sim.drivers.bits import words_of
+from cnn_sim.drivers.clock import Clock
+from cnn_sim.drivers.player import Player
 from cnn_sim.runner.job import Heartbeat, Job
 from cnn_sim.runner.monitor import Monitor
+from cnn_sim.runner.traffic import beats_of
 
-CLOCK_NS = 10
 VALID_MAY_NOT_WAIT = "m_axis_tvalid must rise even while tready is low"
 _DEEPEST_FIFO = 2048  # beats, behind the longest chain of stages
 _CLOCKS_FOR_A_BEAT = 2  # from a source that leaves gaps, on average and with some to spare
@@ -36,20 +33,13 @@ class VideoPorts:
         self._dut, self._job = dut, job
         self._format, self._lanes = manifest.pixels, manifest.port_lanes
         self._rules = Monitor(manifest).rules
-        self._line_in_hand: AxiStreamFrame | None = None
+        self._beat_digits = 1 + self._lanes * self._format.bits
         self.follow(job)
-        logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
-        dut.rst.value = 1
-        self._source = AxiStreamSource(
-            AxiStreamBus.from_prefix(dut, "s_axis"), dut.clk, dut.rst, byte_lanes=1
-        )
-        self._sink = AxiStreamSink(
-            AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst, byte_lanes=1
-        )
-        self._random = random.Random(0)
+        self._clock = Clock(dut, heartbeat)
+        self._source, self._sink = Source(dut, beats_of(manifest)), Sink(dut, self._beat_digits)
+        self._has_gaps, self._random = False, random.Random(0)
         if manifest.registers:
             self.bus = AxiLiteMaster(dut)
-        cocotb.start_soon(_keep_beating(heartbeat))
 
     def follow(self, job: Job[VideoManifest]) -> None:
         """From now on, frames have this job's size and pictures."""
@@ -61,8 +51,6 @@ class VideoPorts:
         self.line_clocks = 20 * (manifest.width + manifest.lag + manifest.stages) + 2000
 
     async def start(self) -> None:
-        await Timer(CLOCK_NS, "ns")
-        Clock(self._dut.clk, CLOCK_NS, "ns", impl="gpi").start(start_high=False)
         await self.reset()
 
     async def reset(self, clocks: int = 1, loads: bool = True) -> None:
@@ -71,63 +59,68 @@ class VideoPorts:
         A longer one is offered video, as by a camera that has no reset. If it `loads`, the user's
         settings are written afterwards.
         """
-        await self._pulse_reset(clocks)
-        await ClockCycles(self._dut.clk, 2)
+        self._dut.rst.value = 1
+        await self._drop_for_a_clock()
+        if clocks > 1:
+            self.send([self.stray_beat()._replace(starts_a_frame=True)], gaps=False)
+            await self.wait_clocks(clocks - 1)
+        self._end_reset()
+        await self._drop_for_a_clock()
+        await self.wait_clocks(1)
         if loads:
             await self.write_words(self._job.words)
 
-    async def reset_and_send(self, lines: list[AxiStreamFrame]) -> None:
-        """The first beat comes in the clock after the reset, sooner than the source can send."""
-        await self._pulse_reset(1)
-        dut, (beat, *others) = self._dut, lines[0].tdata
-        dut.s_axis_tvalid.value = dut.s_axis_tuser.value = 1
-        dut.s_axis_tdata.value, dut.s_axis_tlast.value = beat, int(not others)
-        self.send([AxiStreamFrame(others, tuser=0)] * bool(others) + lines[1:])
-
-    async def _pulse_reset(self, clocks: int) -> None:
-        self._source.clear()
+    async def reset_and_send(self, lines: list[Line]) -> None:
+        """The first beat comes in the clock after the reset."""
         self._dut.rst.value = 1
-        await ClockCycles(self._dut.clk, 1)
-        if clocks > 1:
-            self._dut.s_axis_tvalid.value = self._dut.s_axis_tuser.value = 1
-            await ClockCycles(self._dut.clk, clocks - 1)
-            self._dut.s_axis_tvalid.value = 0
+        await self._drop_for_a_clock()
+        self._end_reset()
+        self.send(lines, gaps=False)
+
+    async def _drop_for_a_clock(self) -> None:
+        self._dut.drop.value = 1
+        await self.wait_clocks(1)
+        self._dut.drop.value = 0
+
+    def _end_reset(self) -> None:
         self._sink.clear()
-        if self._manifest.registers:
-            self.bus.rest()
         self._dut.rst.value = 0
 
     async def write_words(self, words: Sequence[tuple[int, int]]) -> None:
         """Return once they have had time to take effect."""
         if words:
-            model = self._job.model(self._job.start)
-            await self.answered(self.bus.write_words(words), len(words), "write", model)
-            await ClockCycles(self._dut.clk, 2)
+            self.bus.write_words(words)
+            await self.written(self._job.model(self._job.start))
+            await self.wait_clocks(2)
 
-    async def answered(self, transfers: Any, count: int, kind: str, model: Lockstep) -> Any:
+    async def written(self, model: Lockstep) -> None:
+        await self._answered(self.bus.writes, "write", model)
+
+    async def read_words(self, addresses: Sequence[int], model: Lockstep) -> list[int]:
+        self.bus.read(addresses)
+        await self._answered(self.bus.reads, "read", model)
+        return self.bus.words_read(len(addresses))
+
+    async def _answered(self, transfers: Player, kind: str, model: Lockstep) -> None:
         fault = f"a {kind} on s_axil got no response"
-        return await self.within(max(count, 1) * _TRANSFER_CLOCKS, transfers, model, fault)
+        await self._within(transfers.left * _TRANSFER_CLOCKS, transfers.is_idle, model, fault)
 
     def stall(self, source: bool, sink: bool) -> None:
-        self.leave_gaps(source)
-        self._sink.set_pause_generator(self._pauses_after_valid() if sink else None)
-        self._sink.pause = sink
-
-    def leave_gaps(self, gaps: bool) -> None:
-        self._source.set_pause_generator(self._pauses() if gaps else None)
-        self._source.pause = False
+        """The source leaves gaps in what is sent from now on, and the sink stalls at once."""
+        self._has_gaps = source
+        self._sink.pace(stalls=sink)
 
     def stall_to_the_end(self, last_beat: int) -> None:
         """Stall the sink at random, and for long before each of the beats up to `last_beat`."""
-        self.stall(source=False, sink=True)
-        self._sink.set_pause_generator(self._pauses_up_to(last_beat))
+        self._has_gaps = False
+        self._sink.pace(stalls=True, slow_from=last_beat - _SLOW_BEATS, slow_clocks=_SLOW_CLOCKS)
 
     def take_one_beat_in(self, clocks: int) -> None:
-        self._sink.set_pause_generator(cycle([False, *[True] * (clocks - 1)]))
+        self._sink.pace(slow_from=0, slow_clocks=clocks - 1)
 
     def stop_the_sink(self) -> None:
-        self.stall(source=False, sink=False)
-        self._sink.pause = True
+        self._has_gaps = False
+        self._sink.stop()
 
     @property
     def offers_a_beat(self) -> bool:
@@ -135,23 +128,20 @@ class VideoPorts:
 
     @property
     def beats_out(self) -> int:
-        return int(self._dut.beats_out.value)
+        return self._sink.beats
 
     @property
     def refusals(self) -> int:
         return int(self._dut.refusals.value)
 
     async def wait_clocks(self, clocks: int) -> None:
-        """From a rising edge to a later one, without waking for those between."""
-        if clocks > 0:
-            await Timer(clocks * CLOCK_NS - CLOCK_NS // 2, "ns")
-            await RisingEdge(self._dut.clk)
+        await self._clock.wait(clocks)
 
-    def lines(self, start: State) -> list[AxiStreamFrame]:
+    def lines(self, start: State) -> list[Line]:
         frame = self._manifest.frame_of(self._system.pictures_in(start))
         return self.lines_of(self._format.to_port(frame))
 
-    def lines_of(self, pixels: Codes) -> list[AxiStreamFrame]:
+    def lines_of(self, pixels: Codes) -> list[Line]:
         """From pixels as they are on the port, by row, column and picture."""
         # Ones in the unused lanes of a line's last beat show if the design looks at them.
         spare = self._beats * self._lanes - pixels.shape[1]
@@ -160,13 +150,11 @@ class VideoPorts:
             fields = np.packbits(pixels.reshape(len(pixels), -1), axis=1, bitorder="little")
         else:
             fields = pixels.astype(f"<u{self._format.bits // 8}", order="C")
-        beats = fields.reshape(len(fields), -1).view(f"V{fields[0].nbytes // self._beats}")
-        return [
-            AxiStreamFrame(
-                [int.from_bytes(beat, "little") for beat in line.tolist()], tuser=[int(row == 0), 0]
-            )
-            for row, line in enumerate(beats)
-        ]
+        lines = fields.reshape(len(fields), -1).view(np.uint8).reshape(len(fields), self._beats, -1)
+        return [Line(beats, row == 0) for row, beats in enumerate(lines)]
+
+    def stray_beat(self) -> Line:
+        return Line(np.zeros((1, self._source.beat_bytes), np.uint8))
 
     def noise(self) -> Codes:
         """A frame with any bits in its pixels, so most codes are out of range.
@@ -196,63 +184,60 @@ class VideoPorts:
             pictures[picture.name] = np.clip(codes, -one, one)
         return self._system.start(pictures)
 
-    async def fill_up(self, lines: list[AxiStreamFrame], model: Lockstep) -> int:
+    async def fill_up(self, lines: list[Line], model: Lockstep) -> int:
         """Stop the sink, and send this frame until the design takes no more. How many were sent?"""
         self.stop_the_sink()
         patience = 2 * self._manifest.lag + 50  # past the pause for a frame
         frames = refused = 0
         while refused < patience:
-            if self._source.empty():
+            if self._source.is_idle():
                 self.send(lines)
                 frames += 1
-            await RisingEdge(self._dut.clk)
-            refused = 0 if self._dut.s_axis_tready.value else refused + 1
+            left = self._source.left
+            await self.wait_clocks(clocks := min(left, patience - refused))
+            refused = refused + clocks if self._source.left == left else 0
             if frames > _DEEPEST_FIFO // (self._beats * len(lines)) + 4:
                 raise model.fault("the design went on taking input while its output was stalled")
         return frames
 
-    def send(self, lines: list[AxiStreamFrame]) -> None:
-        for line in lines:
-            self._source.send_nowait(line)
+    def send(self, lines: list[Line], gaps: bool | None = None) -> None:
+        """Unless `gaps` says, the source leaves them as `stall` has asked."""
+        self._source.send(lines, self._has_gaps if gaps is None else gaps)
 
     async def sent(self, model: Lockstep) -> None:
-        clocks = self.line_clocks * (self._source.count() + 1)
-        await self.within(clocks, self._source.wait(), model, "the design stopped taking input")
+        clocks = self.line_clocks * (self._source.lines_left + 1)
+        await self._within(clocks, self._source.is_idle, model, "the design stopped taking input")
 
     async def receive(self, model: Lockstep, at_row: Callable[[int], None] | None = None) -> Codes:
         """A frame's pixels as they are on the port, with -1 for X or Z."""
-        rows, bits = [], self._format.bits
-        for row in range(self._manifest.height):
-            line = await self._next_line(model, row)
-            if len(line.tdata) != self._beats or line.tuser != [int(row == 0)] + [0] * (
-                self._beats - 1
-            ):
+        width, height, digits = self._manifest.width, self._manifest.height, self._beat_digits
+        spare, bits = self._beats * self._lanes - width, self._format.bits
+        lines = []
+        self._sink.want(height)
+        for row in range(height):
+            await self._wait_for_a_line(model, row)
+            lines.append(line := self._sink.lines.popleft())
+            if line[::digits] != (b"0" if row else b"1").ljust(self._beats, b"0"):
                 raise model.fault(f"tlast or tuser is misplaced in line {row}", row)
-            pixels = [
-                -1 if unknown >> lane & 1 else beat >> lane * bits & (1 << bits) - 1
-                for beat, unknown in zip(line.tdata, line.tid, strict=True)
-                for lane in range(self._lanes)
-            ]
-            if any(pixels[self._manifest.width :]):
+            if line[1 - digits :][: spare * bits].strip(b"0"):
                 raise model.fault(f"the spare lanes of line {row} are not zero", row)
-            rows.append(pixels[: self._manifest.width])
             if at_row is not None:
                 at_row(row)
-        return np.array(rows)
+        beats = np.frombuffer(b"".join(lines), np.uint8).reshape(-1, digits)
+        return words_of(beats[:, :0:-1], bits).reshape(height, -1)[:, :width].astype(np.int64)
 
     async def beats_in_next_line(self, model: Lockstep) -> int:
         """The line is left for `receive`."""
-        self._line_in_hand = await self._next_line(model, 0)
-        return len(self._line_in_hand.tdata)
+        self._sink.want(1)
+        await self._wait_for_a_line(model, 0)
+        return len(self._sink.lines[0]) // self._beat_digits
 
-    async def _next_line(self, model: Lockstep, row: int) -> AxiStreamFrame:
-        line, self._line_in_hand = self._line_in_hand, None
-        if line is not None:
-            return line
+    async def _wait_for_a_line(self, model: Lockstep, row: int) -> None:
+        if row and self._sink.lines:
+            return
         # The rest of a broken frame may have to be dropped before the next can begin.
         clocks = self.line_clocks + (0 if row else _CLOCKS_FOR_A_BEAT * self.frame_beats)
-        waiting = self._sink.recv(compact=False)
-        return await self.within(clocks, waiting, model, f"line {row} never came out")
+        await self._within(clocks, self._sink.collect, model, f"line {row} never came out")
 
     def shown(self, pixels: Codes, model: Lockstep) -> State:
         """8-bit video does not match codes one to one, so the right pixel means the right code."""
@@ -266,8 +251,8 @@ class VideoPorts:
         model.check(self.shown(await self.receive(model), model), during)
 
     async def check_silence(self, model: Lockstep) -> None:
-        await ClockCycles(self._dut.clk, 2 * self._manifest.stages + 40)
-        if not self._sink.empty() or not self._sink.idle():
+        await self.wait_clocks(2 * self._manifest.stages + 40)
+        if not self._sink.is_empty():
             raise model.fault("more pixels came out than went in")
         self.check_protocol(model)
 
@@ -275,50 +260,27 @@ class VideoPorts:
         if broken := int(self._dut.broken.value):
             raise model.fault(next(r.fault for n, r in enumerate(self._rules) if broken >> n & 1))
 
-    async def within(self, clocks: int, waiting: Any, model: Lockstep, fault: str) -> Any:
-        try:
-            result = await with_timeout(waiting, clocks * CLOCK_NS, "ns")
-        except SimTimeoutError:
-            self.check_protocol(model)
-            if self._sink.pause and not self.offers_a_beat:
-                fault += f" ({VALID_MAY_NOT_WAIT})"
-            raise model.fault(fault) from None
+    async def _within(
+        self, clocks: int, is_done: Callable[[], bool], model: Lockstep, fault: str
+    ) -> None:
+        in_time = await self._clock.until(is_done, clocks)
         self.check_protocol(model)
-        return result
+        if not in_time:
+            if not self._dut.m_axis_tready.value and not self.offers_a_beat:
+                fault += f" ({VALID_MAY_NOT_WAIT})"
+            raise model.fault(fault)
 
-    def broken_frames(self, start: State) -> dict[str, list[AxiStreamFrame]]:
+    def broken_frames(self, start: State) -> dict[str, list[Line]]:
         """Each must set the error flag, once the next frame's first beat has arrived."""
         short, early, late = (self.lines(start) for _ in range(3))
-        late[0] = AxiStreamFrame([*late[0].tdata, 0], tuser=[1, 0])
+        late[0] = Line(np.concatenate([late[0].beats, self.stray_beat().beats]), True)
         frames = {"a line that is too long": late}
         if self._beats > 1:
-            early[-1] = AxiStreamFrame(early[-1].tdata[:-1], tuser=early[-1].tuser)
+            early[-1] = early[-1]._replace(beats=early[-1].beats[:-1])
             frames["a line that is too short"] = early
         if len(short) > 1:
             frames["a frame that is too short"] = short[:-1]
         return frames
-
-    def _pauses(self) -> Iterator[bool]:
-        """Mostly flickers, and now and then a stall that is long enough to fill any FIFO."""
-        while True:
-            yield from [False] * self._random.choice([1, 1, 2, 3, 5, 40])
-            yield from [True] * (
-                150 if self._random.random() < 0.01 else self._random.choice([1, 1, 2])
-            )
-
-    def _pauses_after_valid(self) -> Iterator[bool]:
-        """AXI lets a sink wait for tvalid, so a design that waits for tready must hang."""
-        while not self.offers_a_beat:
-            yield True
-        yield from self._pauses()
-
-    def _pauses_up_to(self, last_beat: int) -> Iterator[bool]:
-        pauses = self._pauses_after_valid()
-        while self.beats_out < last_beat - _SLOW_BEATS:
-            yield next(pauses)
-        while True:
-            yield from [True] * _SLOW_CLOCKS
-            yield not self.offers_a_beat
 
 
 def first_line_of(pixels: Codes) -> Codes:
@@ -326,15 +288,5 @@ def first_line_of(pixels: Codes) -> Codes:
     return np.concatenate([pixels[:1], np.zeros_like(pixels[1:])])
 
 
-def clock_count() -> int:
-    return int(get_sim_time("ns")) // CLOCK_NS
-
-
 async def rises(signal: Any) -> None:
-    await RisingEdge(signal)
-
-
-async def _keep_beating(heartbeat: Heartbeat) -> None:
-    while True:
-        await Timer(64 * CLOCK_NS, "ns")
-        heartbeat.beat()
+    await signal.rising_edge

@@ -1,5 +1,6 @@
 """The Verilog around a design in simulation. Taps live here, so the design carries none."""
 
+from collections.abc import Set
 from functools import singledispatch
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from cnn_hdl.emit.text import instance, module_text
 from cnn_hdl.interface.manifest import ArrayManifest, Manifest, VideoManifest
 from cnn_hdl.logic.module import Port
 from cnn_sim.runner.monitor import Monitor
+from cnn_sim.runner.traffic import Traffic
 
 TOP = "dtcnn_harness"
 TAP_FILE = "tap{stage}_{plane}.txt"
@@ -32,12 +34,16 @@ integer {handle};
 initial {handle} = $fopen("{file}", "w");
 always @(posedge sample) $fflush({handle});
 reg {handle}_restarted = 0;
+wire {handle}_restarts = !rst && dut.{tap.restart};
+wire {handle}_runs = !rst && dut.{tap.restart} !== 1'b1;
+wire {handle}_turns = {handle}_restarts !== {handle}_restarted;
+wire {handle}_shows = {handle}_runs && dut.{tap.advance};
 always @(posedge clk) begin
-    {handle}_restarted <= !rst && dut.{tap.restart};
-    if (!rst && dut.{tap.restart} !== 1'b1) begin
-        if ({handle}_restarted) $fwrite({handle}, "{mark}\\n");
-        if (dut.{tap.advance}) $fwrite({handle}, "%b\\n", dut.{net});
+    if ({handle}_turns) begin
+        {handle}_restarted <= {handle}_restarts;
+        if ({handle}_runs && {handle}_restarted) $fwrite({handle}, "{mark}\\n");
     end
+    if ({handle}_shows) $fdisplayb({handle}, dut.{net});
 end
 """
 
@@ -47,15 +53,18 @@ class _Parts(NamedTuple):
     body: str
     snapshots: list[Port]
     taps: str
+    registers: Set[str] = frozenset()  # among the ports
+    modules: str = ""  # that the body uses
 
 
 def harnesses(manifest: Manifest) -> list[str]:
     """The harness with taps, and then one without, for RTL that has not kept the tapped nets."""
-    ports, body, snapshots, taps = _parts(manifest)
+    ports, body, snapshots, taps, registers, modules = _parts(manifest)
     tapped = [*ports, Port("sample", "input", 1), *snapshots]
     return [
-        module_text(TOP, "", tapped, body + taps, registers={port.name for port in snapshots}),
-        module_text(TOP, "", ports, body),
+        modules
+        + module_text(TOP, "", tapped, body + taps, {*registers, *(p.name for p in snapshots)}),
+        modules + module_text(TOP, "", ports, body, registers),
     ]
 
 
@@ -77,11 +86,12 @@ def _array(manifest: ArrayManifest) -> _Parts:
 
 @_parts.register
 def _video(manifest: VideoManifest) -> _Parts:
-    monitor, taps = Monitor(manifest), ""
+    monitor, traffic, taps = Monitor(manifest), Traffic(manifest), ""
     for stage, tap in enumerate(manifest.taps):
         for plane, net in tap.planes.items():
             file = TAP_FILE.format(stage=stage, plane=plane)
             taps += _TAP.format(
                 handle=f"tap{stage}_{plane}", file=file, tap=tap, net=net, mark=RESTART
             )
-    return _Parts(monitor.ports, monitor.body, [], taps)
+    ports, body = [*monitor.ports, *traffic.ports], f"{monitor.body}\n{traffic.body}"
+    return _Parts(ports, body, [], taps, traffic.registers, traffic.modules)
