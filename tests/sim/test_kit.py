@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from cnn_hdl import Stream
 from cnn_model import InputError, Network, Template, load_template
 from cnn_sim import MismatchError, PictureReader, PictureWriter, Scoreboard
 from support import DATA, ROOT, count_neighbours, life, random_cells
@@ -56,6 +57,13 @@ def test_the_manual_shows_the_examples_test():
 def test_the_drivers_on_ports_with_handshakes(tmp_path):
     done = make(DATA / "handshakes", tmp_path)
     assert (done.returncode, "PASS=4 FAIL=0" in done.stdout) == (0, True), done.stdout + done.stderr
+
+
+def test_stock_drivers_attach_to_a_stream(tmp_path):
+    folder = shutil.copytree(DATA / "stock_drivers", tmp_path / "stock")
+    Stream(Network(load_template("not")), width=5, height=3, pixels="grey8").write(folder / "rtl")
+    done = make(folder, tmp_path)
+    assert (done.returncode, "PASS=1 FAIL=0" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
 def test_the_scoreboard_follows_steps_and_generations():

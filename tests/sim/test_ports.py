@@ -84,6 +84,54 @@ def test_a_fault_at_a_frame_engines_ports(fault, tmp_path):
     assert cause in fault_in(engine(), tmp_path, inputs=inputs, outputs=outputs, logic=logic)
 
 
+WAITING = """
+integer gap = 0, stall = 0, sent = 0;
+reg in_line = 0;
+always @(posedge clk) begin
+    if (s_axis_tvalid && s_axis_tready) in_line <= !s_axis_tlast;
+    gap <= in_line && !s_axis_tvalid ? gap + 1 : 0;
+    stall <= m_axis_tvalid && !m_axis_tready ? stall + 1 : 0;
+    sent <= sent + (m_axis_tvalid && m_axis_tready);
+end
+"""
+VIDEO_FAULTS = {
+    "a long gap is taken for a beat": ({"s_axis_tvalid": "s_axis_tvalid || gap > 99"}, {}, "RTL"),
+    "data changes in a long stall": (
+        {},
+        {"m_axis_tdata": "core_m_axis_tdata ^ (stall == 99)"},
+        "its data changed",
+    ),
+    "a spare lane is not zero": (
+        {},
+        {"m_axis_tdata": "core_m_axis_tdata | m_axis_tlast << 32"},
+        "spare lanes of line 0",
+    ),
+    "a beat follows the frame": (
+        {},
+        {
+            "m_axis_tvalid": "core_m_axis_tvalid || sent == 100 * 50",
+            "m_axis_tlast": "core_m_axis_tlast && sent != 100 * 50",
+        },
+        "more pixels came out",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", VIDEO_FAULTS)
+def test_a_fault_at_a_streams_ports_shows_in_the_first_frame(fault, tmp_path):
+    """Past 20,000 cells, the first frame alone has gaps and stalls."""
+    inputs, outputs, cause = VIDEO_FAULTS[fault]
+    design = Stream(life(), width=499, height=50, lanes=5, fuse=True, pixels="grey8")
+    assert cause in fault_in(design, tmp_path, inputs=inputs, outputs=outputs, logic=WAITING)
+
+
+def test_the_designs_time_scale_does_not_set_the_clock(tmp_path):
+    design = Stream(life(), width=4, height=3, fuse=True)
+    for file in design.write(tmp_path):
+        file.write_text(f"`timescale 1ms / 1fs\n{file.read_text()}")
+    assert verify(design, random_cells(4, 3), rtl=tmp_path, timeout=20).skipped == ()
+
+
 @pytest.mark.parametrize("size", [(8, 4), pytest.param((200, 101), marks=pytest.mark.heavy)])
 def test_a_run_that_uses_only_8_bits_of_steps(size, tmp_path):
     """The register reads back whole, so only a run can show it."""

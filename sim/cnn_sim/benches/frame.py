@@ -22,7 +22,7 @@ _LONG_RESET = 8  # clocks
 async def frame_matches_the_model(dut: Any) -> None:
     with Session[FrameManifest](dut) as session:
         engine = FrameDriver(dut, session.job, session.heartbeat, session.model)
-        await engine.video.start()
+        await engine.video.reset()
         taps = TapFiles(dut, session.job.manifest)
         registers, commands = RegisterChecks(engine, session), CommandChecks(engine, session)
         await registers.check_reset_values()

@@ -24,7 +24,7 @@ _LONG_RESET = 8  # clocks
 async def frame_matches_the_program(dut: Any) -> None:
     with ProgramSession[ProgramFrameManifest](dut) as session:
         bench = _Bench(dut, session)
-        await bench.engine.video.start()
+        await bench.engine.video.reset()
         await bench.check_reset_values()
         course = await bench.run(session.program_model)
         await BusChecks(bench.engine, session).check_the_bus()

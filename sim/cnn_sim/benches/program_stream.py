@@ -22,7 +22,7 @@ async def stream_matches_the_program(dut: Any) -> None:
     with ProgramSession[ProgramStreamManifest](dut) as session:
         manifest = session.job.manifest
         video, taps = VideoPorts(dut, session.job, session.heartbeat), TapFiles(dut, manifest)
-        await video.start()
+        await video.reset()
         session.skip_statements_but({each.statement for each in manifest.shown})
         video.stall(source=True, sink=True)
         await _pass_a_frame(video, taps, session, session.program_model)

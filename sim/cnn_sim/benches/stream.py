@@ -19,7 +19,7 @@ _FRAMES_BACK_TO_BACK = 8
 async def stream_matches_the_model(dut: Any) -> None:
     with Session[StreamManifest](dut, rounds=2) as session:
         video = VideoPorts(dut, session.job, session.heartbeat)
-        await video.start()
+        await video.reset()
         taps = TapFiles(dut, session.job.manifest)
         await _run(dut, video, taps, session)
         await check_stream_settings(video, session)

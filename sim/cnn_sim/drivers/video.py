@@ -50,9 +50,6 @@ class VideoPorts:
         # No working design takes this long over a line, even the first, whatever the stalls.
         self.line_clocks = 20 * (manifest.width + manifest.lag + manifest.stages) + 2000
 
-    async def start(self) -> None:
-        await self.reset()
-
     async def reset(self, clocks: int = 1, loads: bool = True) -> None:
         """One clock of it must be enough. Whatever the drivers held is dropped.
 
