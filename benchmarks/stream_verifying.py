@@ -76,9 +76,7 @@ def main() -> None:
             times = [min(each) for each in zip(*rounds, strict=True)]
             for label, seconds in zip(trees, times, strict=True):
                 print(f"{name}, {label}: {seconds:.1f} s, {seconds / times[0]:.2f} times now")
-        print(
-            f"one frame in Icarus, unchecked: {design_alone(folder, options.rounds):.1f} s"
-        )
+        print(f"one frame in Icarus, unchecked: {design_alone(folder, options.rounds):.1f} s")
 
 
 if __name__ == "__main__":
