@@ -5,11 +5,11 @@ from pathlib import Path
 
 from cnn_hdl.interface.manifest import ArrayManifest
 from cnn_hdl.proof import report
+from cnn_hdl.proof.deciding import first_failure
 from cnn_hdl.proof.flat import flatten
-from cnn_hdl.proof.miter import Miter, shared_modules
+from cnn_hdl.proof.miter import Miter
 from cnn_hdl.proof.netlist import Netlist, lowering
 from cnn_hdl.proof.report import CounterExample, Proof
-from cnn_hdl.proof.solver import refute
 from cnn_hdl.proof.specification import Specification
 from cnn_model.arithmetic.system import System
 
@@ -24,17 +24,17 @@ def prove_cells(
     spec = Specification(system, manifest)
     netlist = Netlist(spec, flatten(sources, manifest.top, lowering(spec), folder, time_left()))
     miters = _distinct_miters(spec, netlist, time_left)
-    failure = _failure(spec, miters, folder, time_left())
+    failure = _failure(spec, miters, folder, time_left)
     claims, assumptions = report.claims(spec), report.assumptions(spec)
     return Proof(claims, assumptions, len(spec.cells), len(miters), failure, [*report.UNPROVED])
 
 
 def _failure(
-    spec: Specification, miters: list[Miter], folder: Path, timeout: float
+    spec: Specification, miters: list[Miter], folder: Path, time_left: Callable[[], float]
 ) -> CounterExample | None:
     if unloadable := spec.unloadable():
         return CounterExample("load", *unloadable[0])
-    refuted = refute(shared_modules(spec), miters, folder, timeout)
+    refuted = first_failure(miters, folder, time_left)
     return report.counter_example(spec, *refuted) if refuted else None
 
 

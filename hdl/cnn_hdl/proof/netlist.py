@@ -1,14 +1,12 @@
 """A flattened array, from which the logic behind one cell's registers can be cut."""
 
-import json
-from dataclasses import dataclass
 from typing import Any
 
+from cnn_hdl.proof.cone import Cone
 from cnn_hdl.proof.flat import Bit, Gate, drivers, pins
-from cnn_hdl.proof.specification import Cell, Specification, Stored
+from cnn_hdl.proof.formula import Cell
+from cnn_hdl.proof.specification import Specification
 from cnn_model import InputError
-
-MODULE = "hardware"
 
 # Each X becomes a free input, so that no claim can lean on its value.
 _LOWERING = """
@@ -24,14 +22,6 @@ opt_clean -purge
 
 def lowering(spec: Specification) -> str:
     return _LOWERING.format(stored=" ".join(f"w:{plane}[[]*" for plane in spec.planes))
-
-
-@dataclass(frozen=True)
-class Cone:
-    """A module, as Yosys's JSON, from the controls and these words to each plane's `next_PLANE`."""
-
-    text: str
-    reads: tuple[Stored, ...]
 
 
 class Netlist:
@@ -57,37 +47,13 @@ class Netlist:
                 )
 
     def cone(self, centre: Cell) -> Cone:
-        """Nets are numbered as they are met, so cells with like logic give the same text."""
         outputs = {
             f"next_{plane}": [self._next(bit) for bit in self._words[plane, centre]]
             for plane in self._spec.planes
         }
         gates, words = self._behind([bit for bits in outputs.values() for bit in bits])
         reads = {self._spec.seen_from(centre, *key): self._words[key] for key in words}
-        inputs = {**self._controls, **{str(word): bits for word, bits in reads.items()}}
-        numbers: dict[Bit, int] = {}
-
-        def renumbered(bits: list[Bit]) -> list[Bit]:
-            return [
-                bit if isinstance(bit, str) else numbers.setdefault(bit, len(numbers) + 2)
-                for bit in bits
-            ]
-
-        ports = {
-            name: {"direction": direction, "bits": renumbered(bits)}
-            for direction, group in (("input", inputs), ("output", outputs))
-            for name, bits in group.items()
-        }
-        cells = {
-            f"$gate{number}": {
-                "type": gate["type"],
-                "parameters": gate["parameters"],
-                "connections": {pin: renumbered(bits) for pin, bits in gate["connections"].items()},
-            }
-            for number, gate in enumerate(gates)
-        }
-        text = json.dumps({"modules": {MODULE: {"ports": ports, "cells": cells}}})
-        return Cone(text, tuple(reads))
+        return Cone.of(self._controls, reads, outputs, gates)
 
     @property
     def controls(self) -> list[str]:

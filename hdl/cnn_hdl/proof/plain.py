@@ -1,6 +1,6 @@
 """The formula in plain signed Verilog. It uses nothing from the analysis or from the datapath."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,15 +20,12 @@ def reads_of(update: Update) -> list[Read]:
 
 
 def step_module(update: Update) -> str:
-    """`step_PLANE`, whose ports are the plane's next code, and then those of `reads_of`."""
+    """`step_PLANE`, whose ports are the next code, those of `reads_of`, and any parameter."""
     ports = {read: f"read_{n}" for n, read in enumerate(reads_of(update))}
-    # Room for each term at its largest, and for any code or difference of codes.
-    largest = sum(int(np.abs(t.contribution(_arguments(update, t))).max()) for t in update.terms)
-    largest += abs(update.bias) + (4 * update.format.one << update.surplus_bits)
-    bits = max(largest.bit_length(), CODE_BITS) + 1
+    bits = sum_bits(update)
     wire = f"wire signed [{bits - 1}:0]"
-    inputs = "".join(f", input {CODE} {port}" for port in ports.values())
-    lines = [f"module step_{update.plane}(output {CODE} next{inputs});"]
+    inputs = [f"input {CODE} {port}" for port in ports.values()]
+    lines = []
     for n, term in enumerate(update.terms):
         argument = ports[term.read]
         if term.taken_from is not None:
@@ -36,18 +33,33 @@ def step_module(update: Update) -> str:
         lines.append(f"{wire} argument_{n} = {argument};")
         lines.append(f"{wire} term_{n} = {_term(update, term, f'argument_{n}', bits)};")
     terms = [f"term_{n}" for n in range(len(update.terms))]
-    result = "f"
-    if update.where is not None:
-        result = f"{ports[Read(update.where)]} > 0 ? f : {ports[Read(update.plane)]}"
-    lines += [
-        f"{wire} x = {' + '.join([*terms, number(update.bias, bits)])};",
-        f"{wire} rounded = {_rounded(update, bits)};",
-        f"wire {CODE} f;",
-        *_output(update, bits),
-        f"assign next = {result};",
-        "endmodule",
-    ]
-    return "\n".join(lines)
+    if (parameter := update.parameter) is not None:
+        inputs.append(f"input signed [{parameter.bits - 1}:0] setting")
+        terms.append(f"setting * {number(parameter.weight, bits)}")
+    lines.append(f"{wire} x = {' + '.join([*terms, number(update.bias, bits)])};")
+    return _ending_in_f(f"step_{update.plane}", inputs, lines, update, ports)
+
+
+def mask_reads(update: Update) -> list[Read]:
+    """All that it reads outside its sum."""
+    return [] if update.where is None else [Read(update.where), Read(update.plane)]
+
+
+def finish_module(update: Update) -> str:
+    """`finish_PLANE`: a step once its sum is known. Its ports are next, x and `mask_reads`."""
+    ports = {read: f"read_{n}" for n, read in enumerate(mask_reads(update))}
+    inputs = [f"input signed [{sum_bits(update) - 1}:0] x"]
+    inputs += [f"input {CODE} {port}" for port in ports.values()]
+    return _ending_in_f(f"finish_{update.plane}", inputs, [], update, ports)
+
+
+def sum_bits(update: Update) -> int:
+    """Room for each term at its largest, and for any code or difference of codes."""
+    largest = sum(int(np.abs(t.contribution(_arguments(update, t))).max()) for t in update.terms)
+    largest += abs(update.bias) + (4 * update.format.one << update.surplus_bits)
+    if update.parameter is not None:
+        largest += abs(update.parameter.weight) << update.parameter.bits
+    return max(largest.bit_length(), CODE_BITS) + 1
 
 
 def decoder_module(name: str, encoding: Encoding, allowed: Codes) -> str:
@@ -58,15 +70,45 @@ def decoder_module(name: str, encoding: Encoding, allowed: Codes) -> str:
         code = f"word > {encoding.top} ? {number(NO_CODE)} : {line}"
     else:
         code = _table("word", [number(code) for code in codes.tolist()])
-    members = ["1'b1" if member else "1'b0" for member in np.isin(codes, allowed)]
+    member = is_one_of("word", np.flatnonzero(np.isin(codes, allowed)).tolist(), encoding.bits)
     return (
         f"module {name}(input [{encoding.bits - 1}:0] word, output {CODE} code, output allowed);\n"
-        f"assign code = {code};\nassign allowed = {_table('word', members)};\nendmodule"
+        f"assign code = {code};\nassign allowed = {member};\nendmodule"
     )
 
 
 def number(value: int, bits: int = CODE_BITS) -> str:
     return f"{bits}'sh{value % (1 << bits):x}"
+
+
+def is_one_of(wire: str, members: Sequence[int], bits: int) -> str:
+    """Whether the wire's low bits hold one of these distinct numbers, as a tree of choices."""
+    if len(members) in (0, 1 << bits):
+        return "1'b1" if members else "1'b0"
+    half = 1 << bits - 1
+    low = is_one_of(wire, [each for each in members if each < half], bits - 1)
+    high = is_one_of(wire, [each - half for each in members if each >= half], bits - 1)
+    return low if low == high else f"({wire}[{bits - 1}] ? {high} : {low})"
+
+
+def _ending_in_f(
+    name: str, inputs: list[str], lines: list[str], update: Update, ports: Mapping[Read, str]
+) -> str:
+    """A module that goes on from these lines, which give x, to the next code."""
+    bits, result = sum_bits(update), "f"
+    if update.where is not None:
+        result = f"{ports[Read(update.where)]} > 0 ? f : {ports[Read(update.plane)]}"
+    return "\n".join(
+        [
+            f"module {name}({', '.join([f'output {CODE} next', *inputs])});",
+            *lines,
+            f"wire signed [{bits - 1}:0] rounded = {_rounded(update, bits)};",
+            f"wire {CODE} f;",
+            *_output(update, bits),
+            f"assign next = {result};",
+            "endmodule",
+        ]
+    )
 
 
 def _arguments(update: Update, term: Term) -> Codes:

@@ -12,17 +12,16 @@ Values = dict[str, str]  # each port's bits, the highest first
 
 # The plain arithmetic is full of constant bits. Folding them away once speeds up every proof.
 _PREPARE = """
-read_verilog shared.v
+design -reset
+read_verilog shared_{n}.v
 opt_expr; wreduce; opt_clean
 techmap; opt_expr; opt_clean
 abc -g AND,XOR,MUX; opt_clean
 design -save shared
 """
 
-# The first question guards against an assumption that nothing meets. The controls come next,
-# since they are quick even where the step is not. Any other answer than the one hoped for ends
-# the run.
-_SOLVE = """
+# The first question guards against an assumption that nothing meets.
+_LOAD = """
 design -load shared
 read_json cone_{n}.json
 read_verilog miter_{n}.v
@@ -30,24 +29,31 @@ hierarchy -check -top {top}
 flatten
 opt_expr; opt_merge; opt_clean
 sat -falsify -prove assumed 0
+"""
+_TRY = "tee -o tried_{n}.txt sat -set assumed 1 -prove holds 1\n"
+
+# The controls come first, since they are quick even where the step is not. Any other answer than
+# the one hoped for ends the run.
+_SOLVE = """
 tee -o controls_{n}.txt sat -verify -show-ports -set assumed 1 -set stepping 0 -prove holds 1
 tee -o step_{n}.txt sat -verify -show-ports -set assumed 1 -set stepping 1 -prove holds 1
 """
 _PROVED, _REFUTED = "no model found: SUCCESS!", "- model found: FAIL!"
 
 
-def refute(
-    shared: str, miters: Sequence[Miter], folder: Path, timeout: float | None
-) -> tuple[Miter, Values] | None:
+def which_hold(miters: Sequence[Miter], folder: Path, timeout: float) -> list[bool]:
+    run_yosys(_script(miters, _TRY, folder), folder, timeout=timeout)
+    return [_PROVED in _read(folder / f"tried_{n}.txt") for n in range(len(miters))]
+
+
+def refute(miters: Sequence[Miter], folder: Path, timeout: float) -> tuple[Miter, Values] | None:
     """The first miter that can disagree, and how. None means that each one was proved."""
-    (folder / "shared.v").write_text(shared)
-    script = _PREPARE
-    answers: dict[Path, Miter] = {}
-    for n, miter in enumerate(miters):
-        (folder / f"cone_{n}.json").write_text(miter.cone.text)
-        (folder / f"miter_{n}.v").write_text(miter.text)
-        script += _SOLVE.format(n=n, top=MODULE)
-        answers |= {folder / f"{part}_{n}.txt": miter for part in ("controls", "step")}
+    script = _script(miters, _SOLVE, folder)
+    answers = {
+        folder / f"{part}_{n}.txt": miter
+        for n, miter in enumerate(miters)
+        for part in ("controls", "step")
+    }
     try:
         run_yosys(script, folder, timeout=timeout)
     except ToolError:
@@ -58,6 +64,18 @@ def refute(
     if not all(_PROVED in _read(path) for path in answers):
         raise ToolError("yosys ended without an answer to every claim")
     return None
+
+
+def _script(miters: Sequence[Miter], questions: str, folder: Path) -> str:
+    script, loaded = "", None
+    for n, miter in enumerate(miters):
+        if miter.shared != loaded:
+            (folder / f"shared_{n}.v").write_text(loaded := miter.shared)
+            script += _PREPARE.format(n=n)
+        (folder / f"cone_{n}.json").write_text(miter.cone.text)
+        (folder / f"miter_{n}.v").write_text(miter.text)
+        script += (_LOAD + questions).format(n=n, top=MODULE)
+    return script
 
 
 def _read(path: Path) -> str:
