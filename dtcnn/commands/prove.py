@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 _FULL_HD = (1920, 1080)
 
 
-@click.command(short_help="Prove an array's arithmetic, or a stream's handshakes.")
+@click.command(short_help="Prove a design's arithmetic, and a stream's handshakes.")
 @options.network_flags
 @click.option(
     "--size",
     type=options.SIZE,
     help="The picture.  [default: the size in --rtl, else a small array with every kind of cell, "
-    "or a 1920x1080 stream]",
+    "or 1920x1080 video]",
 )
 @hardware.flags
 @click.option("--rtl", metavar="DIR", help="Prove the Verilog in DIR as it stands, edited or not.")
@@ -47,12 +47,14 @@ def prove(
 ) -> int:
     """Prove the Verilog for TEMPLATE, or find a counter-example.
 
-    Every cell of an array computes the plain arithmetic, for every input that it can reach. A
-    stream's output holds while it is stalled, and its FIFO cannot overflow.
+    Every cell of an array, and each step of a stream, a frame engine or a program, computes the
+    plain arithmetic for every input that it can reach. A stream's output holds while it is
+    stalled, and its FIFO cannot overflow.
 
     \b
     dtcnn prove life --fuse --boundary wrap
     dtcnn prove diffuse --arch stream --stages 8
+    dtcnn prove hysteresis
     """
     from cnn_hdl import proof
     from cnn_hdl.interface.manifest_file import read_manifest
@@ -64,7 +66,7 @@ def prove(
         manifest = read_manifest(rtl)
         size = size or (manifest.width, manifest.height)
         hardware_flags = hardware_flags.like(manifest)
-    if size is None and isinstance(network, Network) and hardware_flags.arch != "stream":
+    if size is None and isinstance(network, Network) and hardware_flags.arch in (None, "array"):
         size = proof.telling_size(network, fuse=hardware_flags.fuse)
     size = size or _FULL_HD
     design = hardware_flags.design(network, size)
@@ -72,11 +74,11 @@ def prove(
     if as_json:
         print_json(proved=outcome.proved, top=design.top, size=size, **asdict(outcome))
     else:
-        _print_verdict(f"{design.top} at {size[0]}x{size[1]}", outcome)
+        _print_verdict(f"{design.top} at {size[0]}x{size[1]}", design.architecture, outcome)
     return 0 if outcome.proved else 1
 
 
-def _print_verdict(design: str, outcome: "Proof") -> None:
+def _print_verdict(design: str, architecture: str, outcome: "Proof") -> None:
     if not outcome.proved:
         click.echo(f"{verdict_word(False)} {design}: {outcome.counter_example}")
         return
@@ -84,7 +86,9 @@ def _print_verdict(design: str, outcome: "Proof") -> None:
         cells = f"{counted(outcome.cells, 'cell')}, {outcome.distinct_cells:,} distinct"
         click.echo(f"{verdict_word(True)} {design} is proved in every cell ({cells}).")
     else:
-        click.echo(f"{verdict_word(True)} {design} has its output's handshake and FIFO proved.")
+        parts = [f"the step of {counted(outcome.templates, 'template')}"] * bool(outcome.templates)
+        parts += ["its output's handshake and FIFO"] * (architecture == "stream")
+        click.echo(f"{verdict_word(True)} {design} has {' and '.join(parts)} proved.")
     for heading, items in (
         ("Proved:", outcome.claims),
         ("Assumed:", outcome.assumptions),

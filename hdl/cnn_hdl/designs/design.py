@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.emit.block import block_for, signals_for
 from cnn_hdl.emit.text import quoted, table_text
 from cnn_hdl.emit.verilog import verilog_files
@@ -27,6 +28,7 @@ from cnn_hdl.interface.runs import Request
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.names import identifier
 from cnn_model import InputError, Network, Program
+from cnn_model.arithmetic.system import System
 from cnn_model.board import check_size
 from cnn_model.errors import warn
 from cnn_model.fixed import Format
@@ -217,6 +219,11 @@ class Design(ABC):
         }
 
     @property
+    def _stage_kinds(self) -> list[StageKind]:
+        """Each kind of stage whose weights are constants."""
+        return []
+
+    @property
     def _template_file(self) -> str:
         return f"{self.top}.toml"
 
@@ -261,6 +268,11 @@ class Design(ABC):
 def manifest_of(design: Design) -> Manifest:
     """`Design.manifest` is this, as plain data."""
     return design._manifest
+
+
+def stage_systems(design: Design) -> list[list[System]]:
+    """What each entry of the manifest's `arithmetic` computes, by mode."""
+    return [systems for _, systems in design._stage_kinds]
 
 
 def module_of(design: Design) -> Module:

@@ -6,6 +6,7 @@ from typing import Any
 
 from cnn_hdl.buses.settings import place_registers
 from cnn_hdl.chain.chain import Chain, Link
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.designs.frame_shell import FrameShell
 from cnn_hdl.designs.lanes import check_torus, store_port_lanes
@@ -68,6 +69,10 @@ class Frame(Streaming):
     @cached_property
     def _chain(self) -> Chain:
         return Chain(self._datapath, self._layout, self._prefix)
+
+    @property
+    def _stage_kinds(self) -> list[StageKind]:
+        return [self._chain.kind([self._system])]
 
     @cached_property
     def _layout(self) -> Layout:

@@ -152,6 +152,7 @@ class ProgramDesign(Design):
             "result": RESULT,
             "lanes": self.lanes,
             "taps": self._built[1],
+            "arithmetic": [kind.arithmetic for kind in self._stage_kinds],
             "calls": len(self._lowered.calls),
         }
 

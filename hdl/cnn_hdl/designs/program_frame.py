@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from cnn_hdl.chain.chain import Link
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.designs.lanes import check_torus, store_port_lanes
 from cnn_hdl.designs.sequenced import SequencedFrame
 from cnn_hdl.interface.manifest import Tap
@@ -48,6 +49,10 @@ class ProgramFrame(SequencedFrame):
         machine, work = self._machine, instruction.work
         clocks, growth = (machine.pass_clocks(work), machine.growth(work)) if work else (0, (0, 0))
         return sequenced(instruction, machine.memory_of, CLOCKS_BESIDE_A_PASS + clocks, growth)
+
+    @property
+    def _stage_kinds(self) -> list[StageKind]:
+        return [unit.chain.kind(unit.modes) for unit in self._machine.units]
 
     def _own_fields(self) -> dict[str, Any]:
         widest = max(self._layouts, key=lambda layout: layout.halo)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.designs.program_design import ProgramDesign
 from cnn_hdl.designs.stream_shell import StreamShell
 from cnn_hdl.interface.manifest import Tap
@@ -42,6 +43,10 @@ class ProgramStream(ProgramDesign):
     @property
     def _registers(self) -> RegisterMap | None:
         return self._shell.registers
+
+    @property
+    def _stage_kinds(self) -> list[StageKind]:
+        return self._pipeline.stage_kinds
 
     @cached_property
     def _manifest(self) -> ProgramStreamManifest:

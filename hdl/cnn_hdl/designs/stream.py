@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 from cnn_hdl.chain.chain import Chain, Link
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.datapath import Datapath
 from cnn_hdl.datapath.programmable import ProgrammableDatapath
@@ -60,6 +61,10 @@ class Stream(Streaming):
     @cached_property
     def _chains(self) -> list[Chain]:
         return [Chain(self._datapath, self._layout, self._prefix)]
+
+    @property
+    def _stage_kinds(self) -> list[StageKind]:
+        return [] if self._run_time.programmable else [self._chains[0].kind([self._system])]
 
     @cached_property
     def _shell(self) -> StreamShell:

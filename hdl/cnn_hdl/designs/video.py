@@ -120,6 +120,7 @@ class Streaming(NetworkDesign):
             "stages": self.stages,
             "lanes": self.lanes,
             "taps": self._built[1],
+            "arithmetic": [kind.arithmetic for kind in self._stage_kinds],
             "line_beats": self._layout.line_beats,
             "halo": self._layout.halo,
         }

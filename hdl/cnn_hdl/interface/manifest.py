@@ -10,13 +10,14 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from cnn_hdl.interface.arithmetic import Arithmetic
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.pixels import PixelFormat
 from cnn_hdl.interface.planes import StoredPlane
 from cnn_hdl.interface.port_styles import PLAIN, PortStyle, style_with
 from cnn_hdl.interface.settings import Settings
 from cnn_hdl.logic.module import Port
-from cnn_hdl.logic.names import is_identifier
+from cnn_hdl.logic.names import checked_name
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
 
@@ -175,11 +176,11 @@ class Manifest:
             "planes": _planes(stored),
             "result": stored["result"] if stored["format"] > 1 else "y",
             **_counts(stored, "width", "height", "signal_frac", "steps_per_clock"),
-            "top": _name(stored["top"]),
+            "top": checked_name(stored["top"]),
             "files": files,
             "ports": [_port(port) for port in stored["ports"]],
             "encodings": {
-                _name(plane): Encoding.from_json(each)
+                checked_name(plane): Encoding.from_json(each)
                 for plane, each in stored["encodings"].items()
             },
         }
@@ -240,6 +241,7 @@ class VideoManifest(Manifest):
     halo: tuple[int, int]  # the rows and beats that a torus repeats on each side
     registers: dict[str, int] = field(default_factory=dict)  # addresses
     settings: Settings | None = None
+    arithmetic: list[Arithmetic] | None = None  # each kind of stage. Older manifests do not say
 
     @property
     def format(self) -> int:
@@ -299,6 +301,7 @@ class VideoManifest(Manifest):
             {"restart": tap.restart, "advance": tap.advance, **tap.planes, "lag": tap.lag}
             for tap in self.taps
         ]
+        kinds = self.arithmetic
         return super().to_json() | {
             "stages": self.stages,
             "lanes": self.lanes,
@@ -313,6 +316,7 @@ class VideoManifest(Manifest):
             "taps": {"links": links, "line_beats": self.line_beats, "halo": list(self.halo)},
             **({"registers": dict(self.registers)} if self.registers else {}),
             **({"settings": self.settings.to_json(self.registers)} if self.settings else {}),
+            **({} if kinds is None else {"arithmetic": [k.to_json(self.encodings) for k in kinds]}),
         }
 
     @classmethod
@@ -327,6 +331,8 @@ class VideoManifest(Manifest):
         settings = (
             Settings.from_json(stored["settings"], addresses) if "settings" in stored else None
         )
+        if (kinds := stored.get("arithmetic")) is not None:
+            kinds = [Arithmetic.from_json(each, stored["encodings"]) for each in kinds]
         return super()._fields_in(stored) | {
             **_counts(stored, "stages", "lanes"),
             "port_style": style_with(stored.get("reset_polarity", PLAIN.polarity)),
@@ -340,6 +346,7 @@ class VideoManifest(Manifest):
             "halo": (rows, beats),
             "registers": addresses,
             "settings": settings,
+            "arithmetic": kinds,
         }
 
     @classmethod
@@ -448,20 +455,14 @@ def _timing(stored: Json, *keys: str) -> dict[str, int]:
     return _counts(stored, *keys) if stored.get("port_revision", 1) > 1 else dict.fromkeys(keys, 0)
 
 
-def _name(name: str) -> str:
-    if not is_identifier(name):
-        raise InputError(f"{name!r} is not a Verilog name")
-    return name
-
-
 def _port(port: Json) -> Port:
     width = whole(port["width"], "a port's width", 1)
     if port["direction"] not in ("input", "output"):
         raise InputError(f"a port's direction cannot be {port['direction']!r}")
-    return Port(_name(port["name"]), port["direction"], width)
+    return Port(checked_name(port["name"]), port["direction"], width)
 
 
 def _tap(link: Json, planes: list[str]) -> Tap:
-    nets = {plane: _name(link[plane]) for plane in planes}
+    nets = {plane: checked_name(link[plane]) for plane in planes}
     lag = whole(link["lag"], "a tap's offset", 0)
-    return Tap(_name(link["restart"]), _name(link["advance"]), nets, lag)
+    return Tap(checked_name(link["restart"]), checked_name(link["advance"]), nets, lag)

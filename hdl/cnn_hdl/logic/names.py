@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from cnn_model.errors import InputError
+
 # Tools take a comment that starts with one of these as an order.
 _DIRECTIVES = ("verilator", "synthesis", "synopsys", "pragma", "cadence", "ambit")
 
@@ -17,6 +19,12 @@ def identifier(text: str) -> str:
 
 def is_identifier(text: str) -> bool:
     return re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text) is not None
+
+
+def checked_name(name: str) -> str:
+    if not is_identifier(name):
+        raise InputError(f"{name!r} is not a Verilog name")
+    return name
 
 
 def compass(down: int, right: int) -> str:

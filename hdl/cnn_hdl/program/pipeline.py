@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cnn_hdl.chain.chain import Chain, Link, later
 from cnn_hdl.chain.delay import delay_line, settable_delay_line
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.datapath import Datapath, summing_datapath
 from cnn_hdl.emit.text import quoted
@@ -110,6 +111,12 @@ class Pipeline:
         self.layouts: list[Layout] = []
         self._chains = {each: self._chain(each) for each in operations.values() if not each.is_copy}
         self.lag, self.depth = self._timing()
+
+    @property
+    def stage_kinds(self) -> list[StageKind]:
+        """Calls of one system share their modules."""
+        chains = {operation.system: chain for operation, chain in self._chains.items()}
+        return [chain.kind([system]) for system, chain in chains.items()]
 
     def build(
         self, clocked: Clocked, received: Link, inputs: dict[str, Picture], lanes: int

@@ -54,7 +54,9 @@ class Cone:
             }
             for number, gate in enumerate(needed)
         }
-        return cls(json.dumps({"modules": {MODULE: {"ports": ports, "cells": cells}}}), tuple(reads))
+        return cls(
+            json.dumps({"modules": {MODULE: {"ports": ports, "cells": cells}}}), tuple(reads)
+        )
 
     def opened(self) -> tuple[dict[str, list[Bit]], list[Gate]]:
         """The bits of each port, and the gates in order."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ proc -norom
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
 tee -q -o doubtful.json json t:$dlatch t:$div t:$mod t:$pow
+{keeping}
 flatten
+{dropping}
 memory_collect
 {lowering}
 setattr -unset src -unset hdlname
@@ -32,14 +34,26 @@ def flatten(
     sources: Mapping[str, bytes], top: str, lowering: str, folder: Path, timeout: float
 ) -> dict[str, Any]:
     """`lowering` is the Yosys commands that fit the module to a kind of proof, and `check` it."""
-    names = {f"design_{number}.v": name for number, name in enumerate(sources)}
-    for copy, name in names.items():
-        (folder / copy).write_bytes(sources[name])
-    script = _FLATTEN.format(files=" ".join(names), top=top, lowering=lowering)
-    run_yosys(script, folder, timeout=timeout)
-    for module in json.loads((folder / "doubtful.json").read_bytes())["modules"].values():
-        _check_gates(module["cells"].values(), names)
-    return json.loads((folder / "flat.json").read_bytes())["modules"][top]
+    script = {"lowering": lowering, "keeping": "", "dropping": ""}
+    return _modules(sources, top, script, folder, timeout)[top]
+
+
+def flatten_parts(
+    sources: Mapping[str, bytes],
+    top: str,
+    parts: Sequence[str],
+    lowering: str,
+    folder: Path,
+    timeout: float,
+) -> dict[str, dict[str, Any]]:
+    """The same for some of the modules within `top`, and nothing else of it."""
+    keeping = f"setattr -mod -set keep_hierarchy 1 {' '.join(parts)}"
+    script = {"lowering": lowering, "keeping": keeping, "dropping": f"delete {top}"}
+    modules = _modules(sources, top, script, folder, timeout)
+    for part in parts:
+        if part not in modules:
+            raise InputError(f"the proof needs the module {part}, which is no part of {top}")
+    return modules
 
 
 def ambiguous(place: str, cause: str) -> InputError:
@@ -55,6 +69,18 @@ def drivers(module: dict[str, Any]) -> dict[Bit, Gate]:
 def pins(gate: Gate, direction: str) -> list[Bit]:
     names = (pin for pin, way in gate["port_directions"].items() if way == direction)
     return [bit for pin in names for bit in gate["connections"][pin]]
+
+
+def _modules(
+    sources: Mapping[str, bytes], top: str, script: Mapping[str, str], folder: Path, timeout: float
+) -> dict[str, dict[str, Any]]:
+    names = {f"design_{number}.v": name for number, name in enumerate(sources)}
+    for copy, name in names.items():
+        (folder / copy).write_bytes(sources[name])
+    run_yosys(_FLATTEN.format(files=" ".join(names), top=top, **script), folder, timeout=timeout)
+    for module in json.loads((folder / "doubtful.json").read_bytes())["modules"].values():
+        _check_gates(module["cells"].values(), names)
+    return json.loads((folder / "flat.json").read_bytes())["modules"]
 
 
 def _check_gates(gates: Iterable[Gate], names: Mapping[str, str]) -> None:

@@ -32,7 +32,8 @@ class Formula(ABC):
 
     planes: list[str]  # those whose next words the logic gives
     controls: list[str]
-    stepping: str  # Verilog that is true if the controls ask for a step
+    stepping: dict[str, int]  # the values of those that matter, when they ask for a step
+    carried: dict[str, str]  # each of the planes that a step leaves, and the plane it then equals
 
     def __init__(
         self,
@@ -74,6 +75,11 @@ class Formula(ABC):
     def flag_of(self, word: Stored) -> Stored | None:
         """The bit, if there is one, that puts a constant boundary in the word's place."""
         return None
+
+    def words_at(self, word: Stored) -> Codes:
+        """All that it is assumed to hold."""
+        border = [self.system.boundary] if self.may_be_border(word) else []
+        return self.encodings[word.plane].words_for(np.append(self.allowed[word.plane], border))
 
     def unloadable(self) -> list[tuple[str, int]]:
         """The planes and codes that a run may start from, but that the proof would not cover."""

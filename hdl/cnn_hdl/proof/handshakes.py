@@ -19,7 +19,6 @@ _CLAIMS = {
 }
 _ASSUMPTION = "{reset} is {active} for a clock at the start, and a reset may drop any beat"
 _UNPROVED = (
-    "the pixels' values",
     "framing and order: that each beat comes out once, in its place, with its tuser and tlast",
     "progress: that every frame is taken and comes out, and how soon",
     "the error flag",

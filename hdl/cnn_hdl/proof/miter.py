@@ -81,11 +81,12 @@ class Miter:
                 f"assign expected_{plane} = {expected[plane]};",
             ]
         claims = (f"got_{plane} == expected_{plane} && inside_{plane}" for plane in spec.planes)
+        stepping = (f"{control} == {value}" for control, value in spec.stepping.items())
         lines = [
             f"module {MODULE}({', '.join(ports + own_ports)}, output stepping, assumed, holds);",
             *body,
             f"{cones.MODULE} under_proof({', '.join(f'.{pin}({pin})' for pin in pins)});",
-            f"assign stepping = {spec.stepping};",
+            f"assign stepping = {' && '.join(stepping) or 1};",
             f"assign assumed = {' && '.join(assumed) or 1};",
             f"assign holds = {' && '.join(claims)};",
             "endmodule",

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from numbers import Real
 from pathlib import Path
 
-from cnn_hdl.designs.design import Design, manifest_of
-from cnn_hdl.interface.manifest import ArrayManifest, StreamManifest
+from cnn_hdl.designs.design import Design, manifest_of, stage_systems
+from cnn_hdl.interface.manifest import ArrayManifest, VideoManifest
 from cnn_hdl.interface.manifest_file import manifest_like
 from cnn_hdl.proof.cells import prove_cells
-from cnn_hdl.proof.handshakes import prove_handshakes
 from cnn_hdl.proof.report import Proof
+from cnn_hdl.proof.video import check_provable, prove_video
 from cnn_hdl.tools import tool_version
 from cnn_model import InputError, Network, ToolError
 from cnn_model.arguments import as_path, check_instance
@@ -20,9 +20,12 @@ from cnn_model.support.processes import scratch_folder
 
 DEFAULT_TIMEOUT = 300.0
 
+_NO_CUT = "a sum of many grey terms is too hard for SAT unless plain adders make it"
 _TOO_HARD = {
-    "array": "sums of many grey neighbours are too hard for SAT",
-    "stream": "the proof slows with each stage, and a fault may lie too deep to find",
+    "array": _NO_CUT,
+    "frame": _NO_CUT,
+    "stream": "the handshakes' proof slows with each stage, a fault may lie too deep to find, "
+    f"and {_NO_CUT}",
 }
 
 
@@ -33,7 +36,7 @@ class ProofTimeoutError(ToolError):
 def prove(
     design: Design, *, rtl: PathLike | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Proof:
-    """Prove an Array's arithmetic or a Stream's handshakes, or find a counter-example.
+    """Prove a design's arithmetic, and a Stream's handshakes, or find a counter-example.
 
     `rtl` is a folder to take the Verilog from, as it stands. Raises InputError for Verilog whose
     simulation and synthesis could differ, and ProofTimeoutError if there is no answer within
@@ -49,13 +52,15 @@ def prove(
         manifest = manifest_like(manifest, rtl)
         paths = (Path(rtl, name) for name in manifest.files)
         sources = {str(path): _read(path) for path in paths}
+    if isinstance(manifest, VideoManifest):
+        check_provable(manifest)
     check_portable(sources, manifest.top)
     try:
         with scratch_folder() as folder:
             tool_version("yosys")  # so that YoWASP's first start does not count against the time
             time_left = _countdown(timeout)
-            if isinstance(manifest, StreamManifest):
-                return prove_handshakes(manifest, sources, folder, time_left)
+            if isinstance(manifest, VideoManifest):
+                return prove_video(stage_systems(design), manifest, sources, folder, time_left)
             assert isinstance(manifest, ArrayManifest) and isinstance(design.network, Network)
             return prove_cells(system_of(design.network), manifest, sources, folder, time_left)
     except TimeoutError:
@@ -75,10 +80,7 @@ def telling_size(network: Network, *, fuse: bool = False) -> tuple[int, int]:
 def _check_arguments(design: Design, rtl: object, timeout: object) -> None:
     check_instance(design, Design)
     if design.architecture not in _TOO_HARD:
-        raise InputError(
-            f"only an array or a stream can be proved, not a {design.architecture}: the proofs "
-            "have no model of its store and its registers. `dtcnn verify` checks it"
-        )
+        raise InputError(f"the proofs know no {design.architecture}. `dtcnn verify` checks it")
     if rtl is not None:
         as_path(rtl, "rtl")
     if isinstance(timeout, bool) or not isinstance(timeout, Real) or not float(timeout) > 0:

@@ -1,16 +1,25 @@
 """The outcome of a proof."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from cnn_hdl.emit.text import table_text
 from cnn_hdl.interface.encoding import NO_CODE
 from cnn_hdl.proof.miter import Miter
 from cnn_hdl.proof.solver import Values
 from cnn_hdl.proof.specification import Specification
+from cnn_model.arithmetic.system import Read
 
 Neighbourhood = list[list[int | None]]  # codes round a cell, with None for one that plays no part
 
-_ACTIONS = {"step": "a step", "reset": "a reset", "shift": "a shift", "hold": "a clock's hold"}
+_ACTIONS = {
+    "step": "a step",
+    "reset": "a reset",
+    "shift": "a shift",
+    "hold": "a clock's hold",
+    "bypass": "a bypass",
+    "carry": "a step that should only carry it",
+}
 _VIOLATIONS = {
     "hold": "a stalled beat can change or be withdrawn, at clock {clock:,} after a reset",
     "ring": "the FIFO's addresses can go out of turn, at clock {clock:,} after a reset",
@@ -25,9 +34,10 @@ UNPROVED = ("other sizes, boundaries and number formats",)
 
 @dataclass(frozen=True)
 class CounterExample:
-    """`claim` is step, reset, shift or hold, or else reachable or load for a code left uncovered.
+    """`claim` is what went wrong: one of the actions, or reachable or load for an uncovered code.
 
-    `got` is None for a word that stands for no code. A failed load has no cell.
+    `got` is None for a word that stands for no code. An array's has a `row` and a `col`, and a
+    video design's a `module`, a `lane` and its `settings`. A failed load has no cell.
     """
 
     claim: str
@@ -39,6 +49,9 @@ class CounterExample:
     col: int | None = None
     controls: list[str] = field(default_factory=list)
     neighbourhoods: dict[str, Neighbourhood] = field(default_factory=dict)
+    module: str | None = None
+    lane: int | None = None
+    settings: dict[str, int] = field(default_factory=dict)
 
     def __str__(self) -> str:
         if self.claim == "load":
@@ -47,17 +60,19 @@ class CounterExample:
                 "or lies outside the reachable set"
             )
         where = f"at row {self.row}, column {self.col}"
+        if self.module is not None:
+            where = f"in lane {self.lane} of {self.module}"
         got = "no code" if self.got is None else self.got
         if self.claim == "reachable":
             summary = f"{self.plane} leaves the reachable set {where}"
         else:
             summary = f"{self.plane} is wrong after {_ACTIONS[self.claim]} {where}"
-        lines = [
-            f"{summary}: expected {self.expected}, got {got} (word {self.word})",
-            f"Controls that are high: {', '.join(self.controls) or 'none'}.",
-        ]
+        lines = [f"{summary}: expected {self.expected}, got {got} (word {self.word})"]
+        if self.module is None:
+            lines.append(f"Controls that are high: {', '.join(self.controls) or 'none'}.")
+        lines += [f"{name} is {value}." for name, value in self.settings.items()]
         for plane, codes in self.neighbourhoods.items():
-            lines += [f"{plane} before the clock:", _drawing(codes)]
+            lines += [f"{plane} before the {'step' if self.module else 'clock'}:", _drawing(codes)]
         return "\n".join(lines)
 
 
@@ -76,18 +91,31 @@ class Violation:
 
 
 @dataclass(frozen=True)
+class Mistimed:
+    """Why a pipeline does not work on one beat at a time. The `claim` is pipeline."""
+
+    claim: str
+    module: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"in {self.module}, {self.cause}"
+
+
+@dataclass(frozen=True)
 class Proof:
     """`distinct_cells` is how many proofs the `cells` need, since like cells share one.
 
-    Both are 0 for a stream, whose arithmetic is among what is `unproved`.
+    Both are 0 for a video design, which counts the `templates` whose steps the proof covers.
     """
 
     claims: list[str]
     assumptions: list[str]
     cells: int
     distinct_cells: int
-    counter_example: CounterExample | Violation | None
+    counter_example: CounterExample | Violation | Mistimed | None
     unproved: list[str] = field(default_factory=list)
+    templates: int = 0
 
     @property
     def proved(self) -> bool:
@@ -118,37 +146,43 @@ def assumptions(spec: Specification) -> list[str]:
 
 
 def counter_example(spec: Specification, miter: Miter, values: Values) -> CounterExample:
-    high = [control for control in spec.controls if values[control] == "1"]
+    def action_on(plane: str) -> str:
+        actions = {"rst": "reset", spec.shifts[plane]: "shift"}
+        if plane in spec.system.updated:
+            actions["step"] = "step"
+        return next((action for name, action in actions.items() if values[name] == "1"), "hold")
+
+    row, col = miter.centre
+    return replace(disagreement(miter, values, action_on), row=row, col=col)
+
+
+def disagreement(miter: Miter, values: Values, action_on: Callable[[str], str]) -> CounterExample:
+    """All but its place. `action_on` says what the controls asked of a plane."""
+    spec = miter.spec
     wrong = [p for p in spec.planes if values[f"got_{p}"] != values[f"expected_{p}"]]
     plane = wrong[0] if wrong else next(p for p in spec.planes if values[f"inside_{p}"] == "0")
-    actions = {"rst": "reset", spec.shifts[plane]: "shift"}
-    if plane in spec.system.updated:
-        actions["step"] = "step"
-    action = next((action for control, action in actions.items() if control in high), "hold")
-    got = _signed(values[f"got_{plane}"])
+    action, got = action_on(plane), signed(values[f"got_{plane}"])
     shown = {plane} | (spec.system.planes_read if action == "step" else set())
     return CounterExample(
         claim=action if wrong else "reachable",
         plane=plane,
-        expected=_signed(values[f"expected_{plane}"]),
+        expected=signed(values[f"expected_{plane}"]),
         got=None if got == NO_CODE else got,
         word=int(values[f"next_{plane}"], 2),
-        row=miter.centre[0],
-        col=miter.centre[1],
-        controls=high,
-        neighbourhoods={p: _around(spec, miter, values, p) for p in spec.loadable if p in shown},
+        controls=[control for control in spec.controls if values[control] == "1"],
+        neighbourhoods={p: _around(miter, values, p) for p in spec.loadable if p in shown},
     )
 
 
-def _around(spec: Specification, miter: Miter, values: Values, plane: str) -> Neighbourhood:
+def _around(miter: Miter, values: Values, plane: str) -> Neighbourhood:
     """Wide enough for all that the hardware reads, rightly or not."""
+    spec = miter.spec
 
     def code(down: int, right: int) -> int | None:
-        cell = spec.neighbour(miter.centre, down, right)
-        if cell is None:
+        word = miter.word_at(Read(plane, down, right))
+        if word is None or values.get(str(spec.flag_of(word))) == "1":
             return int(spec.system.boundary)
-        word = spec.seen_from(miter.centre, plane, cell)
-        return _signed(values[f"code_{word}"]) if word in miter.words else None
+        return signed(values[f"code_{word}"]) if word in miter.words else None
 
     radius = max(spec.radius, *(max(abs(word.down), abs(word.right)) for word in miter.words))
     offsets = range(-radius, radius + 1)
@@ -162,5 +196,5 @@ def _drawing(codes: Neighbourhood) -> str:
     return table_text(rows)
 
 
-def _signed(bits: str) -> int:
+def signed(bits: str) -> int:
     return int(bits, 2) - (int(bits[0]) << len(bits))

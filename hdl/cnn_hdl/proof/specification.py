@@ -8,13 +8,13 @@ from cnn_model.arithmetic.system import System
 
 
 class Specification(Formula):
-    stepping = "step && !shift && !rst"
-
     def __init__(self, system: System, manifest: ArrayManifest) -> None:
         super().__init__(system, reach(system).values, manifest.encodings, manifest.steps_per_clock)
         self.width, self.height = manifest.width, manifest.height
         self.planes, self.shifts = list(manifest.encodings), manifest.shifts
         self.controls = list(dict.fromkeys(["rst", "shift", "step", *self.shifts.values()]))
+        self.stepping = {"step": 1, "shift": 0, "rst": 0}
+        self.carried = {plane: plane for plane in self.planes if plane not in system.updated}
 
     @property
     def cells(self) -> list[Cell]:

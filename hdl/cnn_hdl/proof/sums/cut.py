@@ -23,19 +23,28 @@ class Cut(NamedTuple):
     totals: list[Total]
 
 
-def cut_at_sums(miter: Miter) -> Miter | None:
-    """If it holds, so does the given one. None if no sum both needs a cut and has one."""
-    if miter.spec.steps_per_clock > 1:
-        return None
+def is_hard(miter: Miter) -> bool:
+    """Whether it has a sum of too many cases for SAT alone. A fused step is never that."""
+    spec = miter.spec
+
+    def cases(update: Update) -> int:
+        words = set(filter(None, map(miter.word_at, update.reads)))
+        settings = 1 << update.parameter.bits if update.parameter else 1
+        return math.prod(len(spec.allowed[word.plane]) for word in words) * settings
+
+    return spec.steps_per_clock == 1 and max(map(cases, spec.system.updates)) > _FEW_CASES
+
+
+def cut_at_sums(miter: Miter) -> "CutMiter | None":
+    """If it holds, so does the given one. None if no sum's digits are found."""
     reading, cuts = Reading(miter), {}
     for update in miter.spec.system.updates:
-        x = reading.sum_of(update)
-        if math.prod(map(len, x.tables.values())) > _FEW_CASES and (totals := reading.totals_of(x)):
+        if totals := reading.totals_of(x := reading.sum_of(update)):
             cuts[update.plane] = Cut(x, totals)
-    return _CutMiter(miter, reading, cuts) if cuts else None
+    return CutMiter(miter, reading, cuts) if cuts else None
 
 
-class _CutMiter(Miter):
+class CutMiter(Miter):
     """The gates that drove the digits are gone, and the digits are assumed to spell the sum."""
 
     def __init__(self, whole: Miter, reading: Reading, cuts: Mapping[str, Cut]) -> None:
@@ -64,6 +73,11 @@ class _CutMiter(Miter):
     def shared(self) -> str:
         return _shared(self.spec, frozenset(self._cuts))
 
+    def sums_in(self, values: Mapping[str, str]) -> dict[str, int]:
+        """Each x that was cut, from the bits of the ports."""
+        counts = {plane: int(values[f"count_{plane}"], 2) for plane in self._cuts}
+        return {plane: x.least + x.step * counts[plane] for plane, (x, _) in self._cuts.items()}
+
     def _own_parts(self) -> tuple[list[str], list[str], list[str]]:
         ports, lines, assumed, spelt = list(self._ports), [], [], []
         for plane, (x, totals) in self._cuts.items():
@@ -87,7 +101,9 @@ class _CutMiter(Miter):
         x, plane, bits = self._cuts[update.plane].sum, update.plane, sum_bits(update)
         value = f"count_{plane} * {number(x.step, bits)} + {number(x.least, bits)}"
         pins = ", ".join([name, f"x_{plane}", *self._codes(mask_reads(update), cell, 0)])
-        return f"wire signed [{bits - 1}:0] x_{plane} = {value};\nfinish_{plane} make_{name}({pins});"
+        return (
+            f"wire signed [{bits - 1}:0] x_{plane} = {value};\nfinish_{plane} make_{name}({pins});"
+        )
 
 
 @lru_cache(maxsize=1)

@@ -93,7 +93,9 @@ def _total(
     offset, taken = form.constant * times, (1 << len(adder.bits)) - 1 << place
     rests: dict[Variable, Codes] = {}
     for variable in wanted.tables | form.tables:
-        rest = np.asarray(scale * wanted.tables.get(variable, 0) - times * form.tables.get(variable, 0))
+        rest = np.asarray(
+            scale * wanted.tables.get(variable, 0) - times * form.tables.get(variable, 0)
+        )
         first = int(rest[0])
         rest = (rest - first + modulus // 2) % modulus - modulus // 2
         offset -= first + int(rest.min())

@@ -105,14 +105,18 @@ class Forms:
     def _rewritten(self, form: Form, modulus: int) -> Form:
         """The latest adder goes first, since its form cancels the bits that passed it by."""
         before = len(self.adders)
-        while earlier := [n for key in form.weights if (n := self._adder_of.get(key, before)) < before]:
+        while earlier := [
+            n for key in form.weights if (n := self._adder_of.get(key, before)) < before
+        ]:
             before = max(earlier)
             adder = self.adders[before]
             word = self._word(adder.bits)
             if times := _best_multiple(form, word, modulus):
                 form.add(word, -times)
                 form.add(adder.form, times)
-        return Form({key: each for key, each in form.weights.items() if each % modulus}, form.constant)
+        return Form(
+            {key: each for key, each in form.weights.items() if each % modulus}, form.constant
+        )
 
     def _add_adder(self, bits: list[Bit], form: Form) -> None:
         """`form` is right but for a multiple of 2^width, and its range may settle which."""

@@ -63,11 +63,8 @@ class Reading:
 
     def _add_word(self, word: Stored) -> None:
         spec, flag = self._spec, self._spec.flag_of(word)
-        encoding, allowed = spec.encodings[word.plane], spec.allowed[word.plane]
-        if spec.may_be_border(word):
-            allowed = np.append(allowed, int(spec.system.boundary))
-        values = {word: encoding.words_for(allowed)}
-        codes = encoding.decode(values[word])
+        values = {word: spec.words_at(word)}
+        codes = spec.encodings[word.plane].decode(values[word])
         if flag is not None:
             values = {word: np.tile(values[word], 2), flag: np.repeat([0, 1], len(codes))}
             codes = np.where(values[flag], int(spec.system.boundary), np.tile(codes, 2))
