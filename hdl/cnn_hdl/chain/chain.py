@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.chain.stage import Stage
 from cnn_hdl.chain.step import Step
 from cnn_hdl.datapath import Datapath
+from cnn_hdl.interface.arithmetic import Arithmetic, Pipelined
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.countdown import Length, counter
 from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.word import HIGH, LOW, Word
+from cnn_model.arithmetic.system import System
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,25 @@ class Link:
 
 class Chain:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
-        self._layout = layout
-        self._stage = Stage(Step(datapath, layout, prefix), layout, f"{prefix}_stage")
+        self._layout, self._encodings = layout, datapath.encodings
+        self._step = Step(datapath, layout, prefix)
+        self._stage = Stage(self._step, layout, f"{prefix}_stage")
         self._stage_lag = self._stage.latency.plus(Lag(-1))  # the controls are a clock late too
         self.lag = Lag().plus(self._stage_lag, layout.stages)
+
+    def kind(self, systems: list[System]) -> StageKind:
+        """`systems` are those that its datapath was made for, by mode."""
+        step, columns = self._step, self._step.columns
+        arithmetic = Arithmetic(
+            columns=Pipelined(columns.module.name, columns.latency),
+            step=Pipelined(step.module.name, step.latency),
+            lanes=step.lanes,
+            radius=self._layout.radius,
+            modes=len(systems),
+            encodings=self._encodings,
+            carried=self._layout.carried,
+        )
+        return StageKind(arithmetic, systems)
 
     def build(
         self, clocked: Clocked, link: Link, bypass: Word = LOW, label: str = "", first: int = 1

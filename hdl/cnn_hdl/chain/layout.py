@@ -48,6 +48,14 @@ class Layout:
         return {**self.loaded_planes, **{earlier(p): self.loaded_planes[p] for p in compared}}
 
     @property
+    def carried(self) -> dict[str, str]:
+        """Each plane that takes no step, and the plane that it comes out equal to."""
+        carried = {plane: plane for plane in self.planes if plane not in self.updated}
+        if self.carries_earlier and not self.stores_earlier:
+            carried |= {earlier(plane): plane for plane in self.updated}
+        return carried
+
+    @property
     def stored_planes(self) -> list[str]:
         return list(self.planes if self.stores_earlier else self.loaded_planes)
 

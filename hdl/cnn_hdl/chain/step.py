@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from cnn_hdl.chain.columns import Columns
-from cnn_hdl.chain.layout import Layout, earlier
+from cnn_hdl.chain.layout import Layout
 from cnn_hdl.datapath import Datapath
 from cnn_hdl.datapath.window import Column, Source
 from cnn_hdl.logic import luts
@@ -73,10 +73,8 @@ class Step:
                 results[plane] = self._circuit.select(
                     f"{plane}_or_bypass", bypass, unchanged(plane), stepped
                 )
-        carried = {plane: plane for plane in layout.planes if plane not in results}
-        if layout.carries_earlier and not layout.stores_earlier:
-            carried |= {earlier(plane): plane for plane in layout.updated}
-        return results | {plane: unchanged(of) for plane, of in carried.items()}
+        carried = layout.carried.items()
+        return results | {plane: unchanged(of) for plane, of in carried if plane not in results}
 
 
 class _Window:

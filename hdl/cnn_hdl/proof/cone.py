@@ -54,9 +54,8 @@ class Cone:
             }
             for number, gate in enumerate(needed)
         }
-        return cls(
-            json.dumps({"modules": {MODULE: {"ports": ports, "cells": cells}}}), tuple(reads)
-        )
+        text = json.dumps({"modules": {MODULE: {"ports": ports, "cells": cells}}})
+        return cls(text, tuple(reads))
 
     def opened(self) -> tuple[dict[str, list[Bit]], list[Gate]]:
         """The bits of each port, and the gates in order."""

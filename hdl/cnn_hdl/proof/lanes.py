@@ -39,9 +39,8 @@ class Lanes:
         for update in formula.system.updates:
             if (parameter := update.parameter) is not None:
                 controls[setting(parameter.name)] = self._settings[parameter.name]
-        gates += more + [
-            _anything(s) for s in self._settings.values() if s not in controls.values()
-        ]
+        others = (bits for bits in self._settings.values() if bits not in controls.values())
+        gates += [*more, *map(_anything, others)]
         for lane in range(self._kind.lanes):
             words = {word._replace(right=word.right - lane): bits for word, bits in pixels.items()}
             outputs = {

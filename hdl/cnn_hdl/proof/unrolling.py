@@ -83,7 +83,7 @@ class Unrolled:
     def _check_paths(self, settings: Collection[str]) -> None:
         paths: dict[Bit, set[Path]] = {"0": {(None, 0)}, "1": {(None, 0)}}
         for name, bits in self.inputs.items():
-            paths |= dict.fromkeys(bits, {(None if name in settings else name, 0)})
+            paths |= {bit: {(None if name in settings else name, 0)} for bit in bits}
         for gate in self._gates:
             if looped := [bit for bit in operands(gate) if bit not in paths]:
                 raise PipelineError(self.name, f"{self._net_of(looped[0])} depends on its own past")

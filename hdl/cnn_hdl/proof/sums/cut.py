@@ -11,6 +11,7 @@ from cnn_hdl.proof.formula import Cell, Formula
 from cnn_hdl.proof.miter import Miter, decoders
 from cnn_hdl.proof.plain import finish_module, is_one_of, mask_reads, number, step_module, sum_bits
 from cnn_hdl.proof.sums.digits import Sum, Total
+from cnn_hdl.proof.sums.forms import ADDERS
 from cnn_hdl.proof.sums.reading import Reading
 from cnn_model.arithmetic.system import Update
 
@@ -24,7 +25,7 @@ class Cut(NamedTuple):
 
 
 def is_hard(miter: Miter) -> bool:
-    """Whether it has a sum of too many cases for SAT alone. A fused step is never that."""
+    """Whether it has adders, and a sum of too many cases for SAT alone. No fused step has."""
     spec = miter.spec
 
     def cases(update: Update) -> int:
@@ -32,7 +33,9 @@ def is_hard(miter: Miter) -> bool:
         settings = 1 << update.parameter.bits if update.parameter else 1
         return math.prod(len(spec.allowed[word.plane]) for word in words) * settings
 
-    return spec.steps_per_clock == 1 and max(map(cases, spec.system.updates)) > _FEW_CASES
+    if spec.steps_per_clock > 1 or max(map(cases, spec.system.updates)) <= _FEW_CASES:
+        return False
+    return any(gate["type"] in ADDERS for gate in miter.cone.opened()[1])
 
 
 def cut_at_sums(miter: Miter) -> "CutMiter | None":
@@ -52,7 +55,7 @@ class CutMiter(Miter):
         totals = (total for cut in cuts.values() for total in cut.totals)
         digits = [digit.bit for total in totals for digit in total.digits]
         driven = {bit for gate in reading.gates for bit in gate["connections"]["Y"]}
-        freed = {bit: -n for n, bit in enumerate(dict.fromkeys(digits), 1) if bit in driven}
+        freed: dict[Bit, Bit] = {bit: -n for n, bit in enumerate(digits, 1) if bit in driven}
 
         def rewired(bits: list[Bit]) -> list[Bit]:
             return [freed.get(bit, bit) for bit in bits]
@@ -101,9 +104,8 @@ class CutMiter(Miter):
         x, plane, bits = self._cuts[update.plane].sum, update.plane, sum_bits(update)
         value = f"count_{plane} * {number(x.step, bits)} + {number(x.least, bits)}"
         pins = ", ".join([name, f"x_{plane}", *self._codes(mask_reads(update), cell, 0)])
-        return (
-            f"wire signed [{bits - 1}:0] x_{plane} = {value};\nfinish_{plane} make_{name}({pins});"
-        )
+        wire = f"wire signed [{bits - 1}:0] x_{plane} = {value};"
+        return f"{wire}\nfinish_{plane} make_{name}({pins});"
 
 
 @lru_cache(maxsize=1)

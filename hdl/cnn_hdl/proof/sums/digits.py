@@ -9,7 +9,7 @@ import numpy as np
 
 from cnn_hdl.proof.flat import Bit
 from cnn_hdl.proof.sums.forms import Adder, Forms, Unknown
-from cnn_hdl.proof.sums.tables import WIDEST, Tables, Variable
+from cnn_hdl.proof.sums.tables import BOTH, WIDEST, Tables, Variable
 from cnn_model.fixed import Codes
 
 
@@ -93,9 +93,8 @@ def _total(
     offset, taken = form.constant * times, (1 << len(adder.bits)) - 1 << place
     rests: dict[Variable, Codes] = {}
     for variable in wanted.tables | form.tables:
-        rest = np.asarray(
-            scale * wanted.tables.get(variable, 0) - times * form.tables.get(variable, 0)
-        )
+        due, held = wanted.tables.get(variable, 0), form.tables.get(variable, 0)
+        rest = np.asarray(scale * due - times * held)
         first = int(rest[0])
         rest = (rest - first + modulus // 2) % modulus - modulus // 2
         offset -= first + int(rest.min())
@@ -112,8 +111,7 @@ def _total(
 
 def _digits_of(variable: Variable, values: Codes, tables: Tables) -> Iterator[Digit]:
     """The variable's bits that spell these values."""
-    is_a_bit = isinstance(variable, Unknown)
-    bits = {variable.bit: np.arange(2)} if is_a_bit else tables.of_variable[variable]  # type: ignore[attr-defined]
+    bits = {variable.bit: BOTH} if isinstance(variable, Unknown) else tables.of_variable[variable]
     for place in range(int(values.max()).bit_length()):
         if (digit := values >> place & 1).any():
             for bit, table in bits.items():

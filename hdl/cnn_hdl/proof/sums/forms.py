@@ -15,10 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cnn_hdl.proof.flat import Bit, Gate
-from cnn_hdl.proof.sums.tables import WIDEST, Tables, Variable, copies, is_unsigned
+from cnn_hdl.proof.sums.tables import BOTH, WIDEST, Tables, Variable, copies, is_unsigned
 from cnn_model.fixed import Codes
 
 Number = int | Fraction
+
+ADDERS = ("$add", "$sub", "$mul")  # the last, if it is by a constant
 
 
 class Carry(NamedTuple):
@@ -70,7 +72,6 @@ class Forms:
         self.adders: list[Adder] = []
         self._tables, self._constants = tables, dict(tables.constants)
         self._copies: dict[Bit, Form] = {}
-        self._adder_of: dict[Bit | Carry, int] = {}
         for gate in gates:
             for bit, source, inverted in copies(gate):
                 if not tables.knows(bit):
@@ -81,7 +82,7 @@ class Forms:
                 self._add_adder(bits, self._rewritten(form, 1 << len(bits)))
 
     def _operation(self, gate: Gate) -> Form | None:
-        if gate["type"] not in ("$add", "$sub", "$mul") or not is_unsigned(gate):
+        if gate["type"] not in ADDERS or not is_unsigned(gate):
             return None
         a, b = (self._word(gate["connections"][pin]) for pin in "AB")
         if gate["type"] != "$mul":
@@ -104,19 +105,15 @@ class Forms:
 
     def _rewritten(self, form: Form, modulus: int) -> Form:
         """The latest adder goes first, since its form cancels the bits that passed it by."""
-        before = len(self.adders)
-        while earlier := [
-            n for key in form.weights if (n := self._adder_of.get(key, before)) < before
-        ]:
-            before = max(earlier)
-            adder = self.adders[before]
+        for adder in reversed(self.adders):
+            if form.weights.keys().isdisjoint(adder.bits):
+                continue
             word = self._word(adder.bits)
             if times := _best_multiple(form, word, modulus):
                 form.add(word, -times)
                 form.add(adder.form, times)
-        return Form(
-            {key: each for key, each in form.weights.items() if each % modulus}, form.constant
-        )
+        weights = {key: weight for key, weight in form.weights.items() if weight % modulus}
+        return Form(weights, form.constant)
 
     def _add_adder(self, bits: list[Bit], form: Form) -> None:
         """`form` is right but for a multiple of 2^width, and its range may settle which."""
@@ -131,7 +128,6 @@ class Forms:
         else:
             form.weights[Carry(number, low >> width, high >> width)] = -(1 << width)
         if tabled := self._tabled(form):
-            self._adder_of |= {bit: number for bit in bits if not self._tables.knows(bit)}
             self.adders.append(Adder(bits, form, tabled))
 
     def _tabled(self, form: Form) -> Tabled | None:
@@ -143,7 +139,7 @@ class Forms:
         tables: dict[Variable, Codes] = defaultdict(lambda: np.zeros(1, np.int64))
         for key, weight in weights.items():
             if not isinstance(key, Carry):
-                known = self._tables.of_bit.get(key) or {Unknown(key): np.arange(2)}
+                known = self._tables.of_bit.get(key) or {Unknown(key): BOTH}
                 variable, table = next(iter(known.items()))
                 tables[variable] = tables[variable] + weight * table
         carries = {key: weight for key, weight in weights.items() if isinstance(key, Carry)}

@@ -9,7 +9,7 @@ from cnn_hdl.proof.formula import Stored
 from cnn_hdl.proof.miter import Miter, setting
 from cnn_hdl.proof.sums.digits import Sum, Total, totals_of
 from cnn_hdl.proof.sums.forms import Forms
-from cnn_hdl.proof.sums.tables import Tables, Variable
+from cnn_hdl.proof.sums.tables import BOTH, Tables, Variable
 from cnn_model.arithmetic.system import Parameter, Read, Term, Update
 from cnn_model.fixed import Codes
 
@@ -35,7 +35,7 @@ class Reading:
                 self._add_word(word)
         for parameter in {update.parameter for update in updates if update.parameter}:
             for place, bit in enumerate(self.ports.get(setting(parameter.name), [])):
-                self._tables.learn((parameter, place), bit, np.arange(2))
+                self._tables.learn((parameter, place), bit, BOTH)
         self._tables.spread()
         self._forms = Forms(self.gates, self._tables)
         terms = self._spec.system.terms

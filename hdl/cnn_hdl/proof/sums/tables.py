@@ -15,6 +15,7 @@ from cnn_model.fixed import Codes
 Variable = Hashable
 
 WIDEST = 60  # bits of a word, so that it fits NumPy's integers
+BOTH = np.arange(2)  # the table of a bit that is a variable itself
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "$add": operator.add,
@@ -96,8 +97,8 @@ def evaluate(
     width = len(pins["Y"])
 
     def word(bits: Sequence[Bit]) -> Codes:
-        places = (constants.get(bit, tables.get(bit)) << n for n, bit in enumerate(bits))  # type: ignore[operator]
-        return np.atleast_1d(sum(places))
+        each = (constants[bit] if bit in constants else tables[bit] for bit in bits)
+        return np.atleast_1d(sum(value << place for place, value in enumerate(each)))
 
     if width > WIDEST or not is_unsigned(gate):
         return {}
