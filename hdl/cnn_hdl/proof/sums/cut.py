@@ -92,7 +92,8 @@ class CutMiter(Miter):
                 assumed.append(is_one_of(count, counts.tolist(), bits))
             for n, (scale, offset, width, digits, zeros) in enumerate(totals):
                 total = f"total_{n}_{plane}"
-                value = f"{count} * {width}'d{scale} + {width}'d{offset}"
+                sign = "-" if scale < 0 else "+"  # a product by a negative number is slow in SAT
+                value = f"{width}'d{offset} {sign} {count} * {width}'d{abs(scale) % (1 << width)}"
                 lines.append(f"wire [{width - 1}:0] {total} = {value};")
                 assumed.append(f"!({total} & {width}'d{zeros})")
                 spelt += [f"{'!' * inverted}{total}[{place}]" for _, place, inverted in digits]

@@ -106,7 +106,7 @@ def _total(
     for variable, rest in rests.items():
         digits += _digits_of(variable, rest, tables)
     modulus = 1 << taken.bit_length()
-    return Total(scale % modulus, offset % modulus, taken.bit_length(), digits, modulus - 1 - taken)
+    return Total(scale, offset % modulus, taken.bit_length(), digits, modulus - 1 - taken)
 
 
 def _digits_of(variable: Variable, values: Codes, tables: Tables) -> Iterator[Digit]:
