@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import edit
+from support import DATA, edit
 
 
 def test_a_proof_says_what_it_assumed(dtcnn):
@@ -45,8 +45,8 @@ def test_a_time_out_exits_3(dtcnn):
 def test_a_stream_says_what_is_left_unproved(dtcnn):
     result = dtcnn("prove not --arch stream")
     assert result.code == 0
-    assert result.out.startswith("PASS not_stream at 1920x1080")
-    assert "Not proved:\n  - the pixels' values" in result.out
+    assert result.out.startswith("PASS not_stream at 1920x1080 has the step of 1 template and its")
+    assert "Not proved:\n  - the pixels' way to and from each step" in result.out
 
 
 def test_a_faulty_stream_fails_with_the_keys_of_an_array(dtcnn):
@@ -56,13 +56,22 @@ def test_a_faulty_stream_fails_with_the_keys_of_an_array(dtcnn):
     keys = result.json
     assert (result.code, keys["proved"], keys["counter_example"]["claim"]) == (1, False, "hold")
     assert (keys["size"], keys["cells"], keys["distinct_cells"]) == ([4, 3], 0, 0)
-    assert "the pixels' values" in keys["unproved"]
+    assert "the error flag" in keys["unproved"]
 
 
-def test_a_frame_engine_is_refused(dtcnn):
-    result = dtcnn("prove life --arch frame")
+def test_a_released_frame_engine_is_refused(dtcnn):
+    folder = DATA / "release" / "designs" / "frame"
+    result = dtcnn(f"prove {folder / 'ca_frame.toml'} --rtl {folder}")
     assert result.code == 2
+    assert "too old" in result.err
     assert "dtcnn verify" in result.err
+
+
+def test_a_programs_stored_verilog_fails_in_the_template_that_is_wrong(dtcnn):
+    dtcnn("generate holes --size 8x4 -o build")
+    edit(Path("build/holes_xor_unit2_step.v"), " y_out <= ", " y_out <= ~")
+    result = dtcnn("prove holes --rtl build --json")
+    assert (result.code, result.json["counter_example"]["module"]) == (1, "holes_xor_unit2_step")
 
 
 def test_a_refusal_is_one_line_from_a_whole_process(dtcnn):

@@ -7,14 +7,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cnn_hdl import Array, Frame
+from cnn_hdl import Array
 from cnn_hdl.proof import ProofTimeoutError, prove, specification, telling_size
 from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template
 from cnn_model.analysis.reach import reach
-from cnn_model.arithmetic import reference
 from cnn_model.language.functions import Piece, Pieces, Points
 from cnn_model.language.template import Template
-from cnn_model.network import system_of
+from faults import ADDER, replayed, rewrite
 from support import edit, life
 
 
@@ -31,16 +30,6 @@ def edited(design, folder, part, old, new):
     design.write(folder)
     edit(next(folder.glob(f"*_{part}.v")), old, new)
     return prove(design, rtl=folder)
-
-
-def replayed(network, failure, steps=1):
-    """What the model makes of a counter-example's neighbourhood."""
-    planes = {
-        plane: np.array([[code or 0 for code in row] for row in codes])
-        for plane, codes in failure.neighbourhoods.items()
-    }
-    y = reference.run(system_of(network), planes, steps)["y"]
-    return y[len(y) // 2, len(y) // 2]
 
 
 def test_life_is_proved_with_one_proof_for_like_cells():
@@ -181,11 +170,6 @@ def test_verilog_beyond_the_proof_is_refused(tmp_path, part, old, new, error, wo
         edited(array(library("not"), (1, 1)), tmp_path, part, old, new)
 
 
-def test_other_architectures_are_refused():
-    with pytest.raises(InputError, match="only an array or a stream can be proved, not a frame"):
-        prove(Frame(life(), width=8, height=8))
-
-
 @pytest.mark.parametrize("design", [None, "life", life(), Array])
 def test_only_a_design_can_be_proved(design):
     with pytest.raises(InputError, match="must be a Design"):
@@ -205,6 +189,10 @@ def test_a_wrong_argument_is_named(name, value):
 
 
 @pytest.mark.heavy
-def test_a_time_out_is_no_proof():
+def test_a_time_out_is_no_proof(tmp_path):
+    """A product of signals is right here, but no cut sees through it, and SAT cannot finish."""
+    design = array(library("halftone"))
+    design.write(tmp_path)
+    rewrite(tmp_path / "halftone_cell.v", ADDER, r"assign \1 = (\2) * (step | !step);")
     with pytest.raises(ProofTimeoutError):
-        prove(array(library("halftone")), timeout=2)
+        prove(design, rtl=tmp_path, timeout=8)

@@ -42,7 +42,8 @@ def test_full_hd_with_eight_stages_is_proved():
     proof = prove(full_hd())
     assert proof.proved
     assert "cannot overflow" in proof.claims[-1]
-    assert "the pixels' values" in proof.unproved
+    assert "diffuse_step give 1 step of the plain arithmetic" in proof.claims[0]
+    assert "the line buffers" in proof.unproved[0]
 
 
 @pytest.mark.heavy
@@ -77,7 +78,10 @@ def test_other_shapes_are_proved(shape):
 
 def test_a_stored_stream_is_proved_whatever_its_names(stored):
     renamed = [("sender", "_fifo fifo (", "_fifo queue ("), ("stream", " sender (", " outlet (")]
-    assert stored(*renamed).proved
+    proof = stored(*renamed)
+    assert (proof.proved, proof.templates) == (True, 0)
+    assert proof.unproved[0] == "the pixels' values"
+    assert "its manifest is too old" in proof.unproved[1]
 
 
 @pytest.mark.parametrize(
