@@ -15,8 +15,7 @@ from cnn_hdl.designs.design import Design
 from cnn_hdl.proof import ProofTimeoutError, prove, telling_size
 from cnn_hdl.tools import tool_version
 from cnn_model import Network, load_program, load_template
-from cnn_model.programs.catalogue import program_names
-from cnn_model.templates.catalogue import template_names
+from cnn_model.templates.catalogue import program_names, template_names
 
 TARGET = 30  # seconds of CPU for each
 LIMIT = 120  # by the clock, which a busy machine needs
