@@ -1,4 +1,4 @@
-"""How long `dtcnn prove` takes for the handshakes of a 1920x1080 stream."""
+"""How long `dtcnn prove` takes for the step and the handshakes of a 1920x1080 stream."""
 
 import os
 import sys
