@@ -1,32 +1,17 @@
 """One cell of an array: the datapath, its state, and a port for each wire that it shares."""
 
 import numpy as np
-from myhdl import always, block
 
 from cnn_hdl.datapath.window import Column, Datapath, Source
 from cnn_hdl.interface.manifest import shift_port
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
-from cnn_hdl.logic.gates import Pins, Process
+from cnn_hdl.logic.gates import state_register
 from cnn_hdl.logic.grid import Shared
 from cnn_hdl.logic.module import Module
 from cnn_hdl.logic.names import compass
 from cnn_hdl.logic.word import Word
 from cnn_model.arithmetic.system import Position
-
-
-@block
-def _state_register(m: Pins) -> Process:
-    @always(m.clk.posedge)
-    def logic() -> None:
-        if m.rst:
-            m.stored.next = m.reset_word
-        elif m.shift:
-            m.stored.next = m.below
-        elif m.step:
-            m.stored.next = m.stepped
-
-    return logic
 
 
 class Cell:
@@ -58,7 +43,7 @@ class Cell:
             )
             if plane in stepped:
                 words = {"below": below, "stepped": stepped[plane].resized(stored.width)}
-                circuit.place(_state_register, stored=stored, reset_word=start, **words)
+                circuit.place(state_register, stored=stored, reset_word=start, **words)
             else:
                 Clocked(circuit, circuit[self.shifts[plane]], circuit["rst"]).drive(
                     stored, below, start

@@ -9,6 +9,8 @@ from cnn_hdl.interface.manifest import ArrayManifest
 from cnn_hdl.logic.clocked import clocked_circuit
 from cnn_hdl.logic.grid import Grid
 from cnn_hdl.logic.module import Bundle, Module, Port
+from cnn_hdl.logic.slicing.rows import in_rows
+from cnn_hdl.logic.slicing.slicer import is_bitwise
 from cnn_model import InputError, Network
 
 MAX_CELLS = 1 << 16
@@ -22,6 +24,13 @@ _TIMING = """
     To load, shift {height} times, top row first. To read, sample {y}_out before each shift.
     Feeding {y}_out back to {y}_in while reading leaves the picture as it was.
     A row holds column 0 in its lowest {bits}.
+"""
+
+_ROW = """
+{name}: one row of cells of {top}, whose header gives the number formats.
+Each net has one bit for every cell of the row, with column 0 lowest. The nets x_bit0, x_bit1
+and so on are the bits of each cell's number x.
+{words}
 """
 
 
@@ -52,7 +61,8 @@ class Array(NetworkDesign):
     @cached_property
     def _manifest(self) -> ArrayManifest:
         unstored = dict.fromkeys(dict(self._system.planes), 0)  # which format 1 lists all the same
-        return ArrayManifest(**self._common_fields(), reset=unstored | self._cell.reset_words)
+        reset = unstored | self._cell.reset_words
+        return ArrayManifest(**self._common_fields(), reset=reset, layout=self._layout)
 
     @cached_property
     def _cell(self) -> Cell:
@@ -66,8 +76,7 @@ class Array(NetworkDesign):
         circuit.flags("input", shift=f"move the rows of {self._moved} up one", step="take one step")
         for plane in self._encodings:
             circuit.bundle(self._rows_of(plane))
-        circuit.add_part(
-            Grid(
+        grid = Grid(
                 pins={port: circuit[port] for port in circuit.nets},
                 outputs=tuple(f"{plane}_out" for plane in self._system.updated),
                 cell=cell.module,
@@ -79,8 +88,17 @@ class Array(NetworkDesign):
                 shared=tuple(cell.shared.values()),
                 paired=cell.paired,
             )
-        )
+        circuit.add_part(self._in_rows(grid) if self._layout == "rows" else grid)
         return circuit.finish(self.top, self._header())
+
+    @property
+    def _layout(self) -> str:
+        return "rows" if is_bitwise(self._cell.module) else "cells"
+
+    def _in_rows(self, grid: Grid) -> Grid:
+        name = f"{self._prefix}_row"
+        about = _ROW.format(name=name, top=self.top, words=self._datapath.stored_words)
+        return in_rows(grid, name, about.strip())
 
     @property
     def _moved(self) -> str:

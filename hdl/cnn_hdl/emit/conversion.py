@@ -78,7 +78,9 @@ def converted(block: Any, pins: tuple[Pin, ...]) -> list[Statements]:
         widths = {"bit": 1, "vector": _ANY_WIDTH}
         return new_signal(widths[pin.kind]) if pin.kind in widths else pin.value
 
-    trees = _analyzeGens(block(SimpleNamespace(**{p.name: stand_in(p) for p in pins})).subs, {})
+    with quick_elaboration():
+        elaborated = block(SimpleNamespace(**{pin.name: stand_in(pin) for pin in pins}))
+    trees = _analyzeGens(elaborated.subs, {})
     _annotateTypes(trees)
     return [_Writer(tree, pins).statements() for tree in trees]
 

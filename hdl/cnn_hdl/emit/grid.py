@@ -48,7 +48,7 @@ def _row_ports(grid: Grid) -> str:
         lines.append(f"assign {plane}[CELLS + col] = {plane}_in{column};")
         if f"{plane}_out" in grid.pins:
             lines.append(f"assign {plane}_out{column} = {plane}[col];")
-    return _loop("col", "WIDTH", "row_ports", "\n".join(lines))
+    return generate_loop("col", "WIDTH", "row_ports", "\n".join(lines))
 
 
 def _rows(grid: Grid) -> str:
@@ -56,8 +56,8 @@ def _rows(grid: Grid) -> str:
     lines += [f"wire row_{control} = {control};" for control in grid.controls]
     for shared in grid.shared if grid.boundary == "constant" else ():
         lines.append(f"assign {shared.port}[CELLS + row] = {shared.width}'d{shared.outside};")
-    lines.append(_loop("col", "WIDTH", "cols", _cell(grid)))
-    return _loop("row", "HEIGHT", "rows", "\n".join(lines))
+    lines.append(generate_loop("col", "WIDTH", "cols", _cell(grid)))
+    return generate_loop("row", "HEIGHT", "rows", "\n".join(lines))
 
 
 def _cell(grid: Grid) -> str:
@@ -84,26 +84,27 @@ def _cell(grid: Grid) -> str:
     return "\n".join([*lines, *pairing, instance(grid.cell.name, "unit", pins)])
 
 
-def _loop(variable: str, limit: str, label: str, body: str) -> str:
+def generate_loop(variable: str, limit: str, label: str, body: str) -> str:
     head = f"for ({variable} = 0; {variable} < {limit}; {variable} = {variable} + 1)"
     return f"{head} begin : {label}\n{indent(body)}\nend"
 
 
 def _index(down: int, right: int, boundary: str) -> str:
     """A neighbour's place in the nets. A constant function would be neater, but Yosys crawls."""
-    places, beyond = [], []
-    for at, size, by in (("row", "HEIGHT", down), ("col", "WIDTH", right)):
-        moved = f"{at} {'-' if by < 0 else '+'} {abs(by)}"
-        outside = f"{at} < {-by}" if by < 0 else f"{moved} >= {size}"
-        if by == 0:
-            places.append(at)
-        elif boundary == "wrap":
-            laps = "" if by > 0 else f" + {size}" if by == -1 else f" + {-by} * {size}"
-            places.append(f"({moved}{laps}) % {size}")
-        elif boundary == "zero-flux":
-            places.append(f"({outside} ? {'0' if by < 0 else f'{size} - 1'} : {moved})")
-        else:
-            places.append(f"({moved})")
-            beyond.append(outside)
-    inside = f"{places[0]} * WIDTH + {places[1]}"
-    return f"{' || '.join(beyond)} ? CELLS + row : {inside}" if beyond else inside
+    row, col = moved_index("row", "HEIGHT", down, boundary), moved_index("col", "WIDTH", right, boundary)
+    inside, beyond = f"{row[0]} * WIDTH + {col[0]}", " || ".join(filter(None, (row[1], col[1])))
+    return f"{beyond} ? CELLS + row : {inside}" if beyond else inside
+
+
+def moved_index(at: str, size: str, by: int, boundary: str) -> tuple[str, str]:
+    """The index `by` places on, and any condition under which it is past a constant boundary."""
+    moved = f"{at} {'-' if by < 0 else '+'} {abs(by)}"
+    outside = f"{at} < {-by}" if by < 0 else f"{moved} >= {size}"
+    if by == 0:
+        return at, ""
+    if boundary == "wrap":
+        laps = "" if by > 0 else f" + {size}" if by == -1 else f" + {-by} * {size}"
+        return f"({moved}{laps}) % {size}", ""
+    if boundary == "zero-flux":
+        return f"({outside} ? {'0' if by < 0 else f'{size} - 1'} : {moved})", ""
+    return f"({moved})", outside

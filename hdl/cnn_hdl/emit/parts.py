@@ -8,9 +8,12 @@ from string import Template
 
 from cnn_hdl.emit.conversion import Pin, converted
 from cnn_hdl.emit.grid import grid_text
+from cnn_hdl.emit.rows import rows_text
 from cnn_hdl.emit.text import indent, instance
 from cnn_hdl.logic.grid import Grid
 from cnn_hdl.logic.module import Case, Instance, Logic, Memory, Part, Row, Symbol, Table
+from cnn_hdl.logic.slicing.formulas import Equation, Formula
+from cnn_hdl.logic.slicing.rows import Rows
 from cnn_hdl.logic.word import Word
 
 _NO_READ_DURING_WRITE = 'no_rw_check, ramstyle = "no_rw_check"'  # for Yosys, and for Quartus
@@ -22,7 +25,7 @@ class Piece:
     reads: Sequence[Word]
     registers: Sequence[Word] = ()  # what it assigns to inside an `always`
     symbols: Sequence[Symbol] = ()
-    is_clocked: bool = False
+    merges: bool = False  # into one process with the others that have the same conditions
 
 
 @singledispatch
@@ -50,7 +53,7 @@ def _logic(part: Logic) -> list[Piece]:
             reads=[part.pins[name] for name in process.inputs if name in named],
             registers=[part.pins[name] for name in process.outputs if process.is_procedural],
             symbols=[symbols[name] for name in named if name in symbols],
-            is_clocked=process.is_clocked,
+            merges=process.is_clocked,
         )
         pieces.append(piece)
     return pieces
@@ -120,6 +123,28 @@ def _row(part: Row) -> list[Piece]:
 @pieces_of.register
 def _grid(part: Grid) -> list[Piece]:
     return [Piece(grid_text(part).splitlines(), part.operands)]
+
+
+@pieces_of.register
+def _rows(part: Rows) -> list[Piece]:
+    return [Piece(rows_text(part).splitlines(), part.operands)]
+
+
+@pieces_of.register
+def _equation(part: Equation) -> list[Piece]:
+    """Icarus takes a word at a time in a process, but only a bit at a time in an `assign`."""
+    lines = ["always @* begin", f"    {part.pins['out']} = {_formula(part.formula)};", "end"]
+    return [Piece(lines, part.operands, part.driven, merges=True)]
+
+
+def _formula(formula: Formula | Word, is_operand: bool = False) -> str:
+    if isinstance(formula, Word):
+        return str(formula)
+    operands = [_formula(operand, is_operand=True) for operand in formula.operands]
+    if formula.operator == "~":
+        return f"~{operands[0]}"
+    text = f" {formula.operator} ".join(operands)
+    return f"({text})" if is_operand else text
 
 
 def _choice(heading: str, out: Word, items: dict[str, Word | int]) -> list[str]:

@@ -75,12 +75,12 @@ def _note(note: str) -> str:
 
 
 def _paragraphs(pieces: Sequence[Piece]) -> Iterator[str]:
-    """One-line statements run on, and clocked processes with the same conditions become one."""
+    """One-line statements run on, and processes with the same conditions become one."""
     alike: dict[tuple[str | None, ...], list[Sequence[str]]] = defaultdict(list)
     paragraphs: list[list[str]] = []
     runs_on = False
     for piece in pieces:
-        if piece.is_clocked:
+        if piece.merges:
             conditions = tuple(None if line.endswith(";") else line for line in piece.lines)
             alike[conditions].append(piece.lines)
             continue

@@ -17,6 +17,7 @@ from cnn_hdl.interface.port_styles import PLAIN, PortStyle, style_with
 from cnn_hdl.interface.settings import Settings
 from cnn_hdl.logic.module import Port
 from cnn_hdl.logic.names import is_identifier
+from cnn_model.arguments import check_choice
 from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
 
@@ -192,6 +193,8 @@ class ArrayManifest(Manifest):
     architecture = "array"
 
     reset: dict[str, int]  # each plane's word after a reset
+    # "cells" has cell n of a plane P on the net P[n], and "rows" has row n on P_bit0[n] and so on.
+    layout: str = "cells"
 
     @property
     def loads_any_state(self) -> bool:
@@ -203,7 +206,7 @@ class ArrayManifest(Manifest):
         return {plane: shift_port(plane, plane in self.updated) for plane in self.encodings}
 
     def to_json(self) -> Json:
-        return super().to_json() | {"reset": dict(self.reset)}
+        return super().to_json() | {"reset": dict(self.reset), "layout": self.layout}
 
     def _way_in(self, plane: str) -> Json:
         out = f"{plane}_out" if plane in self.updated else None
@@ -212,7 +215,9 @@ class ArrayManifest(Manifest):
     @classmethod
     def _fields_in(cls, stored: Json) -> Json:
         reset = {plane: whole(word, "a reset word", 0) for plane, word in stored["reset"].items()}
-        return super()._fields_in(stored) | {"reset": reset}
+        layout = stored.get("layout", "cells")
+        check_choice(layout, "the layout", ("cells", "rows"))
+        return super()._fields_in(stored) | {"reset": reset, "layout": layout}
 
 
 class Tap(NamedTuple):

@@ -163,6 +163,20 @@ def register(m: Pins) -> Process:
     return logic
 
 
+@block
+def state_register(m: Pins) -> Process:
+    @always(m.clk.posedge)
+    def logic() -> None:
+        if m.rst:
+            m.stored.next = m.reset_word
+        elif m.shift:
+            m.stored.next = m.below
+        elif m.step:
+            m.stored.next = m.stepped
+
+    return logic
+
+
 # Verilog writes the rest as wiring, or from a part's data. They serve a module's MyHDL block.
 
 

@@ -8,6 +8,11 @@ from cnn_hdl.logic.module import Container, Module
 Position = tuple[int, int]  # (down, right)
 
 
+def stored_bit(plane: str, place: int) -> str:
+    """The nets, one for each row, that hold this bit of a plane in an array that is built by rows."""
+    return f"{plane}_bit{place}"
+
+
 @dataclass
 class Shared:
     """An output of every cell, and the inputs at which its neighbours take it."""

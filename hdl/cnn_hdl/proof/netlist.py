@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from cnn_hdl.logic.grid import stored_bit
 from cnn_hdl.proof.flat import Bit, Gate, drivers, pins
 from cnn_hdl.proof.specification import Cell, Specification, Stored
 from cnn_model import InputError
@@ -17,13 +18,24 @@ check -assert
 simplemap t:$dff
 techmap t:$shiftx
 setundef -anyseq
+{to_bits}
 setattr -set keep 1 {stored}
 opt_clean -purge
 """
+# A gate of a row spans all its cells, so it is cut into bits, and those that are masked go.
+_TO_BITS = "simplemap t:$and t:$or t:$xor t:$not t:$mux; opt_expr -keepdc t:$_AND_ t:$_OR_ t:$_NOT_"
 
 
 def lowering(spec: Specification) -> str:
-    return _LOWERING.format(stored=" ".join(f"w:{plane}[[]*" for plane in spec.planes))
+    nets = (net for plane in spec.planes for net in _nets_of(spec, plane))
+    stored = " ".join(f"w:{net}[[]*" for net in nets)
+    return _LOWERING.format(stored=stored, to_bits=_TO_BITS if spec.in_rows else "")
+
+
+def _nets_of(spec: Specification, plane: str) -> list[str]:
+    """The top module's arrays of nets that hold a plane."""
+    bits = spec.encodings[plane].bits
+    return [stored_bit(plane, place) for place in range(bits)] if spec.in_rows else [plane]
 
 
 @dataclass(frozen=True)
@@ -41,9 +53,8 @@ class Netlist:
         self._controls = {name: self._bits(name, 1) for name in spec.controls if name in self._nets}
         self._words: dict[tuple[str, Cell], list[Bit]] = {}
         for plane in spec.planes:
-            for row, col in spec.cells:
-                name = f"{plane}[{row * spec.width + col}]"
-                self._words[plane, (row, col)] = self._bits(name, spec.encodings[plane].bits)
+            for cell in spec.cells:
+                self._words[plane, cell] = self._stored(plane, *cell)
             for col, word in enumerate(self._row(f"{plane}_in", plane)):
                 self._words[plane, (spec.height, col)] = word
         self._owners = {bit: key for key, word in self._words.items() for bit in word}
@@ -118,6 +129,12 @@ class Netlist:
                 "only at the rising edge of clk"
             )
         return gate["connections"]["D"][0]
+
+    def _stored(self, plane: str, row: int, col: int) -> list[Bit]:
+        spec = self._spec
+        if spec.in_rows:
+            return [self._bits(f"{net}[{row}]", spec.width)[col] for net in _nets_of(spec, plane)]
+        return self._bits(f"{plane}[{row * spec.width + col}]", spec.encodings[plane].bits)
 
     def _row(self, port: str, plane: str) -> list[list[Bit]]:
         size = self._spec.encodings[plane].bits

@@ -28,7 +28,7 @@ class Stored(NamedTuple):
 class Specification:
     def __init__(self, system: System, manifest: ArrayManifest) -> None:
         self.system, self.width, self.height = system, manifest.width, manifest.height
-        self.steps_per_clock = manifest.steps_per_clock
+        self.steps_per_clock, self.in_rows = manifest.steps_per_clock, manifest.layout == "rows"
         self.radius = system.radius * self.steps_per_clock
         self.planes, self.shifts = list(manifest.encodings), manifest.shifts
         self.controls = list(dict.fromkeys(["rst", "shift", "step", *self.shifts.values()]))

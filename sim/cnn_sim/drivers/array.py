@@ -8,7 +8,7 @@ from cocotb.triggers import Timer
 from cnn_hdl.interface.manifest import ArrayManifest
 from cnn_model.arithmetic.system import State
 from cnn_model.fixed import Codes
-from cnn_sim.drivers.bits import pack, unpack
+from cnn_sim.drivers.bits import characters_of, pack, unpack, words_by_place
 from cnn_sim.runner.job import Heartbeat
 
 
@@ -18,16 +18,20 @@ class ArrayDriver:
         self._shape = manifest.height, manifest.width
         self._encodings, self._updated = manifest.encodings, manifest.updated
         self.shifts = list(dict.fromkeys(manifest.shifts.values()))
-        self._has_taps = hasattr(dut, "sample")
+        self._has_taps, self._in_rows = hasattr(dut, "sample"), manifest.layout == "rows"
+        self._half_period, self._moment = Timer(5, "ns"), Timer(1, "ns")
+        self._levels: dict[str, bool] = {}
+        if self._has_taps:
+            self._drive("sample", False)
 
     async def clock(self, *high: str) -> None:
         """One clock with these controls high and the others low."""
-        self._dut.clk.value = 0
+        self._drive("clk", False)
         for control in ("rst", "step", *self.shifts):
-            self._dut[control].value = int(control in high)
-        await Timer(5, "ns")
-        self._dut.clk.value = 1
-        await Timer(5, "ns")
+            self._drive(control, control in high)
+        await self._half_period
+        self._drive("clk", True)
+        await self._half_period
         self._heartbeat.beat()
 
     async def load(self, state: State, *also_high: str) -> None:
@@ -58,19 +62,28 @@ class ArrayDriver:
         """Every updated plane, through the taps if there are any."""
         if not self._has_taps:
             return await self.read()
-        for level in (0, 1):
-            self._dut.sample.value = level
-            await Timer(1, "ns")
-        return {
-            plane: self._decode(plane, self._dut[f"{plane}_snapshot"].value).reshape(self._shape)
-            for plane in self._updated
-        }
+        self._drive("sample", not self._levels["sample"])  # either edge takes a snapshot
+        await self._moment
+        return {plane: self._snapshot(plane) for plane in self._updated}
 
     async def _shift_in(self, words: dict[str, Codes], *also_high: str) -> None:
         for row in range(self._shape[0]):
             for plane, each in self._encodings.items():
                 self._dut[f"{plane}_in"].value = pack(words[plane][row], each.bits)
             await self.clock(*self.shifts, *also_high)
+
+    def _drive(self, control: str, level: bool) -> None:
+        if self._levels.get(control) != level:
+            self._dut[control].value = self._levels[control] = level
+
+    def _snapshot(self, plane: str) -> Codes:
+        encoding, (height, width) = self._encodings[plane], self._shape
+        digits = characters_of(self._dut[f"{plane}_snapshot"].value)
+        if self._in_rows:
+            places = digits.reshape(height, encoding.bits, width).swapaxes(0, 1)
+        else:
+            places = np.moveaxis(digits.reshape(height, width, encoding.bits), 2, 0)
+        return encoding.decode(words_by_place(places))
 
     def _decode(self, plane: str, vector: Any) -> Codes:
         encoding = self._encodings[plane]

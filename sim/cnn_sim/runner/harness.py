@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cnn_hdl.emit.text import instance, module_text
 from cnn_hdl.interface.manifest import ArrayManifest, Manifest, VideoManifest
+from cnn_hdl.logic.grid import stored_bit
 from cnn_hdl.logic.module import Port
 from cnn_sim.runner.monitor import Monitor
 
@@ -14,16 +15,17 @@ RESTART = "R"
 
 # A continuous assignment from each cell to one wide port would take quadratic time.
 _SNAPSHOT = """
-always @(posedge sample) begin : sample_{plane}
+always @(posedge sample or negedge sample) begin : sample_{plane}
     integer row, col;
     reg [{row_bits}-1:0] line;
     for (row = 0; row < {height}; row = row + 1) begin
-        for (col = 0; col < {width}; col = col + 1)
-            line[col * {bits} +: {bits}] = dut.{plane}[row * {width} + col];
+        {take_line}
         {plane}_snapshot[row * {row_bits} +: {row_bits}] = line;
     end
 end
 """
+_LINE_OF_CELLS = """for (col = 0; col < {width}; col = col + 1)
+            line[col * {bits} +: {bits}] = dut.{plane}[row * {width} + col];"""
 
 # Through a file, a beat costs the bench nothing while the simulation runs.
 # A restart may last many clocks, and its mark comes as it ends.
@@ -66,11 +68,19 @@ def _parts(manifest: Manifest) -> _Parts:
 
 @_parts.register
 def _array(manifest: ArrayManifest) -> _Parts:
-    snapshots, taps, size = [], "", {"width": manifest.width, "height": manifest.height}
+    """A row of a snapshot is in the design's own order: a cell at a time, or a bit at a time."""
+    snapshots, taps, width = [], "", manifest.width
     for plane in manifest.updated:
         bits = manifest.encodings[plane].bits
         snapshots.append(Port(f"{plane}_snapshot", "output", manifest.cells * bits, is_vector=True))
-        taps += _SNAPSHOT.format(plane=plane, bits=bits, row_bits=manifest.width * bits, **size)
+        if manifest.layout == "rows":
+            nets = (f"dut.{stored_bit(plane, place)}[row]" for place in reversed(range(bits)))
+            take_line = f"line = {{{', '.join(nets)}}};"
+        else:
+            take_line = _LINE_OF_CELLS.format(plane=plane, bits=bits, width=width)
+        taps += _SNAPSHOT.format(
+            plane=plane, row_bits=width * bits, height=manifest.height, take_line=take_line
+        )
     body = instance(manifest.top, "dut", [port.name for port in manifest.ports])
     return _Parts(manifest.ports, body, snapshots, taps)
 
