@@ -1,51 +1,129 @@
-"""How the time to generate an array, and to simulate a cell, grows with the array."""
+"""What it costs to verify an array, beside the code of any git revision.
 
-import statistics
+array_scaling.py [--rounds N] [--only MEASUREMENT] [REVISION]
+
+Times are the command's CPU seconds with all its children, and the least of the rounds.
+"""
+
+import argparse
+import io
+import os
+import subprocess
+import sys
+import tarfile
 import tempfile
 import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from measure import best_times, print_machine
+from measure import ROOT, print_machine
 
-from cnn_hdl import Array
-from cnn_model import Network, load_template, random_board
-from cnn_sim import verify
-
-LIFE = Network(load_template("life"), boundary="wrap")
-STEPS = 200
-
-
-def generate(side: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        Array(LIFE, width=side, height=side).write(folder)
+GUN = ROOT / "examples" / "gosper-gun.rle"
+DEMO = f"verify life {GUN} --size 64x48 --boundary wrap --generations 100 -o gun.gif"
+SOUP = "verify life --random 0.3 --seed 1 --boundary wrap --json"
+STEPS = 1000
 
 
-def cell_step_seconds(side: int) -> tuple[float, float]:
-    """The cost of a compared cell-step: in the run itself, and with all overheads shared out."""
-    reached: dict[int, float] = {}
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the most that all its processes held at once
 
-    def note(done: int, _: int | None) -> None:
-        reached.setdefault(done, time.perf_counter())
 
-    board, start = random_board((side, side), 0.2, seed=1), time.perf_counter()
-    verify(Array(LIFE, width=side, height=side), board, steps=STEPS, progress=note)
-    whole = time.perf_counter() - start
-    first, *_, last = (step for step in reached if 0 < step < STEPS)
-    return (reached[last] - reached[first]) / (last - first) / side**2, whole / STEPS / side**2
+Command = Callable[[str], Cost]
+
+
+def cost_of(tree: Path, arguments: str) -> Cost:
+    """Run the command from the sources in `tree`. No compiler's cache helps Verilator."""
+    roots = os.pathsep.join(str(tree / root) for root in ("", "hdl", "sim"))
+    environment = os.environ | {"PYTHONPATH": roots, "CCACHE_DISABLE": "1"}
+    command, most = [sys.executable, "-m", "dtcnn", *arguments.split()], 0
+    before = os.times()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as run,
+    ):
+        while run.poll() is None:
+            most = max(most, resident_bytes(run.pid))
+            time.sleep(0.05)
+    if run.returncode:
+        raise subprocess.CalledProcessError(run.returncode, command)
+    after = os.times()
+    return Cost(sum(after[2:4]) - sum(before[2:4]), most / 1e6)
+
+
+def resident_bytes(pid: int) -> int:
+    """Of a process and all under it."""
+    with suppress(OSError):
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return pages * os.sysconf("SC_PAGESIZE") + sum(map(resident_bytes, map(int, children)))
+    return 0
+
+
+def least(commands: Mapping[str, Command], arguments: str, rounds: int) -> dict[str, float]:
+    """The trees take turns, so that a busy machine slows them alike."""
+    times = [{name: run(arguments).seconds for name, run in commands.items()} for _ in range(rounds)]
+    return {name: min(each[name] for each in times) for name in commands}
+
+
+def stepping(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
+    """What further steps add to a run, each compared in every cell."""
+    short, long = (
+        least(commands, f"{SOUP} --size 64x48 --steps {steps}", rounds) for steps in (2, 2 + STEPS)
+    )
+    return {name: 64 * 48 * STEPS / (long[name] - short[name]) / 1000 for name in commands}
+
+
+def memory(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
+    return {name: run(f"{SOUP} --size 256x256 --steps 4").megabytes for name, run in commands.items()}
+
+
+MEASUREMENTS = {
+    "stepping": ("Life at 64x48, thousand cell-steps a second", stepping),
+    "demo": ("the demo, seconds", lambda commands, rounds: least(commands, DEMO, rounds)),
+    "verilator": (
+        "the demo on Verilator, seconds",
+        lambda commands, _: least(commands, f"{DEMO} --sim verilator", 1),
+    ),
+    "memory": ("Life at 256x256, MB", memory),
+    "generating": (
+        "generating Life at 256x256, seconds",
+        lambda commands, rounds: least(commands, "generate life --size 256x256 -o rtl", rounds),
+    ),
+}
+
+
+def check_out(revision: str, folder: Path) -> Path:
+    archive = subprocess.check_output(["git", "archive", revision], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    return folder
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("revision", nargs="?", help="such as 1c56b39, the first release")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", action="append", choices=MEASUREMENTS)
+    options = parser.parse_args()
     print_machine()
-    times = best_times({str(side): partial(generate, side) for side in (8, 256)}, rounds=7)
-    small, large = times.values()
-    print(f"generate: {small:.3f} s at 8x8, {large:.3f} s at 256x256, ratio {large / small:.2f}")
-    rounds = [[cell_step_seconds(side) for side in (32, 100)] for _ in range(3)]
-    for part, label in enumerate(("stepping and comparing", "all of verify")):
-        small, large = (statistics.median(each[size][part] for each in rounds) for size in (0, 1))
-        print(
-            f"{label}: {1 / small:,.0f} cell-steps/s at 32x32, {1 / large:,.0f} at 100x100, "
-            f"cost ratio {large / small:.2f}"
-        )
+    with tempfile.TemporaryDirectory() as scratch:
+        trees = {"now": ROOT.absolute()}
+        if options.revision:
+            trees[options.revision] = check_out(options.revision, Path(scratch, "tree"))
+        commands = {name: partial(cost_of, tree) for name, tree in trees.items()}
+        # As in an installation, each tree's Python is compiled once, and by a run that is not timed.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
+        least(commands, f"{SOUP} --size 4x4 --steps 2 -o y.gif", 1)
+        for label, measure in map(MEASUREMENTS.get, options.only or MEASUREMENTS):
+            figures = measure(commands, options.rounds)
+            listed = ", ".join(f"{name} {figure:,.1f}" for name, figure in figures.items())
+            ratio = f"; ratio {figures['now'] / figures[options.revision]:.3g}" if options.revision else ""
+            print(f"{label}: {listed}{ratio}")
 
 
 if __name__ == "__main__":

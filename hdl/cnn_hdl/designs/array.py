@@ -77,17 +77,17 @@ class Array(NetworkDesign):
         for plane in self._encodings:
             circuit.bundle(self._rows_of(plane))
         grid = Grid(
-                pins={port: circuit[port] for port in circuit.nets},
-                outputs=tuple(f"{plane}_out" for plane in self._system.updated),
-                cell=cell.module,
-                width=self.width,
-                height=self.height,
-                boundary=boundary if isinstance(boundary, str) else "constant",
-                controls=cell.controls,
-                stored={plane: each.bits for plane, each in self._encodings.items()},
-                shared=tuple(cell.shared.values()),
-                paired=cell.paired,
-            )
+            pins={port: circuit[port] for port in circuit.nets},
+            outputs=tuple(f"{plane}_out" for plane in self._system.updated),
+            cell=cell.module,
+            width=self.width,
+            height=self.height,
+            boundary=boundary if isinstance(boundary, str) else "constant",
+            controls=cell.controls,
+            stored={plane: each.bits for plane, each in self._encodings.items()},
+            shared=tuple(cell.shared.values()),
+            paired=cell.paired,
+        )
         circuit.add_part(self._in_rows(grid) if self._layout == "rows" else grid)
         return circuit.finish(self.top, self._header())
 

@@ -91,7 +91,10 @@ def generate_loop(variable: str, limit: str, label: str, body: str) -> str:
 
 def _index(down: int, right: int, boundary: str) -> str:
     """A neighbour's place in the nets. A constant function would be neater, but Yosys crawls."""
-    row, col = moved_index("row", "HEIGHT", down, boundary), moved_index("col", "WIDTH", right, boundary)
+    row, col = (
+        moved_index("row", "HEIGHT", down, boundary),
+        moved_index("col", "WIDTH", right, boundary),
+    )
     inside, beyond = f"{row[0]} * WIDTH + {col[0]}", " || ".join(filter(None, (row[1], col[1])))
     return f"{beyond} ? CELLS + row : {inside}" if beyond else inside
 

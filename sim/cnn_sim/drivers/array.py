@@ -19,19 +19,18 @@ class ArrayDriver:
         self._encodings, self._updated = manifest.encodings, manifest.updated
         self.shifts = list(dict.fromkeys(manifest.shifts.values()))
         self._has_taps, self._in_rows = hasattr(dut, "sample"), manifest.layout == "rows"
-        self._half_period, self._moment = Timer(5, "ns"), Timer(1, "ns")
-        self._levels: dict[str, bool] = {}
+        self._controls, self._half_period = ("rst", "step", *self.shifts), Timer(5, "ns")
+        self._levels = {"sample": False}
         if self._has_taps:
-            self._drive("sample", False)
+            dut.sample.value = False
 
     async def clock(self, *high: str) -> None:
         """One clock with these controls high and the others low."""
-        self._drive("clk", False)
-        for control in ("rst", "step", *self.shifts):
-            self._drive(control, control in high)
-        await self._half_period
-        self._drive("clk", True)
-        await self._half_period
+        levels = {"clk": False, **{name: name in high for name in self._controls}}
+        # From one step to the next, `look` has already waited with these levels.
+        if high != ("step",) or not levels.items() <= self._levels.items():
+            await self._settle(**levels)
+        await self._settle(clk=True)
         self._heartbeat.beat()
 
     async def load(self, state: State, *also_high: str) -> None:
@@ -62,8 +61,7 @@ class ArrayDriver:
         """Every updated plane, through the taps if there are any."""
         if not self._has_taps:
             return await self.read()
-        self._drive("sample", not self._levels["sample"])  # either edge takes a snapshot
-        await self._moment
+        await self._settle(clk=False, sample=not self._levels["sample"])  # at either edge
         return {plane: self._snapshot(plane) for plane in self._updated}
 
     async def _shift_in(self, words: dict[str, Codes], *also_high: str) -> None:
@@ -72,9 +70,12 @@ class ArrayDriver:
                 self._dut[f"{plane}_in"].value = pack(words[plane][row], each.bits)
             await self.clock(*self.shifts, *also_high)
 
-    def _drive(self, control: str, level: bool) -> None:
-        if self._levels.get(control) != level:
-            self._dut[control].value = self._levels[control] = level
+    async def _settle(self, **levels: bool) -> None:
+        """Half a clock with these levels. Only those that change are written."""
+        for port, level in levels.items():
+            if self._levels.get(port) != level:
+                self._dut[port].value = self._levels[port] = level
+        await self._half_period
 
     def _snapshot(self, plane: str) -> Codes:
         encoding, (height, width) = self._encodings[plane], self._shape

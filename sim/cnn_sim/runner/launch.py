@@ -12,9 +12,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cocotb_tools.check_results import get_results
-from cocotb_tools.runner import get_runner
-
 PLAN, COMPILE_LOG = "plan.json", "compile.log"
 DID_NOT_COMPILE = 10
 # What C++, C and Python say when they are refused memory, and how a kill by the kernel shows.
@@ -38,6 +35,10 @@ class Plan:
 
 
 def main() -> int:
+    # `verify` imports this file for its names, and should not wait for cocotb and pytest.
+    from cocotb_tools.check_results import get_results
+    from cocotb_tools.runner import get_runner
+
     plan = Plan(**json.loads(Path(PLAN).read_text()))
     runner = get_runner(plan.simulator)
     for text in plan.harnesses:

@@ -84,7 +84,9 @@ class _RowBuilder:
         if net.name == "pair":
             return slicer.instance(self._for_pairs(combine), "both", self._own(shared) + east, net)
         even = self._even(slicer)
-        return slicer.keep_all(net.name, [chosen(even, *each) for each in zip(west, east, strict=True)])
+        return slicer.keep_all(
+            net.name, [chosen(even, *each) for each in zip(west, east, strict=True)]
+        )
 
     def _own(self, shared: Shared) -> Number:
         return self._slicer.number(Word.of(self._nets[shared.port]))

@@ -156,7 +156,9 @@ class Slicer:
     def _add_register(self, part: Logic, pin: str, operands: dict[str, Number]) -> None:
         self.circuit.section(part.section)
         operands = operands | {pin: self.number(part.pins[pin])}
-        controls = {n: self.circuit[str(word)] for n, word in part.pins.items() if n not in operands}
+        controls = {
+            n: self.circuit[str(word)] for n, word in part.pins.items() if n not in operands
+        }
         for place in range(len(operands[pin])):
             words = {name: self.word(number[place]) for name, number in operands.items()}
             self.circuit.place(part.block, **controls, **words)
@@ -185,4 +187,6 @@ def side_by_side(module: Module, count: int) -> tuple[Slicer, Number]:
         slicer.port(port.name, port.width, "input", port.meaning)
     for part in module.parts:
         slicer.add(part, headed=False)
-    return slicer, slicer.number(Word.of(next(net for net in module.nets if net.name == output.name)))
+    return slicer, slicer.number(
+        Word.of(next(net for net in module.nets if net.name == output.name))
+    )
