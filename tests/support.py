@@ -79,6 +79,11 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1))
 
 
+def break_life(folder):
+    """In a two-step Life array, a count of four mostly falls in the wrong band."""
+    edit(Path(folder, "life_band_row.v"), "out_bit0 = ", "out_bit0 = bits_bit3 & ")
+
+
 def run_tool(*command, **options):
     """Fail with the tool's own words unless it succeeds."""
     done = subprocess.run(command, capture_output=True, text=True, **options)

@@ -109,7 +109,7 @@ def test_the_command_in_the_header_remakes_the_design(dtcnn, monkeypatch):
     monkeypatch.chdir("rtl")
     before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     command = re.search(r"dtcnn (generate .*)", Path("b36s23_array.v").read_text())[1]
-    Path("b36s23_cell.v").unlink()
+    Path("b36s23_row.v").unlink()
     assert dtcnn(command).code == 0
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
 

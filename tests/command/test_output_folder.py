@@ -72,7 +72,7 @@ def as_if_alone(dtcnn):
     ("command", "name"),
     [
         (GENERATE, "manifest.json"),
-        (GENERATE, "life_cell.v"),
+        (GENERATE, "life_row.v"),
         (GENERATE, "life_array.v"),
         (GENERATE, "life_array.toml"),
         (GENERATE, "bench/life_array_expected.hex"),
@@ -92,7 +92,7 @@ def test_the_users_file_goes_only_with_overwrite(refused, as_if_alone, command, 
         (SYNTH, "netlist.v"),
         (SYNTH, "source_0.v"),
         (SYNTH, "yosys.log"),
-        (BUILD, "life_cell.v"),
+        (BUILD, "life_row.v"),
         (BUILD, "life_array_board.pcf"),
         (BUILD, "life_array_board.bin"),
     ],
@@ -111,11 +111,11 @@ def test_python_refuses_and_overwrites_too(tmp_path):
         lambda **options: design.write_vectors(tmp_path, random_cells(3, 3), steps=2, **options),
     ]
     for call in calls:
-        save(tmp_path / "life_cell.v")
-        with pytest.raises(InputError, match=r"life_cell\.v"):
+        save(tmp_path / "life_row.v")
+        with pytest.raises(InputError, match=r"life_row\.v"):
             call()
         call(overwrite=True)
-        assert (tmp_path / "life_cell.v").read_text() == design.verilog["life_cell.v"]
+        assert (tmp_path / "life_row.v").read_text() == design.verilog["life_row.v"]
     save(tmp_path / "yosys.log")
     with pytest.raises(InputError, match=r"yosys\.log"):
         synthesise(design, "ice40-hx8k", output=tmp_path)
@@ -138,10 +138,10 @@ def test_an_edited_template_remakes_its_design_and_stays_as_edited(dtcnn):
     assert dtcnn("generate d/edge_array.toml --size 3x3 -o d").code == 0
     assert "# mine" in Path("d/edge_array.toml").read_text()
     dtcnn("generate edge --bias -3 --size 3x3 -o alone")
-    assert contents()["edge_cell.v"] == contents("alone")["edge_cell.v"]
+    assert contents()["edge_row.v"] == contents("alone")["edge_row.v"]
 
 
-@pytest.mark.parametrize("name", ["life_cell.v", "life_array.core", "manifest.json"])
+@pytest.mark.parametrize("name", ["life_row.v", "life_array.core", "manifest.json"])
 def test_an_edit_is_not_lost(dtcnn, refused, name):
     dtcnn(GENERATE)
     append(f"d/{name}")
@@ -150,8 +150,8 @@ def test_an_edit_is_not_lost(dtcnn, refused, name):
 
 def test_an_edited_file_is_not_removed_as_stale(dtcnn, refused, as_if_alone):
     dtcnn(GENERATE)
-    append("d/life_band.v")
-    refused(f"{GENERATE} --fuse", "life_band.v")
+    append("d/life_band_row.v")
+    refused(f"{GENERATE} --fuse", "life_band_row.v")
     as_if_alone(f"{GENERATE} --fuse --overwrite")
 
 
@@ -234,15 +234,15 @@ def test_a_damaged_record_is_named(dtcnn, refused, text):
 
 
 def test_a_link_in_the_folder_is_never_written_through(dtcnn, refused, tmp_path):
-    save("shared/life_cell.v")
+    save("shared/life_row.v")
     Path("d").mkdir()
-    Path("d/life_cell.v").symlink_to(tmp_path / "shared/life_cell.v")
-    refused(GENERATE, "life_cell.v")
+    Path("d/life_row.v").symlink_to(tmp_path / "shared/life_row.v")
+    refused(GENERATE, "life_row.v")
     assert dtcnn(GENERATE, "--overwrite").code == 0
     shutil.rmtree("d/bench")
     Path("d/bench").symlink_to(tmp_path / "shared")
     assert "d/bench is a file or a link" in dtcnn(GENERATE, "--overwrite").err
-    assert contents("shared") == {"life_cell.v": b"mine\n"}
+    assert contents("shared") == {"life_row.v": b"mine\n"}
 
 
 def test_the_folder_itself_may_be_a_link(dtcnn, as_if_alone):
@@ -336,7 +336,7 @@ WRITERS = [
     ("run life --random 0.4 --size 4x4 --steps 2 -o d/y.gif", "d/y.gif"),
     ("show life -o d/life.toml", "d/life.toml"),
     ("study life --random 0.4 --size 4x4 --generations 1 --workers 1 -o d", "d/populations.csv"),
-    (f"{GENERATE} --overwrite", "d/life_cell.v"),
+    (f"{GENERATE} --overwrite", "d/life_row.v"),
 ]
 
 

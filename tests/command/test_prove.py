@@ -67,8 +67,8 @@ def test_a_frame_engine_is_refused(dtcnn):
 
 def test_a_refusal_is_one_line_from_a_whole_process(dtcnn):
     dtcnn("generate not --size 1x1 -o build")
-    edit(Path("build/not_cell.v"), "y <= y_below", "y = y_below")
+    edit(Path("build/not_row.v"), "u <= u_below", "u = u_below")
     command = [sys.executable, "-m", "dtcnn", "prove", "not", "--rtl", "build"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2
-    assert re.fullmatch(r".*build/not_cell\.v:\d+: .*blocking assignment.*\n", done.stderr)
+    assert re.fullmatch(r".*build/not_row\.v:\d+: .*blocking assignment.*\n", done.stderr)

@@ -44,9 +44,9 @@ def test_zero_weights_vanish_and_the_others_need_no_multiplier():
 
 
 def test_a_function_of_a_neighbour_is_computed_once_and_sent_as_one_bit():
-    cell = Array(life(), width=4, height=4).verilog["life_cell.v"]
-    assert len(re.findall(r"a_of_y\w* = ", cell)) == 1
-    assert re.search(r"input +wire +a_of_y_n,", cell)
+    cell = Array(life(), width=4, height=4).verilog["life_row.v"]
+    assert len(re.findall(r"(?m)^ *a_of_y\w* = ", cell)) == 1
+    assert re.search(r"input +wire \[3:0\] a_of_y_n,", cell)
 
 
 def test_the_manifest_describes_the_files_and_ports(tmp_path):

@@ -13,7 +13,7 @@ import yaml
 
 from cnn_hdl import Array, Frame, Stream, tools
 from cnn_model import Network, load_template
-from support import edit, life, run_tool
+from support import break_life, edit, life, run_tool
 
 
 def fusesoc(folder, target, core, *flags):
@@ -127,7 +127,7 @@ def test_fusesoc_lints_and_simulates_and_fails_a_fault(kind, tmp_path):
     assert done.returncode == 0, done.stdout
     done = fusesoc(tmp_path, "sim", design.top)
     assert (done.returncode, "PASS" in done.stdout) == (0, True), done.stdout
-    edit(tmp_path / "core" / "life_band.v", "out = 1", "out = 0")
+    break_life(tmp_path / "core")
     done = fusesoc(tmp_path, "sim", design.top)
     assert (done.returncode != 0, "FAIL at step" in done.stdout) == (True, True), done.stdout
 

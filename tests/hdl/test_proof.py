@@ -128,7 +128,8 @@ def test_a_fused_design_that_survives_one_neighbour_more(tmp_path):
 @pytest.mark.heavy
 def test_one_miswired_cell_among_many(tmp_path):
     design = array(life(boundary="wrap"), (8, 8))
-    proof = edited(design, tmp_path, "array", "N = ", "N = (HERE == 43) + ")
+    miswired = "{a_of_y[N][7:4], a_of_y[N][4], a_of_y[N][2:0]}"
+    proof = edited(design, tmp_path, "array", "(a_of_y[N])", f"(row == 5 ? {miswired} : a_of_y[N])")
     assert proof.counter_example.row == 5
     assert proof.counter_example.col in (2, 3, 4)  # its neighbours share its column's sum
 
@@ -136,14 +137,14 @@ def test_one_miswired_cell_among_many(tmp_path):
 @pytest.mark.parametrize(
     ("claim", "plane", "old", "new"),
     [
-        ("reset", "y", "y <= 2'd1;", "y <= 2'd0;"),
+        ("reset", "y", "y_bit0 <= 1'd1;", "y_bit0 <= 1'd0;"),
         ("shift", "u", "u <= u_below;", "u <= !u_below;"),
         ("hold", "y", "else if (step)", "else"),
-        ("shift", "y", "y <= y_below;", "y <= y_below == 0 ? 2'bx : y_below;"),
+        ("shift", "y", "y_bit0 <= y_below_bit0;", "y_bit0 <= y_below_bit0 ? 1'b1 : 1'bx;"),
     ],
 )
 def test_a_faulty_control(tmp_path, claim, plane, old, new):
-    failure = edited(array(library("not"), (1, 2)), tmp_path, "cell", old, new).counter_example
+    failure = edited(array(library("not"), (1, 2)), tmp_path, "row", old, new).counter_example
     assert (failure.claim, failure.plane) == (claim, plane)
 
 
@@ -163,17 +164,23 @@ def test_too_small_a_reachable_set(monkeypatch, missing, claim):
 @pytest.mark.parametrize(
     ("part", "old", "new", "error", "words"),
     [
-        ("cell", "posedge", "negedge", InputError, "rising edge of clk"),
-        ("array", "= y[col];", "= ~y[col];", InputError, "y_out"),
+        ("row", "posedge", "negedge", InputError, "rising edge of clk"),
+        ("array", "y_bit0[0][col]", "~y_bit0[0][col]", InputError, "y_out"),
         (
-            "array",
-            "wire row_step = step;",
-            "reg row_step; always @(posedge clk) row_step <= step;",
+            "row",
+            "always @(posedge clk) begin",
+            "reg late; always @(posedge clk) late <= step; always @(posedge clk) if (late) begin",
             InputError,
             "state other than y",
         ),
         # A net that equals its own inverse would leave SAT no case to look at.
-        ("array", "row_step = step;", "row_step = !row_step;", ToolError, "check -assert"),
+        (
+            "row",
+            "always @(posedge clk) begin",
+            "wire loop = !loop; always @(posedge clk) if (loop) begin",
+            ToolError,
+            "check -assert",
+        ),
     ],
 )
 def test_verilog_beyond_the_proof_is_refused(tmp_path, part, old, new, error, words):

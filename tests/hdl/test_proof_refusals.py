@@ -134,14 +134,14 @@ def test_verilog_that_does_not_compile_is_named():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("y <= y_below;", "y = y_below;", "blocking assignment"),
-        ("always @* begin", "always @(twos) begin", "missing from the sensitivity list"),
+        ("y_bit0 <= y_below_bit0;", "y_bit0 = y_below_bit0;", "blocking assignment"),
+        ("always @* begin", "always @(y_bit5) begin", "missing from the sensitivity list"),
         ("always @* begin", "always @* if (step) begin", "latch"),
-        ("y[5:4] == 2'd2;", "y[5:4] / y[1:0] == 2'd2;", "can give x"),
+        ("y_bit5 & ~y_bit4;", "y_bit5 / y_bit4;", "can give x"),
     ],
 )
 def test_an_edited_cell_is_refused(tmp_path, old, new, cause):
-    design, cell = Array(life(), width=2, height=2), tmp_path / "life_cell.v"
+    design, cell = Array(life(), width=2, height=2), tmp_path / "life_row.v"
     design.write(tmp_path)
     line = cell.read_text().partition(old)[0].count("\n") + 1
     edit(cell, old, new)

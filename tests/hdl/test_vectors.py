@@ -11,7 +11,7 @@ from cnn_hdl import Array, Frame, Stream
 from cnn_model import DtcnnWarning, InputError, Network, load_template
 from cnn_sim.runner.verilator import find_verilator
 from plain_bench import failure, passes
-from support import edit, life, random_cells, run_tool
+from support import break_life, edit, life, random_cells, run_tool
 
 ARCHITECTURES = ["array", "stream", "frame"]
 
@@ -62,7 +62,7 @@ def test_the_run_has_the_length_asked_for(dtcnn, flags, steps):
 @pytest.mark.parametrize("kind", [Array, Stream, Frame])
 def test_a_planted_fault(kind, tmp_path):
     write_life(kind, tmp_path)
-    edit(tmp_path / "life_band.v", "out = 1", "out = 0")
+    break_life(tmp_path)
     assert "at step 2, row" in failure(tmp_path)
 
 

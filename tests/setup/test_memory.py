@@ -12,7 +12,7 @@ import pytest
 from cnn_model.support import memory
 from cnn_sim.runner import simulator
 
-VERIFY = "verify life --random 0.3 --steps 2 --size"
+VERIFY = "verify diffuse --random 0.3 --steps 2 --size"
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_running_out_is_named_and_not_tried_again(dtcnn, wrap, program, line, si
 
 def test_a_hopeless_array_is_refused_before_it_is_compiled(wrap, tmp_path):
     wrap("iverilog", "exit 1")
-    script = f'ulimit -d 1000000; "$0" -m dtcnn {VERIFY} 256x256'
+    script = f'ulimit -d 750000; "$0" -m dtcnn {VERIFY} 256x256'
     done = subprocess.run(
         ["sh", "-c", script, sys.executable],
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # each has buffers of its own
@@ -55,15 +55,23 @@ def test_a_hopeless_array_is_refused_before_it_is_compiled(wrap, tmp_path):
         text=True,
     )
     assert done.returncode == 2, done.stderr
-    assert "limit here is 1,024 MB" in done.stderr
+    assert "limit here is 768 MB" in done.stderr
     assert "--arch frame" in done.stderr
     assert not (tmp_path / "starts").exists()
 
 
-def test_no_array_that_would_fit_is_refused(dtcnn):
-    """Even the simplest cell does not compile in the memory that a refusal assumes."""
-    dtcnn("generate not --size 64x64 -o rtl")
-    kilobytes = 64 * 64 * simulator._LEAST_BYTES_A_CELL // 1024
+def test_an_array_of_rows_is_not_refused_for_its_cells(dtcnn, monkeypatch):
+    monkeypatch.setattr(simulator, "memory_limit", lambda: 1_000_000)
+    command = "verify life --random 0.3 --steps 2 --size"
+    assert (dtcnn(command, "100x2").code, dtcnn(command, "2x100").code) == (0, 2)
+
+
+@pytest.mark.parametrize(("keys", "size"), [("", "64x64"), ('input = "binary"', "1x4096")])
+def test_no_array_that_would_fit_is_refused(dtcnn, keys, size):
+    """Even the simplest cell, or row, does not compile in the memory that a refusal assumes."""
+    Path("same.toml").write_text(f"A = [[1]]\n{keys}")
+    dtcnn("generate same.toml -o rtl --size", size)
+    kilobytes = 4096 * simulator._LEAST_BYTES_AN_INSTANCE // 1024
     script = f"ulimit -d {kilobytes}; iverilog rtl/*.v"
     assert "bad_alloc" in subprocess.run(script, shell=True, capture_output=True, text=True).stderr
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cnn_hdl import Array
-from cnn_model import read_board
+from cnn_model import Network, Template, read_board
 from cnn_sim import verify
 from exact import exact_run
 from random_templates import random_case
@@ -51,6 +51,22 @@ def test_random_templates_agree_with_exact_fractions(seed):
     case = random_case(seed)
     report = in_icarus(network_of(case), case.picture, steps=4, initial=case.second)
     assert (report.board.values * 2**case.signal_frac).tolist() == exact_run(case, 4)[-1]
+
+
+@pytest.mark.parametrize("boundary", ["dead", "wrap", "zero-flux", 1])
+@pytest.mark.parametrize("size", [(1, 1), (7, 3)])
+def test_rows_that_read_only_far_neighbours(boundary, size):
+    """Along a constant boundary, such a row has logic whose inputs never change."""
+    weights = np.zeros((5, 5))
+    weights[0, 0] = weights[0, 4] = weights[1, 3] = 1
+    template = Template(A=weights, input="binary", output="sign")
+    cells = random_cells(*size, seed=3, density=0.5)
+    design = Array(Network(template, boundary=boundary), width=size[0], height=size[1])
+    mode = {"wrap": "wrap", "zero-flux": "edge"}.get(boundary)
+    padded = np.pad(cells, 2, mode) if mode else np.pad(cells, 2, constant_values=boundary == 1)
+    votes = sum(padded[r : r + size[1], c : c + size[0]] * 1 for r, c in np.argwhere(weights))
+    assert design.manifest["layout"] == "rows"
+    assert np.array_equal(verify(design, cells, steps=1).board.alive, votes >= 2)
 
 
 def test_the_start_of_the_border_experiment():

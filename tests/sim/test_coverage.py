@@ -102,8 +102,10 @@ def test_it_says_what_it_could_not_reach(dtcnn):
 
 def test_a_fault_in_one_neighbourhood_of_one_cell(dtcnn):
     dtcnn("generate life --fuse --size 4x4 -o rtl")
-    crowded = "HERE == 5 && &{y[0], y[1], y[2], y[4], y[5], y[6], y[8], y[9], y[10]}"
-    edit(Path("rtl/life_array.v"), "(row_step)", f"(row_step && !({crowded}))")
+    crowded = "row == 1 && &{y_bit0[0][2:0], y_bit0[1][2:0], y_bit0[2][2:0]}"
+    edit(Path("rtl/life_array.v"), ".step(step),", f".step(step), .stuck({crowded}),")
+    edit(Path("rtl/life_row.v"), "module life_row (", "module life_row (input wire stuck,")
+    edit(Path("rtl/life_row.v"), "y <= next_y;", "y <= next_y | {stuck, 1'b0};")
     assert dtcnn("verify life --random 0.3 --generations 20 --rtl rtl").code == 0
     result = dtcnn("verify life --rtl rtl --json")
     assert (result.code, result.json["first_mismatch"]["row"]) == (1, 1)

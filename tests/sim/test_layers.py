@@ -32,6 +32,7 @@ A = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
 [layers.main]
 A = [[0, 0, 0], [1, 0, 0], [0, 0, 0]]
 """
+THREE_TO_FOUR = "total_bit2 | (total_bit1 & total_bit0);", "total_bit2;"  # its threshold, in a row
 
 
 def design_of(kind, case, seed):
@@ -77,7 +78,10 @@ def test_the_plain_bench_passes_and_says_what_it_cannot_see(kind, seed, tmp_path
 def test_a_fault_in_a_layer_that_is_not_the_result_fails(dtcnn, arch, picture):
     Path("two.toml").write_text(ASIDE)
     dtcnn("generate two.toml --size 8x6 -o rtl --arch", arch)
-    edit(Path("rtl", "two_cell.v" if arch == "array" else "two_step.v"), ">= 3'd3", ">= 3'd4")
+    if arch == "array":
+        edit(Path("rtl/two_row.v"), *THREE_TO_FOUR)
+    else:
+        edit(Path("rtl/two_step.v"), ">= 3'd3", ">= 3'd4")
     result = dtcnn("verify two.toml --rtl rtl --json", picture)
     assert (result.code, result.json["first_mismatch"]["layer"]) == (1, "aside")
 
@@ -96,8 +100,12 @@ def test_without_taps_the_hidden_layers_are_named_as_skipped(dtcnn):
 def test_a_mask_that_is_ignored_fails_on_the_built_in_pictures(dtcnn, arch):
     dtcnn("generate masked-wave --size 8x6 -o rtl --arch", arch)
     assert dtcnn("verify masked-wave --rtl rtl --json").json["coverage"]["mask_values"]["seen"] == 2
-    file = Path("rtl", "masked_wave_cell.v" if arch == "array" else "masked_wave_step.v")
-    text, count = re.subn(r"(y_if_free = )\w+ \?", r"\g<1>1'b1 ?", file.read_text())
+    file = Path("rtl", "masked_wave_row.v" if arch == "array" else "masked_wave_step.v")
+    if arch == "array":
+        ignoring = r"(y_if_free = )\(mask & (\w+)\).*", r"\1\2;"
+    else:
+        ignoring = r"(y_if_free = )\w+ \?", r"\g<1>1'b1 ?"
+    text, count = re.subn(*ignoring, file.read_text())
     file.write_text(text)
     assert (count, dtcnn("verify masked-wave --rtl rtl").code) == (1, 1)
 
@@ -107,7 +115,7 @@ def test_prove_covers_every_layer_and_the_mask(tmp_path):
     design = Array(Network(load_template(tmp_path / "two.toml")), width=3, height=3)
     assert prove(design).proved
     design.write(tmp_path / "rtl")
-    edit(tmp_path / "rtl" / "two_cell.v", ">= 3'd3", ">= 3'd4")
+    edit(tmp_path / "rtl" / "two_row.v", *THREE_TO_FOUR)
     assert "y1_aside" in str(prove(design, rtl=tmp_path / "rtl").counter_example)
 
 

@@ -21,7 +21,7 @@ def test_a_fault_that_only_synthesis_sees(dtcnn):
     """It lies in a file whose name would be two commands in a Yosys script."""
     dtcnn("generate life --size 4x3 --boundary wrap -o rtl")
     top, manifest = Path("rtl/life_array.v"), Path("rtl/manifest.json")
-    edit(top, "= y[col];", "= y[col]\n`ifdef SYNTHESIS\n^ 1\n`endif\n;")
+    edit(top, "y_bit0[0][col]", "y_bit0[0][col]\n`ifdef SYNTHESIS\n^ 1'b1\n`endif\n")
     edit(manifest, json.dumps(top.name), '"top; level.v"')
     top.rename("rtl/top; level.v")
     assert dtcnn(VERIFY, "--rtl rtl").code == 0

@@ -8,9 +8,9 @@ import pytest
 from cnn_hdl import Array
 from cnn_model import InputError
 from cnn_sim import verify
-from support import edit, life, random_cells
+from support import break_life, edit, life, random_cells
 
-BAND, TOP = Path("rtl/life_band.v"), Path("rtl/life_array.v")
+TOP = Path("rtl/life_array.v")
 VERIFY = "verify life --random 0.4 --seed 1 --generations 4 --rtl rtl --sim verilator --json"
 
 
@@ -30,8 +30,8 @@ def test_an_array_passes_with_waves_in_spite_of_a_lint_warning(dtcnn):
 
 @pytest.mark.heavy
 def test_a_fault_is_found_at_the_ports_of_verilog_without_the_tapped_net(dtcnn):
-    TOP.write_text(re.sub(r"(?<![.\w])y(?= ?\[)", "state", TOP.read_text()))
-    edit(BAND, "out = 1", "out = 0")
+    TOP.write_text(re.sub(r"(?<![.\w])y_bit(?=\d ?\[)", "state", TOP.read_text()))
+    break_life("rtl")
     result = dtcnn(VERIFY)
     assert (result.code, result.json["compared_at"]) == (1, "ports")
 
@@ -40,7 +40,8 @@ def test_a_fault_is_found_at_the_ports_of_verilog_without_the_tapped_net(dtcnn):
 def test_a_register_without_a_reset_is_a_mismatch(dtcnn):
     """It would do no harm if it started at zero."""
     stuck = "reg [31:0] stuck; always @(posedge clk) stuck <= {stuck[30:0], stuck[31]};"
-    edit(TOP, "wire row_step = step;", f"{stuck} wire row_step = step & stuck == 0;")
+    edit(TOP, "genvar", f"{stuck} genvar")
+    edit(TOP, ".step(step)", ".step(step & stuck == 0)")
     result = dtcnn(VERIFY)
     assert (result.code, result.json["first_mismatch"]["during"]) == (1, "the run")
 

@@ -14,16 +14,32 @@ _BORDERS = {
 }
 
 
+# With an `assign` for each bit, Icarus takes minutes to compile a wide row.
+_PARTED = """\
+// One bit from each word of a row.
+function [WIDTH-1:0] {plane}_bit(input [WIDTH*{bits}-1:0] words, input integer place);
+    integer n;
+    begin
+        {plane}_bit = 0;
+        for (n = 0; n < WIDTH; n = n + 1) {plane}_bit[n] = words[n * {bits} + place];
+    end
+endfunction
+"""
+
+
 def rows_text(grid: Rows) -> str:
-    loops = [
-        generate_loop("col", "WIDTH", "row_ports", _row_ports(grid)),
-        generate_loop("row", "HEIGHT", "rows", _row(grid)),
-    ]
+    loops = {"row": generate_loop("row", "HEIGHT", "rows", _row(grid))}
+    if leaving := [plane for plane in grid.stored if _has_words_out(grid, plane)]:
+        joined = "\n".join(_word_out(plane, grid.stored[plane]) for plane in leaving)
+        loops["col"] = generate_loop("col", "WIDTH", "top_row", joined)
     sections = [
         f"localparam WIDTH = {grid.width};\nlocalparam HEIGHT = {grid.height};",
         _stored(grid),
+        *(_ends(grid, plane) for plane in grid.stored),
         _shared(grid),
-        "genvar row, col;\ngenerate\n" + indent("\n\n".join(loops)) + "\nendgenerate",
+        f"genvar {', '.join(loops)};\ngenerate\n"
+        + indent("\n\n".join(loops.values()))
+        + "\nendgenerate",
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -58,16 +74,24 @@ def _declared(names: list[str], last: str) -> str:
     return table_text([("wire [WIDTH-1:0]", name, f"[0:{last}];") for name in names])
 
 
-def _row_ports(grid: Rows) -> str:
-    lines = []
-    for plane, bits in grid.stored.items():
-        for place in range(bits):
-            net, at = stored_bit(plane, place), f"col * {bits} + {place}" if bits > 1 else "col"
-            lines.append(f"assign {net}[HEIGHT][col] = {plane}_in[{at}];")
-        if f"{plane}_out" in grid.pins:
-            word = ", ".join(f"{stored_bit(plane, n)}[0][col]" for n in reversed(range(bits)))
-            lines.append(f"assign {plane}_out[col * {bits} +: {bits}] = {{{word}}};")
-    return "\n".join(lines)
+def _ends(grid: Rows, plane: str) -> str:
+    """The row that enters, and also the one that leaves if a word is just one bit."""
+    bits = grid.stored[plane]
+    nets = [stored_bit(plane, place) for place in range(bits)]
+    if bits > 1:
+        lines = [f"assign {net}[HEIGHT] = {plane}_bit({plane}_in, {n});" for n, net in enumerate(nets)]
+        return "\n".join([_PARTED.format(plane=plane, bits=bits), *lines])
+    leaving = f"\nassign {plane}_out = {nets[0]}[0];" if f"{plane}_out" in grid.pins else ""
+    return f"assign {nets[0]}[HEIGHT] = {plane}_in;{leaving}"
+
+
+def _has_words_out(grid: Rows, plane: str) -> bool:
+    return f"{plane}_out" in grid.pins and grid.stored[plane] > 1
+
+
+def _word_out(plane: str, bits: int) -> str:
+    word = ", ".join(f"{stored_bit(plane, place)}[0][col]" for place in reversed(range(bits)))
+    return f"assign {plane}_out[col * {bits} +: {bits}] = {{{word}}};"
 
 
 def _row(grid: Rows) -> str:

@@ -30,8 +30,8 @@ _SPEED = {
     "COCOTB_REWRITE_ASSERTION_FILES": "",  # else pytest recompiles all that the bench imports
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Icarus chases pointers all over a large heap
 }
-# To compile the simplest cell, Icarus takes more than this. Life takes three times as much.
-_LEAST_BYTES_A_CELL = 20_000
+# To compile the simplest cell, or the simplest row of cells, Icarus takes more than this.
+_LEAST_BYTES_AN_INSTANCE = 12_000
 
 
 def require_simulator(simulator: str = "icarus") -> None:
@@ -86,9 +86,10 @@ def simulate(folder: Path, plan: Plan, timeout: float, report: Callable[[int], N
     raise ToolError(f"the simulation ended before the bench did: {cause}")
 
 
-def _require_memory(manifest: Manifest) -> None:
+def _require_memory(manifest: ArrayManifest) -> None:
     width, height = manifest.width, manifest.height
-    least = width * height * _LEAST_BYTES_A_CELL
+    instances = height if manifest.layout == "rows" else manifest.cells
+    least = instances * _LEAST_BYTES_AN_INSTANCE
     if least > memory_limit():
         raise InputError(
             f"Icarus needs more than {least // 10**6:,} MB of memory for an array of "

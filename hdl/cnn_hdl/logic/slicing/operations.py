@@ -44,6 +44,7 @@ def _select(keep: Keep, condition: Number, if_high: Number, if_low: Number) -> N
 OPERATIONS: dict[Block, Callable[..., Number]] = {
     gates.copy: lambda keep, a: a,
     gates.not_: lambda keep, a: list(map(inverse, a)),
+    gates.invert: lambda keep, a: list(map(inverse, a)),
     gates.and_: lambda keep, a, b: list(map(all_of, a, b)),
     gates.or_: lambda keep, a, b: list(map(any_of, a, b)),
     gates.xor: lambda keep, a, b: list(map(odd_of, a, b)),

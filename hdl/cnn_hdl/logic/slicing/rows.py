@@ -65,8 +65,7 @@ class _RowBuilder:
 
     def finish(self, name: str, about: str) -> Module:
         slicer = self._slicer
-        for part in self._grid.cell.parts:
-            slicer.add(part)
+        slicer.add_all(self._grid.cell.parts)
         slicer.circuit.section("What other rows read.")
         for shared, _ in self.links:
             slicer.output(shared.port, self._own(shared), self._nets[shared.port].note)

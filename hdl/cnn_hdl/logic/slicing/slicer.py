@@ -1,6 +1,6 @@
 """Rebuilds a module's parts for many copies at once."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from cnn_hdl.logic import gates
@@ -119,18 +119,31 @@ class Slicer:
         self.circuit.instance(module, name, **dict(zip(ports, words, strict=True)))
         return outputs
 
-    def add(self, part: Part, *, headed: bool = True) -> None:
-        """Parts must come in the order of their logic. A heading says what one of them did."""
-        (pin,) = part.outputs
-        out = part.pins[pin].net
+    def add_all(self, parts: Sequence[Part], *, headed: bool = True) -> None:
+        """They must come in the order of their logic. A heading says what each one did."""
+        registers = [p for p in parts if isinstance(p, Logic) and p.block in _REGISTERS]
+        for part in parts:
+            if part not in registers:
+                self._add_logic(part, headed)
+        # All that they read is fetched first, so that it stands before them in the Verilog.
+        for part, numbers in [(part, self._numbers_of(part, part.pins)) for part in registers]:
+            self._add_register(part, numbers)
+
+    def finish_like(self, module: Module, remark: str = "") -> Module:
+        """It has a name of its own, since a stream in the same folder has the original."""
+        name = f"{module.name}_row"
+        about = f"{module.about.replace(module.name, name, 1)}\n{_WHOLE_ROW}\n{remark}"
+        return self.circuit.finish(name, about.strip(), kept=module.kept)
+
+    def _numbers_of(self, part: Part, pins: Iterable[str]) -> dict[str, Number]:
+        words = {pin: part.pins[pin] for pin in pins}
+        return {pin: self.number(w) for pin, w in words.items() if str(w) not in self._controls}
+
+    def _add_logic(self, part: Part, headed: bool) -> None:
+        (driven,) = part.driven
+        out = driven.net
         assert out is not None
-        operands = {
-            name: self.number(word)
-            for name, word in part.pins.items()
-            if name != pin and str(word) not in self._controls
-        }
-        if isinstance(part, Logic) and part.block in _REGISTERS:
-            return self._add_register(part, pin, operands)
+        operands = self._numbers_of(part, (pin for pin in part.pins if pin not in part.outputs))
         if headed:
             self._head(part, out)
         if isinstance(part, Instance):
@@ -144,23 +157,14 @@ class Slicer:
             number = OPERATIONS[part.block](partial(self._keep_within, out), **operands)
         self._numbers[out.name] = self.keep_all(out.name, number)
 
-    def finish_like(self, module: Module, remark: str = "") -> Module:
-        """It has a name of its own, since a stream in the same folder has the original."""
-        name = f"{module.name}_row"
-        about = f"{module.about.replace(module.name, name, 1)}\n{_WHOLE_ROW}\n{remark}"
-        return self.circuit.finish(name, about.strip(), kept=module.kept)
-
     def _keep_within(self, out: Net, name: str, bits: Bits) -> Bits:
         return self.keep(f"{out.name}_{name}", bits)
 
-    def _add_register(self, part: Logic, pin: str, operands: dict[str, Number]) -> None:
+    def _add_register(self, part: Logic, numbers: dict[str, Number]) -> None:
         self.circuit.section(part.section)
-        operands = operands | {pin: self.number(part.pins[pin])}
-        controls = {
-            n: self.circuit[str(word)] for n, word in part.pins.items() if n not in operands
-        }
-        for place in range(len(operands[pin])):
-            words = {name: self.word(number[place]) for name, number in operands.items()}
+        controls = {pin: self.circuit[str(w)] for pin, w in part.pins.items() if pin not in numbers}
+        for place in range(part.driven[0].width):
+            words = {pin: self.word(number[place]) for pin, number in numbers.items()}
             self.circuit.place(part.block, **controls, **words)
 
     def _head(self, part: Part, out: Net) -> None:
@@ -185,8 +189,7 @@ def side_by_side(module: Module, count: int) -> tuple[Slicer, Number]:
     slicer, (*inputs, output) = Slicer(count), module.ports
     for port in inputs:
         slicer.port(port.name, port.width, "input", port.meaning)
-    for part in module.parts:
-        slicer.add(part, headed=False)
+    slicer.add_all(module.parts, headed=False)
     return slicer, slicer.number(
         Word.of(next(net for net in module.nets if net.name == output.name))
     )
