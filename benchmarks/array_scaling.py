@@ -65,7 +65,9 @@ def resident_bytes(pid: int) -> int:
 
 def least(commands: Mapping[str, Command], arguments: str, rounds: int) -> dict[str, float]:
     """The trees take turns, so that a busy machine slows them alike."""
-    times = [{name: run(arguments).seconds for name, run in commands.items()} for _ in range(rounds)]
+    times = [
+        {name: run(arguments).seconds for name, run in commands.items()} for _ in range(rounds)
+    ]
     return {name: min(each[name] for each in times) for name in commands}
 
 
@@ -78,7 +80,9 @@ def stepping(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
 
 
 def memory(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
-    return {name: run(f"{SOUP} --size 256x256 --steps 4").megabytes for name, run in commands.items()}
+    return {
+        name: run(f"{SOUP} --size 256x256 --steps 4").megabytes for name, run in commands.items()
+    }
 
 
 MEASUREMENTS = {
@@ -115,14 +119,18 @@ def main() -> None:
         if options.revision:
             trees[options.revision] = check_out(options.revision, Path(scratch, "tree"))
         commands = {name: partial(cost_of, tree) for name, tree in trees.items()}
-        # As in an installation, each tree's Python is compiled once, and by a run that is not timed.
+        # As in an installation, the Python is compiled once, by a run that is not timed.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
         least(commands, f"{SOUP} --size 4x4 --steps 2 -o y.gif", 1)
         for label, measure in map(MEASUREMENTS.get, options.only or MEASUREMENTS):
             figures = measure(commands, options.rounds)
             listed = ", ".join(f"{name} {figure:,.1f}" for name, figure in figures.items())
-            ratio = f"; ratio {figures['now'] / figures[options.revision]:.3g}" if options.revision else ""
+            ratio = (
+                f"; ratio {figures['now'] / figures[options.revision]:.3g}"
+                if options.revision
+                else ""
+            )
             print(f"{label}: {listed}{ratio}")
 
 

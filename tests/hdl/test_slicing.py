@@ -66,7 +66,9 @@ def test_each_gate_on_every_input_with_some_bits_tied(gate):
 @pytest.mark.parametrize("width", [1, 2, 4, 7])
 def test_a_table_gives_each_entry(width):
     entries = np.random.default_rng(width).integers(4, size=1 << width).tolist()
-    assert [value_of(looked_up(number(at, width), entries, 3)) for at in range(1 << width)] == entries
+    assert [
+        value_of(looked_up(number(at, width), entries, 3)) for at in range(1 << width)
+    ] == entries
 
 
 def test_a_constant_is_short_at_any_width():
@@ -84,7 +86,9 @@ def test_the_librarys_binary_templates_go_by_rows_and_its_grey_ones_by_cells(nam
 
 
 def test_a_binary_template_with_a_wide_sum_goes_by_cells():
-    template = Template(A=[[0, 0, 0], [0.37, 1.01, -0.83], [0, 0, 0]], input="binary", output="sign")
+    template = Template(
+        A=[[0, 0, 0], [0.37, 1.01, -0.83], [0, 0, 0]], input="binary", output="sign"
+    )
     assert Array(Network(template), width=3, height=3).manifest["layout"] == "cells"
 
 

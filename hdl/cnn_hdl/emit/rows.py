@@ -79,7 +79,9 @@ def _ends(grid: Rows, plane: str) -> str:
     bits = grid.stored[plane]
     nets = [stored_bit(plane, place) for place in range(bits)]
     if bits > 1:
-        lines = [f"assign {net}[HEIGHT] = {plane}_bit({plane}_in, {n});" for n, net in enumerate(nets)]
+        lines = [
+            f"assign {net}[HEIGHT] = {plane}_bit({plane}_in, {n});" for n, net in enumerate(nets)
+        ]
         return "\n".join([_PARTED.format(plane=plane, bits=bits), *lines])
     leaving = f"\nassign {plane}_out = {nets[0]}[0];" if f"{plane}_out" in grid.pins else ""
     return f"assign {nets[0]}[HEIGHT] = {plane}_in;{leaving}"

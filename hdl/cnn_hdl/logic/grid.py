@@ -9,7 +9,7 @@ Position = tuple[int, int]  # (down, right)
 
 
 def stored_bit(plane: str, place: int) -> str:
-    """The nets, one for each row, that hold this bit of a plane in an array that is built by rows."""
+    """In an array of rows, the nets that hold this bit of a plane: one for each row."""
     return f"{plane}_bit{place}"
 
 

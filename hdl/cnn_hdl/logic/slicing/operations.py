@@ -37,7 +37,7 @@ def _equal(keep: Keep, a: Number, b: Number) -> Number:
 
 
 def _select(keep: Keep, condition: Number, if_high: Number, if_low: Number) -> Number:
-    return [chosen(*condition, *each) for each in zip(if_high, if_low, strict=True)]
+    return [chosen(condition[0], *each) for each in zip(if_high, if_low, strict=True)]
 
 
 # Each takes its gate's input pins by name.

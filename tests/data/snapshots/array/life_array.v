@@ -54,50 +54,66 @@ module life_array (
 
     localparam WIDTH = 4;
     localparam HEIGHT = 4;
-    localparam CELLS = WIDTH * HEIGHT;
 
-    // What each cell stores, row by row, and then the row that waits to enter.
-    wire [5:0] y [0:CELLS+WIDTH-1];
+    // One bit of what each cell stores, row by row, and then the row that waits to enter.
+    wire [WIDTH-1:0] y_bit0 [0:HEIGHT];
+    wire [WIDTH-1:0] y_bit1 [0:HEIGHT];
+    wire [WIDTH-1:0] y_bit2 [0:HEIGHT];
+    wire [WIDTH-1:0] y_bit3 [0:HEIGHT];
+    wire [WIDTH-1:0] y_bit4 [0:HEIGHT];
+    wire [WIDTH-1:0] y_bit5 [0:HEIGHT];
 
-    // What each cell works out once for its neighbours.
-    wire       a_of_y [0:CELLS-1];
-    wire [1:0] column [0:CELLS-1];
+    // One bit from each word of a row.
+    function [WIDTH-1:0] y_bit(input [WIDTH*6-1:0] words, input integer place);
+        integer n;
+        begin
+            y_bit = 0;
+            for (n = 0; n < WIDTH; n = n + 1) y_bit[n] = words[n * 6 + place];
+        end
+    endfunction
+
+    assign y_bit0[HEIGHT] = y_bit(y_in, 0);
+    assign y_bit1[HEIGHT] = y_bit(y_in, 1);
+    assign y_bit2[HEIGHT] = y_bit(y_in, 2);
+    assign y_bit3[HEIGHT] = y_bit(y_in, 3);
+    assign y_bit4[HEIGHT] = y_bit(y_in, 4);
+    assign y_bit5[HEIGHT] = y_bit(y_in, 5);
+
+    // What each row works out once for the rows around it.
+    wire [WIDTH-1:0] a_of_y [0:HEIGHT-1];
 
     genvar row, col;
     generate
-        for (col = 0; col < WIDTH; col = col + 1) begin : row_ports
-            assign y[CELLS + col] = y_in[col * 6 +: 6];
-            assign y_out[col * 6 +: 6] = y[col];
+        for (row = 0; row < HEIGHT; row = row + 1) begin : rows
+            // Rows wrap round, as on a torus.
+            localparam N = (row - 1 + HEIGHT) % HEIGHT;
+            localparam S = (row + 1) % HEIGHT;
+            life_row unit (
+                .clk(clk),
+                .rst(rst),
+                .shift(shift),
+                .step(step),
+                .y_below_bit0(y_bit0[row + 1]),
+                .y_below_bit1(y_bit1[row + 1]),
+                .y_below_bit2(y_bit2[row + 1]),
+                .y_below_bit3(y_bit3[row + 1]),
+                .y_below_bit4(y_bit4[row + 1]),
+                .y_below_bit5(y_bit5[row + 1]),
+                .y_bit0(y_bit0[row]),
+                .y_bit1(y_bit1[row]),
+                .y_bit2(y_bit2[row]),
+                .y_bit3(y_bit3[row]),
+                .y_bit4(y_bit4[row]),
+                .y_bit5(y_bit5[row]),
+                .a_of_y(a_of_y[row]),
+                .a_of_y_n(a_of_y[N]),
+                .a_of_y_s(a_of_y[S])
+            );
         end
 
-        for (row = 0; row < HEIGHT; row = row + 1) begin : rows
-            // Simulators are slow to build a net that reaches every cell.
-            wire row_clk = clk;
-            wire row_rst = rst;
-            wire row_shift = shift;
-            wire row_step = step;
-            for (col = 0; col < WIDTH; col = col + 1) begin : cols
-                // Rows and columns wrap round, as on a torus.
-                localparam HERE = row * WIDTH + col;
-                localparam N = (row - 1 + HEIGHT) % HEIGHT * WIDTH + col;
-                localparam S = (row + 1) % HEIGHT * WIDTH + col;
-                localparam W = row * WIDTH + (col - 1 + WIDTH) % WIDTH;
-                localparam E = row * WIDTH + (col + 1) % WIDTH;
-                life_cell unit (
-                    .clk(row_clk),
-                    .rst(row_rst),
-                    .shift(row_shift),
-                    .step(row_step),
-                    .y_below(y[HERE + WIDTH]),
-                    .y(y[HERE]),
-                    .a_of_y(a_of_y[HERE]),
-                    .a_of_y_n(a_of_y[N]),
-                    .a_of_y_s(a_of_y[S]),
-                    .column(column[HERE]),
-                    .column_w(column[W]),
-                    .column_e(column[E])
-                );
-            end
+        for (col = 0; col < WIDTH; col = col + 1) begin : top_row
+            assign y_out[col * 6 +: 6] = {y_bit5[0][col], y_bit4[0][col], y_bit3[0][col],
+                y_bit2[0][col], y_bit1[0][col], y_bit0[0][col]};
         end
     endgenerate
 

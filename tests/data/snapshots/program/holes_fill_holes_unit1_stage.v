@@ -26,15 +26,12 @@ module holes_fill_holes_unit1_stage (
     wire       row_is_last_at_start;
     reg        row_is_0;
     wire       row_is_0_at_start;
-    reg        beat_is_1;
-    wire       beat_is_1_at_start;
     reg        beat_is_0;
     wire       beat_is_0_at_start;
 
     assign beat_is_last_at_start = first_beat == 3'd7;
     assign row_is_last_at_start = first_row == 3'd5;
     assign row_is_0_at_start = first_row == 3'd0;
-    assign beat_is_1_at_start = first_beat == 3'd1;
     assign beat_is_0_at_start = first_beat == 3'd0;
 
     always @(posedge clk) begin
@@ -75,10 +72,8 @@ module holes_fill_holes_unit1_stage (
 
     always @(posedge clk) begin
         if (restart) begin
-            beat_is_1 <= beat_is_1_at_start;
             beat_is_0 <= beat_is_0_at_start;
         end else begin
-            beat_is_1 <= beat == 3'd0;
             beat_is_0 <= beat == 3'd7;
         end
     end
@@ -155,8 +150,10 @@ module holes_fill_holes_unit1_stage (
     reg        y_level_centre_age0;
     reg        y_level_centre_age1;
     reg        y_level_centre_w_bounded;
+    reg        w_goes_beyond;
     wire       y_level_centre_w_bounded_next;
     reg        y_level_centre_e_bounded;
+    reg        e_goes_beyond;
     wire       y_level_centre_e_bounded_next;
     wire [2:0] y_level_centre_window;
     reg  [2:0] y_column_age0;
@@ -166,8 +163,8 @@ module holes_fill_holes_unit1_stage (
     reg        u_level_centre_age1;
     wire [2:0] u_level_centre_window;
 
-    assign y_level_centre_w_bounded_next = beat_is_1 ? 1'd0 : y_level_centre_age1;
-    assign y_level_centre_e_bounded_next = beat_is_0 ? 1'd0 : y_level_centre;
+    assign y_level_centre_w_bounded_next = w_goes_beyond ? 1'd0 : y_level_centre_age1;
+    assign y_level_centre_e_bounded_next = e_goes_beyond ? 1'd0 : y_level_centre;
     assign y_level_centre_window = {y_level_centre_e_bounded, y_level_centre_age1,
         y_level_centre_w_bounded};
     assign y_column_window = {3'd0, y_column_age1, 3'd0};
@@ -176,7 +173,9 @@ module holes_fill_holes_unit1_stage (
     always @(posedge clk) begin
         y_level_centre_age0 <= y_level_centre;
         y_level_centre_age1 <= y_level_centre_age0;
+        w_goes_beyond <= beat_is_0;
         y_level_centre_w_bounded <= y_level_centre_w_bounded_next;
+        e_goes_beyond <= beat_is_last;
         y_level_centre_e_bounded <= y_level_centre_e_bounded_next;
         y_column_age0 <= y_column;
         y_column_age1 <= y_column_age0;

@@ -26,17 +26,17 @@ module edge_stage (
     wire       row_is_last_at_start;
     reg        row_is_0;
     wire       row_is_0_at_start;
-    reg        beat_is_2;
-    wire       beat_is_2_at_start;
     reg        beat_is_1;
     wire       beat_is_1_at_start;
+    reg        beat_is_0;
+    wire       beat_is_0_at_start;
 
     assign beat_is_last_at_start = first_beat == 3'd7;
     assign next_row = advance && beat_is_last;
     assign row_is_last_at_start = first_row == 3'd5;
     assign row_is_0_at_start = first_row == 3'd0;
-    assign beat_is_2_at_start = first_beat == 3'd2;
     assign beat_is_1_at_start = first_beat == 3'd1;
+    assign beat_is_0_at_start = first_beat == 3'd0;
 
     always @(posedge clk) begin
         if (restart) begin
@@ -76,11 +76,11 @@ module edge_stage (
 
     always @(posedge clk) begin
         if (restart) begin
-            beat_is_2 <= beat_is_2_at_start;
             beat_is_1 <= beat_is_1_at_start;
+            beat_is_0 <= beat_is_0_at_start;
         end else if (advance) begin
-            beat_is_2 <= beat == 3'd1;
             beat_is_1 <= beat == 3'd0;
+            beat_is_0 <= beat == 3'd7;
         end
     end
 
@@ -95,7 +95,7 @@ module edge_stage (
 
     edge_stage_lines lines (
         .clk(clk),
-        .write(advance),
+        .write(1'd1),
         .read(advance),
         .write_at(write_at),
         .read_at(read_at),
@@ -164,8 +164,10 @@ module edge_stage (
     reg  [2:0]  u_column1_age0;
     reg  [2:0]  u_column1_age1;
     reg  [2:0]  u_column1_w_bounded;
+    reg         w_goes_beyond;
     wire [2:0]  u_column1_w_bounded_next;
     reg  [2:0]  u_column1_e_bounded;
+    reg         e_goes_beyond;
     wire [2:0]  u_column1_e_bounded_next;
     wire [8:0]  u_column1_window;
     reg  [3:0]  u_column2_age0;
@@ -176,8 +178,8 @@ module edge_stage (
     wire [2:0]  u_word_centre_window;
 
     assign y_level_centre_window = {2'd0, y_level_centre_age1, 2'd0};
-    assign u_column1_w_bounded_next = beat_is_2 ? 3'd4 : u_column1_age1;
-    assign u_column1_e_bounded_next = beat_is_1 ? 3'd4 : u_column1;
+    assign u_column1_w_bounded_next = w_goes_beyond ? 3'd4 : u_column1_age1;
+    assign u_column1_e_bounded_next = e_goes_beyond ? 3'd4 : u_column1;
     assign u_column1_window = {u_column1_e_bounded, 3'd0, u_column1_w_bounded};
     assign u_column2_window = {4'd0, u_column2_age1, 4'd0};
     assign u_word_centre_window = {1'd0, u_word_centre_age1, 1'd0};
@@ -188,7 +190,9 @@ module edge_stage (
             y_level_centre_age1 <= y_level_centre_age0;
             u_column1_age0 <= u_column1;
             u_column1_age1 <= u_column1_age0;
+            w_goes_beyond <= beat_is_1;
             u_column1_w_bounded <= u_column1_w_bounded_next;
+            e_goes_beyond <= beat_is_0;
             u_column1_e_bounded <= u_column1_e_bounded_next;
             u_column2_age0 <= u_column2;
             u_column2_age1 <= u_column2_age0;
