@@ -137,7 +137,7 @@ def test_one_miswired_cell_among_many(tmp_path):
 @pytest.mark.parametrize(
     ("claim", "plane", "old", "new"),
     [
-        ("reset", "y", "y_bit0 <= 1'd1;", "y_bit0 <= 1'd0;"),
+        ("reset", "y", "y_bit0 <= 1'b1;", "y_bit0 <= 1'b0;"),
         ("shift", "u", "u <= u_below;", "u <= !u_below;"),
         ("hold", "y", "else if (step)", "else"),
         ("shift", "y", "y_bit0 <= y_below_bit0;", "y_bit0 <= y_below_bit0 ? 1'b1 : 1'bx;"),

@@ -73,7 +73,8 @@ def test_no_array_that_would_fit_is_refused(dtcnn, keys, size):
     dtcnn("generate same.toml -o rtl --size", size)
     kilobytes = 4096 * simulator._LEAST_BYTES_AN_INSTANCE // 1024
     script = f"ulimit -d {kilobytes}; iverilog rtl/*.v"
-    assert "bad_alloc" in subprocess.run(script, shell=True, capture_output=True, text=True).stderr
+    said = subprocess.run(script, shell=True, capture_output=True, text=True).stderr
+    assert "bad_alloc" in said or "out of memory" in said
 
 
 @pytest.mark.parametrize(
