@@ -86,9 +86,7 @@ def test_the_librarys_binary_templates_go_by_rows_and_its_grey_ones_by_cells(nam
 
 
 def test_a_binary_template_with_a_wide_sum_goes_by_cells():
-    template = Template(
-        A=np.arange(9).reshape(3, 3) * 0.37 - 1.1, input="binary", output="sign"
-    )
+    template = Template(A=np.arange(9).reshape(3, 3) * 0.37 - 1.1, input="binary", output="sign")
     assert Array(Network(template), width=3, height=3).manifest["layout"] == "cells"
 
 
