@@ -11,6 +11,7 @@ class Specification(Formula):
     def __init__(self, system: System, manifest: ArrayManifest) -> None:
         super().__init__(system, reach(system).values, manifest.encodings, manifest.steps_per_clock)
         self.width, self.height = manifest.width, manifest.height
+        self.in_rows = manifest.layout == "rows"
         self.planes, self.shifts = list(manifest.encodings), manifest.shifts
         self.controls = list(dict.fromkeys(["rst", "shift", "step", *self.shifts.values()]))
         self.stepping = {"step": 1, "shift": 0, "rst": 0}
