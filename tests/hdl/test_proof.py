@@ -7,14 +7,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cnn_hdl import Array, Frame
+from cnn_hdl import Array
 from cnn_hdl.proof import ProofTimeoutError, prove, specification, telling_size
 from cnn_model import DtcnnWarning, InputError, Network, ToolError, load_template
 from cnn_model.analysis.reach import reach
-from cnn_model.arithmetic import reference
 from cnn_model.language.functions import Piece, Pieces, Points
 from cnn_model.language.template import Template
-from cnn_model.network import system_of
+from faults import ADDER, replayed, rewrite
 from support import edit, life
 
 
@@ -31,16 +30,6 @@ def edited(design, folder, part, old, new):
     design.write(folder)
     edit(next(folder.glob(f"*_{part}.v")), old, new)
     return prove(design, rtl=folder)
-
-
-def replayed(network, failure, steps=1):
-    """What the model makes of a counter-example's neighbourhood."""
-    planes = {
-        plane: np.array([[code or 0 for code in row] for row in codes])
-        for plane, codes in failure.neighbourhoods.items()
-    }
-    y = reference.run(system_of(network), planes, steps)["y"]
-    return y[len(y) // 2, len(y) // 2]
 
 
 def test_life_is_proved_with_one_proof_for_like_cells():
@@ -128,7 +117,8 @@ def test_a_fused_design_that_survives_one_neighbour_more(tmp_path):
 @pytest.mark.heavy
 def test_one_miswired_cell_among_many(tmp_path):
     design = array(life(boundary="wrap"), (8, 8))
-    proof = edited(design, tmp_path, "array", "N = ", "N = (HERE == 43) + ")
+    miswired = "{a_of_y[N][7:4], a_of_y[N][4], a_of_y[N][2:0]}"
+    proof = edited(design, tmp_path, "array", "(a_of_y[N])", f"(row == 5 ? {miswired} : a_of_y[N])")
     assert proof.counter_example.row == 5
     assert proof.counter_example.col in (2, 3, 4)  # its neighbours share its column's sum
 
@@ -136,14 +126,14 @@ def test_one_miswired_cell_among_many(tmp_path):
 @pytest.mark.parametrize(
     ("claim", "plane", "old", "new"),
     [
-        ("reset", "y", "y <= 2'd1;", "y <= 2'd0;"),
+        ("reset", "y", "y_bit0 <= 1'b1;", "y_bit0 <= 1'b0;"),
         ("shift", "u", "u <= u_below;", "u <= !u_below;"),
         ("hold", "y", "else if (step)", "else"),
-        ("shift", "y", "y <= y_below;", "y <= y_below == 0 ? 2'bx : y_below;"),
+        ("shift", "y", "y_bit0 <= y_below_bit0;", "y_bit0 <= y_below_bit0 ? 1'b1 : 1'bx;"),
     ],
 )
 def test_a_faulty_control(tmp_path, claim, plane, old, new):
-    failure = edited(array(library("not"), (1, 2)), tmp_path, "cell", old, new).counter_example
+    failure = edited(array(library("not"), (1, 2)), tmp_path, "row", old, new).counter_example
     assert (failure.claim, failure.plane) == (claim, plane)
 
 
@@ -163,27 +153,28 @@ def test_too_small_a_reachable_set(monkeypatch, missing, claim):
 @pytest.mark.parametrize(
     ("part", "old", "new", "error", "words"),
     [
-        ("cell", "posedge", "negedge", InputError, "rising edge of clk"),
-        ("array", "= y[col];", "= ~y[col];", InputError, "y_out"),
+        ("row", "posedge", "negedge", InputError, "rising edge of clk"),
+        ("array", "y_bit0[0][col]", "~y_bit0[0][col]", InputError, "y_out"),
         (
-            "array",
-            "wire row_step = step;",
-            "reg row_step; always @(posedge clk) row_step <= step;",
+            "row",
+            "always @(posedge clk) begin",
+            "reg late; always @(posedge clk) late <= step; always @(posedge clk) if (late) begin",
             InputError,
             "state other than y",
         ),
         # A net that equals its own inverse would leave SAT no case to look at.
-        ("array", "row_step = step;", "row_step = !row_step;", ToolError, "check -assert"),
+        (
+            "row",
+            "always @(posedge clk) begin",
+            "wire loop = !loop; always @(posedge clk) if (loop) begin",
+            ToolError,
+            "check -assert",
+        ),
     ],
 )
 def test_verilog_beyond_the_proof_is_refused(tmp_path, part, old, new, error, words):
     with pytest.raises(error, match=re.escape(words)):
         edited(array(library("not"), (1, 1)), tmp_path, part, old, new)
-
-
-def test_other_architectures_are_refused():
-    with pytest.raises(InputError, match="only an array or a stream can be proved, not a frame"):
-        prove(Frame(life(), width=8, height=8))
 
 
 @pytest.mark.parametrize("design", [None, "life", life(), Array])
@@ -205,6 +196,10 @@ def test_a_wrong_argument_is_named(name, value):
 
 
 @pytest.mark.heavy
-def test_a_time_out_is_no_proof():
+def test_a_time_out_is_no_proof(tmp_path):
+    """A product of signals is right here, but no cut sees through it, and SAT cannot finish."""
+    design = array(library("halftone"))
+    design.write(tmp_path)
+    rewrite(tmp_path / "halftone_cell.v", ADDER, r"assign \1 = (\2) * (step | !step);")
     with pytest.raises(ProofTimeoutError):
-        prove(array(library("halftone")), timeout=2)
+        prove(design, rtl=tmp_path, timeout=8)

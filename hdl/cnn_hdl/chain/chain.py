@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from cnn_hdl.chain.kind import StageKind
 from cnn_hdl.chain.layout import Layout
 from cnn_hdl.chain.seam import Seam
 from cnn_hdl.chain.stage import Stage
 from cnn_hdl.chain.step import Step
 from cnn_hdl.datapath import Datapath
+from cnn_hdl.interface.arithmetic import Arithmetic, Pipelined
 from cnn_hdl.interface.manifest import Tap
 from cnn_hdl.logic.circuit import Circuit
 from cnn_hdl.logic.clocked import Clocked
 from cnn_hdl.logic.countdown import Length, counter
 from cnn_hdl.logic.lag import Lag
 from cnn_hdl.logic.word import HIGH, LOW, Word
+from cnn_model.arithmetic.system import System
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,9 @@ NO_SHORTCUT = Shortcut()
 
 class Chain:
     def __init__(self, datapath: Datapath, layout: Layout, prefix: str) -> None:
-        self._layout = layout
-        self._stage = Stage(Step(datapath, layout, prefix), layout, f"{prefix}_stage")
+        self._layout, self._encodings = layout, datapath.encodings
+        self._step = Step(datapath, layout, prefix)
+        self._stage = Stage(self._step, layout, f"{prefix}_stage")
         self._stage_lag = self._stage.latency.plus(Lag(-1))  # the controls are a clock late too
         self._seam = Seam(layout, f"{prefix}_seam") if layout.has_a_seam else None
         self.lag = Lag(self._seam.latency if self._seam else 0).plus(self._stage_lag, layout.stages)
@@ -65,6 +69,20 @@ class Chain:
         """How late a picture must come to enter at each entry, for its results to be on time."""
         entries = enumerate(self._layout.entries)
         return [Lag(registers).plus(self._stage.latency, stages) for registers, stages in entries]
+
+    def kind(self, systems: list[System]) -> StageKind:
+        """`systems` are those that its datapath was made for, by mode."""
+        step, columns = self._step, self._step.columns
+        arithmetic = Arithmetic(
+            columns=Pipelined(columns.module.name, columns.latency),
+            step=Pipelined(step.module.name, step.latency),
+            lanes=step.lanes,
+            radius=self._layout.radius,
+            modes=len(systems),
+            encodings=self._encodings,
+            carried=self._layout.carried,
+        )
+        return StageKind(arithmetic, systems)
 
     def build(
         self,
