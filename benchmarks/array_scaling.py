@@ -6,11 +6,9 @@ Times are the command's CPU seconds with all its children, and the least of the 
 """
 
 import argparse
-import io
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -19,12 +17,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import ROOT, print_machine
+from measure import ROOT, check_out, print_machine, python_path
 
 GUN = ROOT / "examples" / "gosper-gun.rle"
 DEMO = f"verify life {GUN} --size 64x48 --boundary wrap --generations 100 -o gun.gif"
 SOUP = "verify life --random 0.3 --seed 1 --boundary wrap --json"
-STEPS = 1000
+STEPS = 2000
 
 
 class Cost(NamedTuple):
@@ -37,8 +35,7 @@ Command = Callable[[str], Cost]
 
 def cost_of(tree: Path, arguments: str) -> Cost:
     """Run the command from the sources in `tree`. No compiler's cache helps Verilator."""
-    roots = os.pathsep.join(str(tree / root) for root in ("", "hdl", "sim"))
-    environment = os.environ | {"PYTHONPATH": roots, "CCACHE_DISABLE": "1"}
+    environment = os.environ | {"PYTHONPATH": python_path(tree), "CCACHE_DISABLE": "1"}
     command, most = [sys.executable, "-m", "dtcnn", *arguments.split()], 0
     before = os.times()
     with (
@@ -100,13 +97,6 @@ MEASUREMENTS = {
 }
 
 
-def check_out(revision: str, folder: Path) -> Path:
-    archive = subprocess.check_output(["git", "archive", revision], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return folder
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("revision", nargs="?", help="such as 1c56b39, the first release")
@@ -117,7 +107,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         trees = {"now": ROOT.absolute()}
         if options.revision:
-            trees[options.revision] = check_out(options.revision, Path(scratch, "tree"))
+            trees[options.revision] = check_out(options.revision, scratch)
         commands = {name: partial(cost_of, tree) for name, tree in trees.items()}
         # As in an installation, the Python is compiled once, by a run that is not timed.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -1,7 +1,10 @@
 """What the benchmarks share."""
 
+import os
 import platform
 import resource
+import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -33,6 +36,18 @@ def best_times(
     """The jobs take turns, so that a busy machine slows them alike."""
     times = [{name: timer(job) for name, job in jobs.items()} for _ in range(rounds)]
     return {name: min(each[name] for each in times) for name in jobs}
+
+
+def check_out(revision: str, folder: str | Path) -> Path:
+    """The sources of a git revision, in a new folder inside this one."""
+    tree = Path(tempfile.mkdtemp(dir=folder))
+    archive = subprocess.check_output(["git", "archive", revision], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=tree, check=True)
+    return tree
+
+
+def python_path(tree: Path) -> str:
+    return os.pathsep.join(str(tree / root) for root in ("", "hdl", "sim"))
 
 
 def print_machine() -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 import cv2
 import halide_peer
 import numpy as np
-from measure import ROOT, best_times, cpu_seconds, print_machine, seconds
+from measure import ROOT, best_times, check_out, cpu_seconds, print_machine, seconds
 from pictures import blots, text, thin_line
 from scipy import ndimage
 
@@ -72,9 +72,7 @@ def life_against_numpy() -> None:
 def life_against_a_revision(revision: str) -> None:
     """Each is in a process of its own, and they take turns."""
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        archive = subprocess.check_output(["git", "archive", revision, "cnn_model"], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        folder = check_out(revision, stack.enter_context(tempfile.TemporaryDirectory()))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         start = partial(subprocess.Popen, [sys.executable, "-c", LIFE_TIMER], **pipes)
         timers = {"dtcnn": start(cwd=ROOT), revision: start(cwd=folder)}

@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from measure import ROOT, print_machine
+from measure import ROOT, check_out, print_machine, python_path
 
 DESIGN = "diffuse --size 320x240 --arch stream --stages 2"
 SMALL = "--random 0.5 --size 8x6 --steps 2"
@@ -35,16 +35,8 @@ def cpu_seconds(command: Sequence[str | Path], folder: Path, **environment: str)
 
 def dtcnn(tree: Path, arguments: str, folder: Path) -> float:
     """Run the command from the sources in `tree`."""
-    roots = os.pathsep.join(str(tree / root) for root in ("", "hdl", "sim"))
     command = [sys.executable, "-m", "dtcnn", *arguments.split()]
-    return cpu_seconds(command, folder, PYTHONPATH=roots)
-
-
-def check_out(revision: str, folder: Path) -> Path:
-    tree = Path(tempfile.mkdtemp(dir=folder))
-    archive = subprocess.check_output(["git", "archive", revision], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=tree, check=True)
-    return tree
+    return cpu_seconds(command, folder, PYTHONPATH=python_path(tree))
 
 
 def design_alone(folder: Path, rounds: int) -> float:

@@ -20,6 +20,7 @@ class Router:
     pads: str | None = None  # the Yosys command that adds those buffers
     substitutes: str | None = None  # Verilog for primitives that it would not time, for techmap
     times_dsps: bool = True
+    crowded_dsps_flag: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,7 @@ ECP5 = Family(
         pins_flag="--lpf={}",
         configuration_flag="--textcfg={}",
         any_pins_flag="--lpf-allow-unconstrained",
+        crowded_dsps_flag="--placer=static",
     ),
 )
 # nextpnr has delays for Gowin's LUT4 alone, and drops every path through a smaller LUT unsaid.

@@ -114,8 +114,11 @@ class Job:
     def route(self) -> None:
         chip, routed, result = self._chip, self.folder / _ROUTED, self.result
         pins = write_harnessed(self.design, self.folder / NETLIST, chip, routed)
+        dsps = result.area.dsps if result.area else 0
         try:
-            mhz = place_and_route(chip, routed, seed=result.seed, target_mhz=_TARGET_MHZ, pins=pins)
+            mhz = place_and_route(
+                chip, routed, seed=result.seed, target_mhz=_TARGET_MHZ, pins=pins, dsps=dsps
+            )
         except NoRoomError as error:
             self.result = replace(result, reason=str(error))
             return

@@ -12,6 +12,7 @@ from cnn_model import ToolError
 CONFIGURATION = "routed.txt"  # what icepack, ecppack and gowin_pack take
 _LOG, _REPORT = "nextpnr.log", "nextpnr.json"
 PLACEMENT_FILES = (_LOG, _REPORT)
+_CROWDED = 0.4  # of the DSPs. Past this, the usual placer leaves them far from their logic
 _NO_ROOM = re.compile(
     r"(?i)(unable|failed) to (place|route|expand region|find (a |legal )?placement)"
 )
@@ -30,16 +31,24 @@ def pack(device: Device, folder: Path) -> int:
 
 
 def place_and_route(
-    device: Device, folder: Path, *, seed: int, target_mhz: float, pins: str | None = None
+    device: Device,
+    folder: Path,
+    *,
+    seed: int,
+    target_mhz: float,
+    pins: str | None = None,
+    dsps: int = 0,
 ) -> float:
     """Write CONFIGURATION for the netlist in `folder`, and give the MHz of its slowest clock.
 
     `pins` names a .pcf, .lpf or .cst file in the folder; without one, any pins will do. To miss
-    the target is no error.
+    the target is no error. `dsps` is how many the netlist takes.
     """
     router = device.router
     flags = _pin_flags(router, pins)
     flags += ["--seed", str(seed), "--freq", str(target_mhz), "--timing-allow-fail"]
+    if router.crowded_dsps_flag and dsps > _CROWDED * device.dsps:
+        flags.append(router.crowded_dsps_flag)
     try:
         _nextpnr(device, folder, [*flags, router.configuration_flag.format(CONFIGURATION)])
     except ToolError as error:
