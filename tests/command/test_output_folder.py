@@ -187,7 +187,7 @@ def test_what_other_commands_wrote_for_the_same_design_stays(dtcnn):
 
 
 def test_a_module_of_another_design_is_not_changed(dtcnn, refused, as_if_alone):
-    dtcnn("generate B36/S23 --name ca --size 6x6 --fuse -o d")
+    dtcnn("generate B36/S23 --name ca --size 6x6 --arch frame --fuse -o d")
     stream = "generate life --name ca --size 6x6 --arch stream --stages 1 --fuse -o d"
     refused(stream, r"ca_\w+\.v")
     as_if_alone(f"{stream} --overwrite")
@@ -266,8 +266,12 @@ def test_a_design_of_the_release_is_replaced_whole(as_if_alone, design, command)
     as_if_alone(command)
 
 
-def test_the_users_files_are_told_from_those_of_the_release(refused):
-    for name in ("life_cell.v", "life_array.core", "manifest.json"):
+def test_the_users_files_are_told_from_those_of_the_release(dtcnn, refused):
+    from_the_release("array")
+    save("d/life_cell.v", "// life_cell: mine\n")
+    assert dtcnn(GENERATE).code == 0
+    assert Path("d/life_cell.v").read_text() == "// life_cell: mine\n"
+    for name in ("life_array.v", "life_array.core", "manifest.json"):
         from_the_release("array")
         save(f"d/{name}", "// life_cell: mine\n")
         refused(GENERATE, name)

@@ -62,7 +62,10 @@ def test_the_run_has_the_length_asked_for(dtcnn, flags, steps):
 @pytest.mark.parametrize("kind", [Array, Stream, Frame])
 def test_a_planted_fault(kind, tmp_path):
     write_life(kind, tmp_path)
-    break_life(tmp_path)
+    if kind is Array:
+        break_life(tmp_path)
+    else:
+        edit(tmp_path / "life_band.v", "out = 1", "out = 0")
     assert "at step 2, row" in failure(tmp_path)
 
 
@@ -114,7 +117,7 @@ def test_a_damaged_data_file(data, damage, tmp_path):
 
 def test_verilog_of_another_design_in_the_folder_gets_a_warning(tmp_path):
     write_life(Array, tmp_path)
-    with pytest.warns(DtcnnWarning, match="life_array.v"):
+    with pytest.warns(DtcnnWarning, match=r"life_\w+\.v is not part of this bench"):
         write_life(Stream, tmp_path)
 
 
