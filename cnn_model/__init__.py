@@ -6,6 +6,7 @@ from cnn_model.checks.verdict import Verdict
 from cnn_model.errors import DtcnnError, DtcnnWarning, InputError, ToolError
 from cnn_model.files import check_writable, draw_board, read_board, write_animation, write_board
 from cnn_model.language.template import Template
+from cnn_model.learning import Learned, learn
 from cnn_model.network import Network, Run
 from cnn_model.programs.catalogue import load_program
 from cnn_model.programs.files import save_template
@@ -20,6 +21,7 @@ __all__ = [
     "DtcnnError",
     "DtcnnWarning",
     "InputError",
+    "Learned",
     "Network",
     "Program",
     "Run",
@@ -32,6 +34,7 @@ __all__ = [
     "check_formats",
     "check_writable",
     "draw_board",
+    "learn",
     "load_program",
     "load_template",
     "program_names",

@@ -13,6 +13,7 @@ from cnn_model import DtcnnWarning, InputError, ToolError
 from dtcnn.commands.build import build
 from dtcnn.commands.check import check
 from dtcnn.commands.generate import generate
+from dtcnn.commands.learn import learn
 from dtcnn.commands.library import list_templates
 from dtcnn.commands.prove import prove
 from dtcnn.commands.run import run
@@ -34,6 +35,7 @@ BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
         run,
         check,
         study,
+        learn,
         generate,
         verify,
         vectors,

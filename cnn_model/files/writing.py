@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -57,21 +57,26 @@ def write_animation(path: PathLike, frames: Iterable[Board | ArrayLike]) -> None
 
 def check_writable(path: PathLike) -> None:
     """Refuse now what `write_board` would refuse after a long run. Nothing is left on disk."""
+    check_place(path, _WRITERS)
+
+
+def check_place(path: PathLike, extensions: Collection[str] | None = None) -> None:
+    """As `check_writable`, for a file of any kind or with one of these extensions."""
     path = file_name(path)
     try:
-        obstacle = _obstacle(path)
+        obstacle = _obstacle(path, extensions)
     except OSError as error:
         obstacle = f"{error.strerror or error}; choose another place"
     if obstacle:
         raise InputError(f"cannot write {path}: {obstacle}")
 
 
-def _obstacle(path: PathLike) -> str | None:
+def _obstacle(path: PathLike, extensions: Collection[str] | None) -> str | None:
     target = Path(os.path.realpath(path))
     if target.is_dir():
         return "it is a directory; name a file in it"
-    if _extension(path) not in _WRITERS:
-        return f"the extension names no format; use one of {', '.join(_WRITERS)}"
+    if extensions is not None and _extension(path) not in extensions:
+        return f"the extension names no format; use one of {', '.join(extensions)}"
     if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
         return "it is read-only or not an ordinary file; choose another name"
     # Missing folders are made on writing, so try the nearest one that exists.
