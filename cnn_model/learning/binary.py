@@ -41,21 +41,21 @@ def _shrunk(seen: Neighbourhoods, weights: Integers, bits: int, clock: Clock) ->
 def _proof(task: Task, seen: Neighbourhoods, solution: Solution, clock: Clock) -> Proof | None:
     side, radius = task.examples.side, task.examples.radius
     wider = f"--radius {radius + 1}, or " if side < MAX_SIDE else ""
+    if_noisy = "If the pictures are just noisy, keep this template."
     if conflicts := contradictions(seen):
         count = np.count_nonzero(np.minimum(seen.black, seen.white))
         return Proof(
             f"the same {side}x{side} neighbourhood must give both black and white "
-            f"({count:,} of them do)",
-            "If some of the target's cells are just wrong, keep this template. "
-            f"Otherwise try {wider}--feedback for a result that spreads.",
+            f"({count:,} in all)",
+            f"{if_noisy} Otherwise try {wider}--feedback for a result that spreads.",
             conflicts,
         )
     if solution.outcome == "not linear":
         return Proof(
             f"no weighted sum of a {side}x{side} neighbourhood parts black from white, "
             "at any word length",
-            f"Try {wider}--feedback. A rule such as Life or XOR takes more than one threshold: "
-            "learn each part by itself, and join them in a program.",
+            f"{if_noisy} Otherwise try {wider}--feedback. A rule such as Life or XOR takes "
+            "several thresholds: learn each by itself, and join them in a program.",
             crossings(solution.rows),
         )
     if solution.outcome == "too few bits":

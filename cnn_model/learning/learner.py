@@ -15,7 +15,7 @@ from cnn_model.language.template import Template
 from cnn_model.language.values import MAX_SIDE
 from cnn_model.learning.clock import Clock
 from cnn_model.learning.examples import Cells, Examples, examples_from, is_wrong
-from cnn_model.learning.fit import Fit, Task
+from cnn_model.learning.fit import Fit, Proof, Task
 from cnn_model.learning.neighbourhoods import count_seen
 from cnn_model.learning.result import Learned, score
 from cnn_model.learning.weights import BITS, Floats
@@ -83,7 +83,7 @@ def learn(
         if not clock.is_up():  # the cells that were held out have more to teach
             second = _attempt(methods, task._replace(cells=np.ones_like(held_out)), clock)
             proof, optimal = second.fit.proof or proof, second.fit.optimal
-            kept = _better(trial, second, optimal)
+            kept = _better(trial, second)
     for doubt in kept.doubts:
         warn(doubt)
 
@@ -94,7 +94,7 @@ def learn(
         method="feedback" if feedback else "binary" if examples.binary_target else "grey",
         exact=exact,
         possible=True if exact else False if proof else None,
-        optimal=optimal and (exact or not feedback),
+        optimal=optimal and (exact or proof is not None),
         **overall._asdict(),
         held_out=score(trial.errors[held_out]),
         training=score(trial.errors[~held_out]),
@@ -103,7 +103,7 @@ def learn(
         neighbourhoods_possible=1 << examples.side**2 if examples.binary_input else None,
         timed_out=clock.cut_short,
         reason=proof.reason if proof else None,
-        advice=None if exact else _advice(examples, kept.errors, proof and proof.advice, clock),
+        advice=None if exact else _advice(examples, kept.errors, proof, clock),
         conflicts=proof.conflicts if proof else [],
         inputs=examples.inputs,
         targets=examples.targets,
@@ -155,18 +155,19 @@ def _attempt(methods: list[_Method], task: Task, clock: Clock) -> _Attempt:
     return min(attempts, key=lambda each: score(each.errors[task.cells]).rms_error)
 
 
-def _better(trial: _Attempt, second: _Attempt, second_is_optimal: bool) -> _Attempt:
-    if second_is_optimal and second.template != trial.template:
-        return second
-    return min(trial, second, key=lambda each: score(each.errors).wrong_cells)
+def _better(trial: _Attempt, second: _Attempt) -> _Attempt:
+    """In a tie the trial stands, as it has been tested, unless the other is proved smallest."""
+    gain = score(trial.errors).wrong_cells - score(second.errors).wrong_cells
+    is_smaller = second.fit.optimal and second.template != trial.template
+    return second if gain > 0 or (gain == 0 and is_smaller) else trial
 
 
-def _advice(examples: Examples, errors: Floats, of_proof: str | None, clock: Clock) -> str | None:
+def _advice(examples: Examples, errors: Floats, proof: Proof | None, clock: Clock) -> str | None:
     inside = np.s_[examples.radius : -examples.radius]
-    notes = [of_proof] if of_proof else []
+    notes = [proof.advice] if proof else []
     if not any(each[inside, inside].any() for each in examples.by_picture(is_wrong(errors))):
         notes.insert(0, "Every wrong cell is at a picture's edge, so try another --boundary.")
-    if examples.binary_target and not of_proof:
+    if examples.binary_target and not proof:
         longer = "a longer --timeout, " * clock.cut_short
         notes.append(f"Try {longer}another --seed, or another --radius or --bits.")
     return " ".join(notes) or None

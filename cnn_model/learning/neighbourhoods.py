@@ -54,14 +54,18 @@ class Neighbourhoods:
         return int(bias), int(self.white.sum() + lost[first_black])
 
 
-def neighbourhoods_of(examples: Examples, cells: Cells) -> Neighbourhoods:
+def neighbourhoods_of(examples: Examples, cells: Cells, salt: int = 0) -> Neighbourhoods:
     places = np.flatnonzero(cells)
-    keys = flat(map(fingerprints, examples.windows))[places]
+    keys = flat(fingerprints(windows, salt) for windows in examples.windows)[places]
     _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    first, kind = np.sort(first), np.argsort(np.argsort(first))[kind]
     black = np.bincount(kind[examples.wanted[places] > 0], minlength=len(first))
-    white = np.bincount(kind) - black
-    order = np.argsort(first)
-    return Neighbourhoods(examples.windows_at(places[first[order]]), black[order], white[order])
+    seen = Neighbourhoods(examples.windows_at(places[first]), black, np.bincount(kind) - black)
+    # One with both labels is a proof, which must not rest on two fingerprints that happen to agree.
+    both = ((seen.black > 0) & (seen.white > 0))[kind]
+    if np.array_equal(examples.windows_at(places[both]), seen.codes[kind[both]]):
+        return seen
+    return neighbourhoods_of(examples, cells, salt + 1)
 
 
 def count_seen(examples: Examples) -> int:
@@ -73,11 +77,10 @@ def count_seen(examples: Examples) -> int:
     return 1 + int(np.count_nonzero(np.diff(keys)))
 
 
-def fingerprints(windows: Codes) -> Integers:
+def fingerprints(windows: Codes, salt: int = 0) -> Integers:
     """64 bits for the window in the last two axes. That of a sum is the sum of theirs."""
-    factors = np.random.default_rng(0).integers(1 << 63, size=windows.shape[-2:]) | 1
+    factors = np.random.default_rng(salt).integers(1 << 63, size=windows.shape[-2:]) | 1
     keys = np.zeros(windows.shape[:-2], np.int64)
     for place, factor in np.ndenumerate(factors):
-        codes = windows[..., place[0], place[1]]
-        keys += codes * factor
+        keys += windows[..., *place] * factor
     return keys

@@ -66,7 +66,7 @@ class Weights:
     def template(self, *, binary_input: bool, binary_target: bool, boundary: Boundary) -> Template:
         matrices = [self.B] if self.A is None else [self.A, self.B]
         scale = Fraction(2) ** -self.shift
-        largest = max(abs(self.z), int(np.abs(matrices).max()))
+        largest = max(abs(self.z), Fraction(int(np.abs(matrices).max())))
         while binary_target and largest * scale > MAX_CONSTANT:  # a sign is the same at any scale
             scale /= 2
         finest = max(scale.denominator, (self.z * scale).denominator)

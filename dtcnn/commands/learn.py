@@ -1,4 +1,5 @@
 import os
+import textwrap
 from dataclasses import fields
 from pathlib import Path
 
@@ -157,7 +158,7 @@ def _report(learned: Learned) -> list[str]:
     ]
     if learned.refitted:
         lines.append("          Those are of a trial. This template then learned from every cell.")
-    if possible := learned.neighbourhoods_possible:
+    if learned.method == "binary" and (possible := learned.neighbourhoods_possible):
         seen = learned.neighbourhoods_seen
         guess = "" if seen == possible else " What it does with the others is a guess."
         lines.append(f"Seen:     {seen:,} of the {possible:,} possible neighbourhoods.{guess}")
@@ -168,11 +169,11 @@ def _report(learned: Learned) -> list[str]:
     elif is_binary and not learned.exact:
         lines.append("No exact template was found, but one may exist.")
     for conflict in learned.conflicts:
-        lines += ["", *_drawn(conflict)]
+        lines += _drawn(conflict)
     if any(len(each.black) + len(each.white) > 2 for each in learned.conflicts):
-        lines += ["", "A mean of the black ones equals a mean of the white ones."]
+        lines += ["", "Some mean of those that give black is also a mean of those that give white."]
     if learned.advice:
-        lines += ["", learned.advice]
+        lines += ["", *textwrap.wrap(learned.advice, _MOST_COLUMNS, break_on_hyphens=False)]
     return lines
 
 
@@ -184,7 +185,7 @@ def _drawn(conflict: Conflict) -> list[str]:
         rows = [
             " ".join(".#"[int(v > 0)] if is_binary else f"{v:+.2f}" for v in row) for row in window
         ]
-        return [text.ljust(max(len(rows[0]), len(label))) for text in (*rows, label)]
+        return [text.ljust(max(len(rows[0]), len(label))) for text in ("", *rows, label)]
 
     blocks = [block(each, "-> black") for each in conflict.black]
     blocks += [block(each, "-> white") for each in conflict.white]
