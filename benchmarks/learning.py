@@ -150,7 +150,7 @@ def feedback(seeds: int, timeout: float) -> None:
             )
             times.append(seconds)
         print(
-            f"{name}: {fitted} of {seeds} seeds fit, {general} are exact on ten new 32x32 pictures; "
+            f"{name}: {fitted} of {seeds} seeds fit, {general} exact on ten new 32x32 pictures; "
             f"median {np.median(times):.1f} s, slowest {max(times):.1f} s"
         )
 

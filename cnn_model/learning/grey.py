@@ -61,15 +61,16 @@ class _Search:
         self._bits, self._rng, self._clock = task.bits, task.rng, clock
         self._real, self._curvature = self._real_fit()
         self._moves = moves(len(self._real))
-        self._move_curvature = ((self._moves @ self._curvature) * self._moves).sum(axis=1)
+        self._move_slopes = self._moves @ self._curvature
+        self._move_curvature = (self._move_slopes * self._moves).sum(axis=1)
 
     def shifts(self) -> range:
-        """From a scale with one bit for the largest weight to one at which it is clipped."""
+        """From a scale at which the largest weight is clipped to one that leaves it one bit."""
         largest = max(np.abs(self._real).max(), 2.0 ** -WEIGHT_FRACS[-1])
         fitting = math.floor(math.log2(limits(self._bits)[1] / largest))
         coarsest = self._bits - MAX_CONSTANT.bit_length()
         first, last = np.clip([fitting - self._bits, fitting + 2], coarsest, WEIGHT_FRACS[-1])
-        return range(first, last + 1)
+        return range(last, first - 1, -1)
 
     def at_scale(self, shift: int) -> _Candidate:
         ideal = self._real * 2.0**shift
@@ -145,10 +146,9 @@ class _Search:
 
     def _rises(self, weights: Integers, ideal: Floats) -> Floats:
         """What each move adds to the quadratic."""
-        rises = self._moves @ (2 * self._curvature @ (weights - ideal)) + self._move_curvature
-        if np.abs(weights).max() < limits(self._bits)[1]:
-            return rises
-        return np.where(in_range(weights + self._moves, self._bits), rises, np.inf)
+        rises = self._move_slopes @ (2 * (weights - ideal)) + self._move_curvature
+        ends = np.abs(weights) >= limits(self._bits)[1]  # only these can leave the range
+        return np.where(in_range(weights[ends] + self._moves[:, ends], self._bits), rises, np.inf)
 
     def _judged(self, weights: Integers, shift: int) -> _Candidate:
         """With its best z. Floats hold these sums exactly, and `rint` rounds as the model does."""

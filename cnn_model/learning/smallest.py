@@ -15,10 +15,11 @@ from scipy.optimize import Bounds, LinearConstraint, OptimizeResult, milp
 
 from cnn_model.learning.clock import Clock
 from cnn_model.learning.neighbourhoods import Neighbourhoods
-from cnn_model.learning.weights import Floats, Integers, limits
+from cnn_model.learning.weights import Floats, Integers, limits, nearest
 
 _FIRST_ROWS, _ROWS_A_ROUND, _MOST_ROUNDS = 512, 128, 100
 _MOST_NODES = 4000  # over all the rounds of one objective
+_SCALES = 64
 _OPTIMAL, _INFEASIBLE = 0, 2
 
 Outcome = Literal["smallest", "found", "not linear", "too few bits", "unknown"]
@@ -41,8 +42,11 @@ def smallest_weights(seen: Neighbourhoods, bits: int, clock: Clock) -> Solution:
     if real is None:
         return Solution("not linear" if is_sure else "unknown", None, program.rows)
     first, is_sure = program.minimise(largest, low, high)
+    if first is None and is_sure:
+        return Solution("too few bits", None, program.rows)
     if first is None:
-        return Solution("too few bits" if is_sure else "unknown", None, program.rows)
+        rounded = program.rounded(real, bits)
+        return Solution("unknown" if rounded is None else "found", rounded, program.rows)
     size = np.abs(first).max()
     second, is_least = program.minimise(each, max(low, -size), min(high, size))
     weights = (first if second is None else second).astype(np.int64)
@@ -77,14 +81,22 @@ class _Program:
             if answer.x is None:
                 return None, answer.status == _INFEASIBLE
             weights = np.rint(answer.x[:count]) if whole else answer.x[:count]
-            sums, black = seen.sums(weights) / seen.spacing, seen.votes > 0
-            if sums[black].min(initial=np.inf) > sums[~black].max(initial=-np.inf):
+            if _fits(weights, seen):
                 return weights, answer.status == _OPTIMAL
-            margins = (sums + answer.x[count] + 0.5) * np.sign(seen.votes)
+            margins = seen.sums(weights) / seen.spacing + answer.x[count] + 0.5
+            margins *= np.sign(seen.votes)
             short = np.flatnonzero(margins < 0.25)
             worst = short[np.argsort(margins[short], kind="stable")[:_ROWS_A_ROUND]]
             self._chosen = np.union1d(self._chosen, worst)
         return None, False
+
+    def rounded(self, real: Floats, bits: int) -> Integers | None:
+        """For when the solver gives up: the real weights at the first scale at which they fit."""
+        scales = np.geomspace(1, limits(bits)[1], _SCALES) / (np.abs(real).max() or 1)
+        options, rows = (nearest(scale * real, bits) for scale in scales), self.rows
+        return next(
+            (each for each in options if _fits(each, rows) and _fits(each, self._seen)), None
+        )
 
     def _solve(
         self, sizes: Floats, low: float, high: float, whole: bool, nodes: int
@@ -116,6 +128,11 @@ class _Program:
                 ),
                 options={"time_limit": self._clock.left, "node_limit": nodes, "mip_rel_gap": 0},
             )
+
+
+def _fits(weights: Floats | Integers, rows: Neighbourhoods) -> bool:
+    sums, black = rows.sums(weights), rows.votes > 0
+    return bool(sums[black].min(initial=np.inf) > sums[~black].max(initial=-np.inf))
 
 
 @contextmanager

@@ -296,3 +296,15 @@ def test_wrong_arguments(words, pairs, options):
 def test_no_command_loads_the_solvers_at_its_start():
     code = "import sys, dtcnn.main; print({'cmaes', 'scipy.optimize'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_real_weights_are_rounded_where_the_integer_solver_gives_up(monkeypatch):
+    solve = smallest.milp
+
+    def real_only(*args, options, integrality, **more):
+        hurry = {"time_limit": 0, "presolve": False} if integrality.any() else {}
+        return solve(*args, options=options | hurry, integrality=integrality, **more)
+
+    monkeypatch.setattr(smallest, "milp", real_only)
+    learned = learn([(EVERY, edge(EVERY))], bits=8)
+    assert learned.exact and learned.timed_out and not learned.optimal
