@@ -170,7 +170,7 @@ def large() -> None:
         "edge": (cells, lambda cells: cells & (neighbours(cells) < 8), 0, []),
         "5x5 majority, 5% of labels wrong": (cells, majority, 0.05, ["--radius", "2"]),
         "5x5 Gaussian": (values, gaussian, 0, ["--radius", "2"]),
-        "grey to binary": (values, lambda values: gaussian(values) > 0, 0, []),
+        "5x5 Gaussian above 0, at radius 1": (values, lambda values: gaussian(values) > 0, 0, []),
         "hole filling": (pictures.text(48), ndimage.binary_fill_holes, 0, ["--feedback"]),
     }
     for name, (given, rule, wrong_share, flags) in jobs.items():

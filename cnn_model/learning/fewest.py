@@ -38,7 +38,8 @@ def fewest_errors(
     for _ in range(_KICKS):
         kicked = nearest(best * rng.uniform(0.7, 1.6) + rng.normal(0, 0.7, count), bits)
         best = min(best, search.descend(kicked), key=search.rank)
-    return best
+    # Its last gains may suit only the sample, so all the rows decide.
+    return min([best, *starts], key=lambda weights: _rank(seen, weights))
 
 
 class Descent:
@@ -50,7 +51,7 @@ class Descent:
         self._work_left = _MOST_SUMS
 
     def rank(self, weights: Integers) -> tuple[int, ...]:
-        return self._rows.best_bias(weights)[1], *map(int, _sizes(weights))
+        return _rank(self._rows, weights)
 
     def descend(self, weights: Integers) -> Integers:
         every = moves(len(weights))
@@ -83,6 +84,10 @@ class Descent:
             lost = np.bincount(levels.ravel(), np.tile(votes, len(part)), bins * len(part))
             errors.append(lost.reshape(-1, bins).cumsum(axis=1)[:, :-1].min(axis=1))
         return np.concatenate(errors)
+
+
+def _rank(rows: Neighbourhoods, weights: Integers) -> tuple[int, ...]:
+    return rows.best_bias(weights)[1], *map(int, _sizes(weights))
 
 
 def _sizes(weights: Integers) -> tuple[Integers, Integers, Integers]:
