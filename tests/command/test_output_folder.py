@@ -266,11 +266,14 @@ def test_a_design_of_the_release_is_replaced_whole(as_if_alone, design, command)
     as_if_alone(command)
 
 
-def test_the_users_files_are_told_from_those_of_the_release(dtcnn, refused):
+def test_the_users_file_is_not_taken_for_a_stale_one_of_the_release(dtcnn):
     from_the_release("array")
     save("d/life_cell.v", "// life_cell: mine\n")
     assert dtcnn(GENERATE).code == 0
     assert Path("d/life_cell.v").read_text() == "// life_cell: mine\n"
+
+
+def test_the_users_files_are_told_from_those_of_the_release(refused):
     for name in ("life_array.v", "life_array.core", "manifest.json"):
         from_the_release("array")
         save(f"d/{name}", "// life_cell: mine\n")
