@@ -8,11 +8,12 @@ It needs the extras `fpga` and `benchmarks`. Name methods or kernels to run only
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 from da4ml.cmvm import solve
-from da4ml.types import minimal_kif
+from numpy.typing import NDArray
 
 from cnn_hdl import Stream, synthesise
 from cnn_hdl.datapath import summing
@@ -43,40 +44,51 @@ def plain(circuit: Circuit, pixels: list[Word], weights: list[int]) -> Linear:
     return as_linear(circuit, add_all(circuit, "sum", products), 1)
 
 
+class Value(NamedTuple):
+    """sign * (word << shift), where the word is the pixels times `weights`."""
+
+    word: Word
+    weights: NDArray[np.int64]
+    shift: int = 0
+    sign: int = 1
+
+    def scaled(self, shift: int, negated: bool = False) -> "Value":
+        return self._replace(shift=self.shift + shift, sign=-self.sign if negated else self.sign)
+
+    def operand(self, shift: int, width: int) -> Word:
+        word = self.word << self.shift - shift
+        return (Signed.of(word).extended(width) if min(self.weights) < 0 else word).resized(width)
+
+
 def da4ml(circuit: Circuit, pixels: list[Word], weights: list[int]) -> Linear:
-    """Its adders, each with the width and sign that it gives them."""
-    ranges = [(0.0, float(pixel.top), 1.0) for pixel in pixels]
-    values = [(pixel, False, 0, 1) for pixel in pixels]  # word, is signed, shift, sign
-    for logic in solve(np.array([weights], np.float32).T.copy(), qintervals=ranges).solutions:
-        made = []
+    """Its graph of adders and subtractors, each as narrow as its range allows."""
+    top, ones = pixels[0].top, np.eye(len(pixels), dtype=np.int64)
+
+    def add(a: Value, b: Value) -> Value:
+        a, b = sorted((a, b), key=lambda value: -value.sign)
+        shift, sign = min(a.shift, b.shift), a.sign * b.sign
+        total = (a.weights << a.shift - shift) + sign * (b.weights << b.shift - shift)
+        low, high = (int(part.sum()) * top for part in (total[total < 0], total[total > 0]))
+        out = circuit.vector("part", max(high, -low - 1).bit_length() + (low < 0))
+        operands = {"a": a.operand(shift, out.width), "b": b.operand(shift, out.width)}
+        circuit.place(gates.add if sign > 0 else gates.subtract, out=out, **operands)
+        return Value(out, total, shift, a.sign)
+
+    values = list(map(Value, pixels, ones))
+    kernel = np.array([[weight] for weight in weights], np.float32)
+    for logic in solve(kernel, qintervals=[(0.0, float(top), 1.0)] * len(pixels)).solutions:
+        made: list[Value] = []
         for op in logic.ops:
             if op.opcode == -1:
-                word, is_signed, shift, sign = values[op.id0]
-                if sign < 0:
-                    raise NotImplementedError("a negated input")
-                made.append((word, is_signed, shift + logic.inp_shifts[op.id0]))
-                continue
-            (a, a_is_signed, a_shift), (b, b_is_signed, b_shift) = made[op.id0], made[op.id1]
-            b_shift += op.data
-            shift, precision = min(a_shift, b_shift), minimal_kif(op.qint)
-            out = circuit.vector("part", sum(precision))
-            circuit.place(
-                gates.subtract if op.opcode else gates.add,
-                out=out,
-                a=widened(a << a_shift - shift, a_is_signed, out.width),
-                b=widened(b << b_shift - shift, b_is_signed, out.width),
-            )
-            made.append((out, precision.keep_negative, shift))
+                made.append(values[op.id0].scaled(logic.inp_shifts[op.id0]))
+            else:
+                made.append(add(made[op.id0], made[op.id1].scaled(op.data, op.opcode == 1)))
         outputs = zip(logic.out_idxs, logic.out_shifts, logic.out_negs, strict=True)
-        values = [(*made[n][:2], made[n][2] + shift, -1 if neg else 1) for n, shift, neg in outputs]
-    ((word, is_signed, shift, sign),) = values
-    if is_signed:
+        values = [made[index].scaled(shift, negated) for index, shift, negated in outputs]
+    ((word, total, shift, sign),) = values
+    if min(total) < 0:
         return as_linear(circuit, Signed.of(word), sign << shift)
     return Linear().plus(word, sign << shift)
-
-
-def widened(word: Word, is_signed: bool, width: int) -> Word:
-    return (Signed.of(word).extended(width) if is_signed else word).resized(width)
 
 
 def as_linear(circuit: Circuit, number: Signed, weight: int) -> Linear:

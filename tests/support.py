@@ -80,8 +80,11 @@ def edit(path, old, new):
 
 
 def break_life(folder):
-    """In a two-step Life array, a count of four mostly falls in the wrong band."""
-    edit(Path(folder, "life_band_row.v"), "out_bit0 = ", "out_bit0 = bits_bit3 & ")
+    """In two-step Life, some counts fall in the wrong band."""
+    if (in_rows := Path(folder, "life_band_row.v")).exists():
+        edit(in_rows, "out_bit0 = ", "out_bit0 = bits_bit3 & ")
+    else:
+        edit(Path(folder, "life_band.v"), "out = 1", "out = 0")
 
 
 def run_tool(*command, **options):

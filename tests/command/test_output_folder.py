@@ -330,7 +330,7 @@ def test_the_tools_run_again_in_a_folder_with_no_record(dtcnn, command):
 @pytest.mark.heavy
 def test_a_bitstream_keeps_the_design_beside_it_and_goes_with_it(dtcnn, refused, as_if_alone):
     dtcnn(GENERATE)
-    refused(f"{BUILD} --size 3x3", "life_array.v")
+    refused(f"{BUILD} --size 3x3", r"life_\w+\.v")
     assert dtcnn(BUILD).code == 0
     refused(f"{BUILD} --board ulx3s-85f", "life_array_board.v")
     assert dtcnn(GENERATE).code == 0

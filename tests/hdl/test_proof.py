@@ -118,7 +118,7 @@ def test_a_fused_design_that_survives_one_neighbour_more(tmp_path):
 def test_one_miswired_cell_among_many(tmp_path):
     design = array(life(boundary="wrap"), (8, 8))
     miswired = "{a_of_y[N][7:4], a_of_y[N][4], a_of_y[N][2:0]}"
-    proof = edited(design, tmp_path, "array", "(a_of_y[N])", f"(row == 5 ? {miswired} : a_of_y[N])")
+    proof = edited(design, tmp_path, "array", "= a_of_y[N]", f"= row == 5 ? {miswired} : a_of_y[N]")
     assert proof.counter_example.row == 5
     assert proof.counter_example.col in (2, 3, 4)  # its neighbours share its column's sum
 

@@ -62,10 +62,7 @@ def test_the_run_has_the_length_asked_for(dtcnn, flags, steps):
 @pytest.mark.parametrize("kind", [Array, Stream, Frame])
 def test_a_planted_fault(kind, tmp_path):
     write_life(kind, tmp_path)
-    if kind is Array:
-        break_life(tmp_path)
-    else:
-        edit(tmp_path / "life_band.v", "out = 1", "out = 0")
+    break_life(tmp_path)
     assert "at step 2, row" in failure(tmp_path)
 
 

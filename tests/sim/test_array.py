@@ -53,6 +53,18 @@ def test_random_templates_agree_with_exact_fractions(seed):
     assert (report.board.values * 2**case.signal_frac).tolist() == exact_run(case, 4)[-1]
 
 
+@pytest.mark.parametrize("boundary", ["dead", "wrap", "zero-flux"])
+@pytest.mark.parametrize("height", [2, 3])
+def test_rows_whose_neighbours_above_and_below_are_the_same(boundary, height):
+    corners = np.zeros((5, 5))
+    corners[0, 1] = corners[4, 4] = 1
+    template = Template(A=corners, z=1, input="binary", output="sign", boundary=boundary)
+    cells, mode = random_cells(5, height), {"dead": "constant", "zero-flux": "edge"}
+    padded = np.pad(cells, 2, mode.get(boundary, boundary))
+    expected = padded[:height, 1:6] | padded[4:, 4:]
+    assert np.array_equal(in_icarus(Network(template), cells, steps=1).board.alive, expected)
+
+
 @pytest.mark.parametrize("boundary", ["dead", "wrap", "zero-flux", 1])
 @pytest.mark.parametrize("size", [(1, 1), (7, 3)])
 def test_rows_that_read_only_far_neighbours(boundary, size):

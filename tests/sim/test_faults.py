@@ -94,7 +94,7 @@ def test_a_mismatch_names_the_first_cell_and_leaves_the_output_alone(dtcnn):
     cells[2, 6] = True
     np.save("one.npy", cells)
     Path("out.cells").write_text("mine")
-    edit(TOP, "(a_of_y[N])", "(a_of_y[N] | (row == 4 ? {a_of_y[2][6], 1'b0} : 0))")
+    edit(TOP, "= a_of_y[N]", "= a_of_y[N] | (row == 4 ? {a_of_y[2][6], 1'b0} : 0)")
     command = "verify life one.npy --boundary wrap --steps 2 --rtl rtl -o out.cells"
     first = dtcnn(command, "--json").json["first_mismatch"]
     assert first == {

@@ -83,7 +83,8 @@ class Columns:
     def _output(self, name: str, word: Word, outside: int | None) -> str:
         """One output serves all who ask for the same word. None is for the centre column alone."""
         for other, known in self.outputs.items():
-            if known == word and (outside is None or self.outside.get(other, outside) == outside):
+            agrees = outside is None or self.outside.get(other, outside) == outside
+            if known.fields == word.fields and agrees:
                 name = other
                 break
         else:

@@ -97,7 +97,9 @@ def _word_out(plane: str, bits: int) -> str:
 
 
 def _row(grid: Rows) -> str:
-    pins, places = {control: control for control in grid.controls}, {}
+    """Each neighbour comes on a wire of its own. At an edge, two ports can be the same net, and
+    Icarus may then take one row's `always @*` for another's, and never wake it."""
+    pins, places, wires = {control: control for control in grid.controls}, {}, []
     for plane, bits in grid.stored.items():
         for port, index in ((f"{plane}_below", "row + 1"), (plane, "row")):
             for place, name in enumerate(bit_names(port, bits)):
@@ -109,8 +111,9 @@ def _row(grid: Rows) -> str:
             way = compass(down, 0).upper()
             index, beyond = moved_index("row", "HEIGHT", down, grid.boundary)
             places[way] = f"{beyond} ? HEIGHT : {index}" if beyond else index
-            ends = zip(bit_names(port, shared.width), nets, strict=True)
-            pins |= {name: f"{net}[{way}]" for name, net in ends}
+            for name, net in zip(bit_names(port, shared.width), nets, strict=True):
+                wires.append(f"wire [WIDTH-1:0] {name} = {net}[{way}];")
+                pins[name] = name
     lines = [f"// {_BORDERS[grid.boundary]}"] if places else []
     lines += [f"localparam {name} = {index};" for name, index in places.items()]
-    return "\n".join([*lines, instance(grid.row.name, "unit", pins)])
+    return "\n".join([*lines, *wires, instance(grid.row.name, "unit", pins)])
