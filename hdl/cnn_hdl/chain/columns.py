@@ -28,6 +28,7 @@ class Columns:
         self.inputs: dict[tuple[str, int], Word] = {}  # by plane, and offset down
         self.outputs: dict[str, Word] = {}
         self.outside: dict[str, int] = {}  # each output beyond a constant boundary
+        self.sources: dict[str, Source] = {}  # of those outputs that show one
         self.border = self._border_words()
         self._known: dict[object, Word] = {}
         self._circuit.input("clk")
@@ -39,7 +40,9 @@ class Columns:
 
     def source(self, source: Source, down: int) -> str:
         name = f"{source.name}_{compass(down, 0)}" if down else source.name
-        return self._output(name, self._source(source, down), source.outside)
+        name = self._output(name, self._source(source, down), source.outside)
+        self.sources[name] = source
+        return name
 
     def column(self, column: Column) -> str:
         if column not in self._known:

@@ -23,7 +23,7 @@ class Edges:
         self._later: dict[Word, Word] = {}
 
     def line(
-        self, lines: Mapping[tuple[str, int], Word], plane: str, down: int, outside: int
+        self, lines: Mapping[tuple[str, int], Word], plane: str, down: int, outside: Word
     ) -> Word:
         """A line, or the boundary in those rows where the line lies above or below the picture."""
         layout, name = self._layout, f"{plane}_{compass(down, 0)}_bounded"
@@ -35,11 +35,11 @@ class Edges:
             flags = [self._places.row_is(row if down < 0 else -1 - row) for row in rows]
             is_beyond = self._any(f"{compass(down, 0)}_is_beyond", flags)
             nearer = self.line(lines, plane, down + (1 if down < 0 else -1), outside)
-            border = self._beyond(name, nearer, layout.bits(plane), outside)
+            border = self._beyond(name, nearer, outside)
             self._bounded[plane, down] = self._choose(name, is_beyond, border, line)
         return self._bounded[plane, down]
 
-    def across(self, name: str, incoming: Word, rights: Iterable[int], outside: int) -> Word:
+    def across(self, name: str, incoming: Word, rights: Iterable[int], outside: Word) -> Word:
         """The centre beat's words and `radius` more on each side. Those that none reads are 0."""
         layout = self._layout
         bits, beats = incoming.width // layout.lanes, [incoming]
@@ -54,14 +54,14 @@ class Edges:
         ]
         return self._circuit.named(f"{name}_window", Word.join(*reversed(row)).whole())
 
-    def _in_a_row(self, name: str, words: "_Words", col: int, outside: int) -> Word:
+    def _in_a_row(self, name: str, words: "_Words", col: int, outside: Word) -> Word:
         """A beat is a whole row, so the edges are always in the same place."""
         width = self._layout.width
         if 0 <= col < width or self._layout.boundary == "wrap":
             return words[col % width]
-        return self._beyond(f"{name}_edge", words[0 if col < 0 else width - 1], words.bits, outside)
+        return self._beyond(f"{name}_edge", words[0 if col < 0 else width - 1], outside)
 
-    def _in_a_beat(self, name: str, words: "_Words", col: int, outside: int) -> Word:
+    def _in_a_beat(self, name: str, words: "_Words", col: int, outside: Word) -> Word:
         """A word that can lie past an edge is chosen a beat ahead, into a register of its own.
 
         Synthesis then makes a constant that register's reset, and keeping a word its enable.
@@ -88,21 +88,20 @@ class Edges:
             borders.setdefault(kind, []).append(places.centre_beat_will_be(counted))
         word = words[col + lanes]
         for nearest, flags in borders.items():
-            border = self._beyond(name, nearest, words.bits, outside)
+            border = self._beyond(name, nearest, outside)
             is_beyond = self._a_beat_later(f"{compass(0, col)}_goes_beyond", flags)
             word = self._choose(f"{name}_next", is_beyond, border, word)
         return self._clocked.drive(register, word)
 
-    def _beyond(self, name: str, nearest: Word, bits: int, outside: int) -> Word:
+    def _beyond(self, name: str, nearest: Word, outside: Word) -> Word:
         """What stands beyond the edge, next to these words."""
-        layout, circuit, count = self._layout, self._circuit, nearest.width // bits
-        if layout.boundary == "zero-flux":
+        if self._layout.boundary == "zero-flux":
             return nearest
-        if not layout.boundary_is_settable:
-            return Word.join(*[Word.constant(outside, bits)] * count)
-        border = circuit.setting("border", (1 << bits) - 1, "the word beyond the edges")
-        zero_flux = circuit.setting("zero_flux", 1, "the nearest pixel stands there instead")
-        return self._choose(f"{name}_beyond", zero_flux, nearest, Word.join(*[border] * count))
+        border = Word.join(*[outside] * (nearest.width // outside.width))
+        if not self._layout.boundary_is_settable:
+            return border
+        zero_flux = self._circuit.setting("zero_flux", 1, "the nearest pixel stands there instead")
+        return self._choose(f"{name}_beyond", zero_flux, nearest, border)
 
     def _any(self, name: str, flags: Iterable[Word]) -> Word:
         if (key := tuple(flags)) not in self._flags:

@@ -39,8 +39,7 @@ class Stage:
         circuit.section("Each of those words for the columns around, with the side edges put in.")
         pins, pitches = {}, {}
         for row, port in step.rows.items():
-            outside = columns.outside.get(row, 0)
-            pins[str(port)] = edges.across(row, beats[row], step.rights[row], outside)
+            pins[str(port)] = edges.across(row, beats[row], step.rights[row], self._outside(row))
             pitches[str(port)] = step.lanes * columns.outputs[row].width
         circuit.section("The arithmetic.")
         for plane, bits in layout.planes.items():
@@ -84,7 +83,7 @@ class Stage:
         circuit, columns, lanes = self._circuit, self._step.columns, self._layout.lanes
         circuit.section("Each incoming column, with the top and bottom edges put in.")
         pins = {
-            str(port): edges.line(lines, plane, down, columns.border.get(plane, 0))
+            str(port): edges.line(lines, plane, down, self._border(plane))
             for (plane, down), port in columns.inputs.items()
         }
         beats = {
@@ -93,3 +92,21 @@ class Stage:
         pitches = {port: word.width // lanes for port, word in (pins | beats).items()}
         circuit.row(columns.module, "columns", lanes, pitches, pins | beats)
         return beats
+
+    def _border(self, plane: str) -> Word:
+        """A plane's word beyond a constant boundary. A settable one is the same for every grey."""
+        layout = self._layout
+        if not layout.boundary_is_settable:
+            return Word.constant(self._step.columns.border.get(plane, 0), layout.bits(plane))
+        top = (1 << layout.bits(layout.result)) - 1
+        return self._circuit.setting("border", top, "the word beyond the edges")
+
+    def _outside(self, output: str) -> Word:
+        """What the columns would give there."""
+        columns, made = self._step.columns, self._circuit.shared_words
+        if not self._layout.boundary_is_settable or self._step.rights[output] == {0}:
+            return Word.constant(columns.outside.get(output, 0), columns.outputs[output].width)
+        if (source := columns.sources[output]) not in made:
+            border = self._border(source.plane)
+            made[source] = source.build(self._circuit, border, f"{source.name}_of_border")
+        return made[source]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cnn_hdl.datapath.window import StoredWord, Window
+from cnn_hdl.datapath.window import Source, StoredWord, Window
 from cnn_hdl.datapath.winograd import EXTRA_BITS, Triple, pair_of_sums
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.programmable import Programmable
@@ -15,6 +15,16 @@ from cnn_model.fixed import Format
 
 DRIVE = "drive"  # the plane of B * u + z, which is the same at every step
 _DSP_BITS = 18
+
+
+class _Code(Source):
+    """A grey plane's code, in two's complement."""
+
+    def build(self, circuit: Circuit, word: Word, name: str) -> Word:
+        """A word is its code plus one, so they differ only in the two bits before the point."""
+        frac = word.width - 2
+        whole = circuit.subtract(f"{name}_whole", 3, word >> frac, HIGH)
+        return Word.join(whole, word.resized(frac)).whole()
 
 
 class ProgrammableDatapath:
@@ -54,6 +64,8 @@ class ProgrammableDatapath:
         if gives_drive or takes_drive:
             self.planes[DRIVE] = bits_for(self._drive_bound)
         self._words = {p: StoredWord.up_to(p, (1 << bits) - 1) for p, bits in self.planes.items()}
+        ends = np.array([0, (1 << grey.bits) - 1])
+        self._codes = {p: _Code(f"{p}_code", "", p, ends, ends) for p in self.encodings}
 
     def build(self, circuit: Circuit, window: Window) -> dict[str, Word]:
         feedback = self._products(circuit, window, "a", "y")
@@ -76,7 +88,7 @@ class ProgrammableDatapath:
         shape, terms = self._shape, self._products(circuit, window, "b", "u")
         if "bias_map" in self.planes:
             weight = Signed.of(circuit.setting("w", (1 << shape.weight_bits) - 1))
-            code = self._code(circuit, window.at(self._words["bias_map"]))
+            code = self._code(window, "bias_map")
             terms.append(multiply(circuit, "w_product", weight, code))
         z = Signed.of(circuit.setting("z", (1 << shape.bias_bits) - 1))
         return [*terms, z.shifted(shape.signal_frac)]
@@ -87,15 +99,15 @@ class ProgrammableDatapath:
         packed = circuit.setting(matrix, (1 << bits * len(positions)) - 1, note)
         weights = {at: Signed.of(packed.part(number, bits)) for number, at in enumerate(positions)}
 
-        def code(window: Window, at: Position) -> Signed:
-            return self._code(circuit, window.at(self._words[plane], *at))
-
         def both(left: Window, right: Window) -> tuple[Signed, Signed]:
             triples = [
                 Triple(
                     f"{matrix}_{compass(*three[1])}",
                     [weights[at] for at in three],
-                    [*(code(left, at) for at in three), code(right, three[-1])],
+                    [
+                        *(self._code(left, plane, at) for at in three),
+                        self._code(right, plane, three[-1]),
+                    ],
                 )
                 for three in self._threes
             ]
@@ -107,7 +119,7 @@ class ProgrammableDatapath:
             positions = [at for at in positions if not any(at in three for three in self._threes)]
         for at in positions:
             name = f"{matrix}_{compass(*at)}_product"
-            products.append(multiply(circuit, name, weights[at], code(window, at)))
+            products.append(multiply(circuit, name, weights[at], self._code(window, plane, at)))
         return products
 
     @property
@@ -123,12 +135,8 @@ class ProgrammableDatapath:
             for first in range(-radius, radius - 1, 3)
         ]
 
-    def _code(self, circuit: Circuit, word: Word) -> Signed:
-        """A word is its code plus one, so they differ only in the two bits before the point."""
-        frac, made = self._format.signal_frac, circuit.shared_words
-        if ("whole", word) not in made:
-            made["whole", word] = circuit.subtract(f"{word}_whole", 3, word >> frac, HIGH)
-        return Signed(Word.join(made["whole", word], word.resized(frac)).whole(), self._format.one)
+    def _code(self, window: Window, plane: str, at: Position = (0, 0)) -> Signed:
+        return Signed(window.at(self._codes[plane], *at).whole(), self._format.one)
 
     def _output(self, circuit: Circuit, x: Signed) -> Word:
         """Rounding cannot take x past -1 or +1, so the whole bits decide the clipping."""

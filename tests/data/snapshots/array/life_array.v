@@ -88,6 +88,8 @@ module life_array (
             // Rows wrap round, as on a torus.
             localparam N = (row - 1 + HEIGHT) % HEIGHT;
             localparam S = (row + 1) % HEIGHT;
+            wire [WIDTH-1:0] a_of_y_n = a_of_y[N];
+            wire [WIDTH-1:0] a_of_y_s = a_of_y[S];
             life_row unit (
                 .clk(clk),
                 .rst(rst),
@@ -106,8 +108,8 @@ module life_array (
                 .y_bit4(y_bit4[row]),
                 .y_bit5(y_bit5[row]),
                 .a_of_y(a_of_y[row]),
-                .a_of_y_n(a_of_y[N]),
-                .a_of_y_s(a_of_y[S])
+                .a_of_y_n(a_of_y_n),
+                .a_of_y_s(a_of_y_s)
             );
         end
 
