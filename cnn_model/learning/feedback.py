@@ -58,6 +58,8 @@ class _Found(NamedTuple):
     def weights(self) -> Weights:
         (a, b), (_, initial, shift) = np.split(self.genes[:-1] @ self.shape.form, 2), self.shape
         z = Fraction(int(self.genes[-1]), FORMAT.one)
+        if not a.any():
+            return Weights(B=b, z=z, shift=shift)
         return Weights(A=a, B=b, z=z, shift=shift, initial=initial)
 
 
@@ -81,7 +83,7 @@ def fit_feedback(task: Task, clock: Clock) -> Fit:
             warnings.simplefilter("ignore", DtcnnWarning)  # of a template that may not be kept
             errors = examples.errors(examples.run(weights)[1]) * task.cells
         tried.append((float(errors @ errors), weights))
-        if not is_wrong(errors).any() or clock.is_up():
+        if not is_wrong(errors).any() or task.restarts or clock.is_up():
             return Fit(min(tried, key=lambda each: each[0])[1])
         tiles += tiles_around(task, pictures, is_wrong(errors), _TILES_AT_A_TIME)
 
@@ -89,15 +91,17 @@ def fit_feedback(task: Task, clock: Clock) -> Fit:
 class _Search:
     def __init__(self, task: Task, population: Population, clock: Clock) -> None:
         self._examples, self._bits, self._rng = task.examples, task.bits, task.rng
-        self._population, self._clock = population, clock
+        self._population, self._clock, self._restarts = population, clock, task.restarts
         self._is_sign = task.examples.binary_target
 
     def best(self) -> Weights:
         """Restart until a candidate is exact or the time is up."""
-        shapes = self._shapes()
+        shapes = itertools.islice(self._shapes(), self._restarts)
         best = self._evolve(next(shapes))
-        while not best.is_exact and not self._clock.is_up():
-            best = min(best, self._evolve(next(shapes)), key=lambda found: found.rank)
+        for shape in shapes:
+            if best.is_exact or self._clock.is_up():
+                break
+            best = min(best, self._evolve(shape), key=lambda found: found.rank)
         return self._cheapened(best).weights
 
     def _shapes(self) -> Iterator[_Shape]:

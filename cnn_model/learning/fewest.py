@@ -1,5 +1,7 @@
 """Whole weights with the fewest errors, where none may be exact. This is a search, not a proof."""
 
+import math
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -33,13 +35,17 @@ def fewest_errors(
     search, count = Descent(rows, bits, clock), rows.codes.shape[1]
     scales = np.geomspace(1, limits(bits)[1], _SCALES)[:, None]
     rounded = [nearest(scales * direction, bits) for direction in _directions(rows)]
-    starts = sorted(np.unique(np.concatenate(rounded), axis=0), key=search.rank)[:_STARTS]
-    best = min(map(search.descend, starts), key=search.rank)
+    starts = sorted(np.unique(np.concatenate(rounded), axis=0), key=search.rank)
+    best = min(map(search.descend, starts[:_STARTS]), key=search.rank)
     for _ in range(_KICKS):
         kicked = nearest(best * rng.uniform(0.7, 1.6) + rng.normal(0, 0.7, count), bits)
         best = min(best, search.descend(kicked), key=search.rank)
-    # Its last gains may suit only the sample, so all the rows decide.
-    return min([best, *starts], key=lambda weights: _rank(seen, weights))
+    # The last gains may suit only the sample. So all the rows decide, between the best and the
+    # smallest of those that are behind it by no more than chance.
+    least = search.rank(best)[0]
+    close = [each for each in starts if search.rank(each)[0] <= least + math.sqrt(least)]
+    finalists = [best, *sorted(close, key=_sizes)[:_STARTS]]
+    return min(finalists, key=lambda weights: _rank(seen, weights))
 
 
 class Descent:

@@ -10,12 +10,16 @@ from cnn_model.learning.weights import Floats, Weights
 
 
 class Task(NamedTuple):
-    """A method learns from the target at `cells` only."""
+    """A method learns from the target at `cells` only.
+
+    `restarts` bounds a search that would otherwise go on until it is exact or the time is up.
+    """
 
     examples: Examples
     cells: Cells
     bits: int
     rng: np.random.Generator
+    restarts: int | None = None
 
 
 class Conflict(NamedTuple):

@@ -24,6 +24,8 @@ from cnn_model.running.start import Picture
 
 _HELD_OUT = 5  # one cell in so many
 _PAIRS_TO_SPARE_ONE = 3
+# One step can fit a few small pictures by luck, so the simplest feedback still gets a try.
+_RESTARTS_AFTER_EXACT = 15
 
 _Method = Callable[[Task, Clock], Fit]
 
@@ -120,7 +122,7 @@ def _held_out(examples: Examples, feedback: bool, rng: np.random.Generator) -> C
 
 
 def _methods(examples: Examples, feedback: bool) -> list[_Method]:
-    """One step comes first even with feedback, as it is far cheaper if it will do.
+    """One step comes first even with feedback, which then has that to beat.
 
     They are imported only now, because their solvers are slow to load.
     """
@@ -141,7 +143,7 @@ def _methods(examples: Examples, feedback: bool) -> list[_Method]:
 
 
 def _attempt(methods: list[_Method], task: Task, clock: Clock) -> _Attempt:
-    """The first method that is exact on the task's cells, else the best."""
+    """The best of the methods on the task's cells, then the cheapest, and then the last."""
     attempts = []
     for method in methods:
         fit = method(task, clock if method is methods[-1] else clock.share(0.25))
@@ -151,8 +153,12 @@ def _attempt(methods: list[_Method], task: Task, clock: Clock) -> _Attempt:
         doubts = list(dict.fromkeys(str(each.message) for each in caught))
         attempts.append(_Attempt(fit, template, list(runs), task.examples.errors(runs), doubts))
         if not is_wrong(attempts[-1].errors[task.cells]).any():
-            return attempts[-1]
-    return min(attempts, key=lambda each: score(each.errors[task.cells]).rms_error)
+            task = task._replace(restarts=_RESTARTS_AFTER_EXACT)
+
+    def rank(attempt: _Attempt) -> tuple[float, int]:
+        return score(attempt.errors[task.cells]).rms_error, attempt.fit.weights.cost
+
+    return min(reversed(attempts), key=rank)
 
 
 def _better(trial: _Attempt, second: _Attempt) -> _Attempt:

@@ -63,6 +63,10 @@ class Weights:
     shift: int = 0
     initial: int | str = -1
 
+    @property
+    def cost(self) -> int:
+        return sum(int(signed_digits(each)) for each in (self.A, self.B) if each is not None)
+
     def template(self, *, binary_input: bool, binary_target: bool, boundary: Boundary) -> Template:
         matrices = [self.B] if self.A is None else [self.A, self.B]
         scale = Fraction(2) ** -self.shift

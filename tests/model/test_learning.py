@@ -238,8 +238,8 @@ def test_recall_starts_from_the_initial_pictures():
     assert learned.exact and learned.template.initial == "second"
 
 
-def test_feedback_is_left_out_where_one_step_will_do():
-    learned = learn([(EVERY, edge(EVERY))], feedback=True)
+def test_feedback_is_left_out_where_one_step_is_better():
+    learned = learn([(noise(16), random_rule(0)(noise(16)))], feedback=True)
     assert learned.exact and learned.template.steps == 1
 
 
