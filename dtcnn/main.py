@@ -27,21 +27,29 @@ from dtcnn.console import show_warning
 BAD_INPUT, TOOL_FAILED, INTERRUPTED = 2, 3, 130
 
 
+# As --help lists them.
+COMMANDS = {
+    "Work on a template": [list_templates, show, run, check, study],
+    "Make hardware": [generate, synth, build, words],
+    "Check hardware": [verify, prove, vectors],
+}
+
+
+class _Grouped(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each group under its title. A long summary wraps, where click would cut it off."""
+        width = max(map(len, self.commands))
+        for title, commands in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    (f"{each.name:{width}}", each.get_short_help_str(limit=sys.maxsize))
+                    for each in commands
+                )
+
+
 @click.group(
-    commands=[
-        list_templates,
-        show,
-        run,
-        check,
-        study,
-        generate,
-        verify,
-        vectors,
-        words,
-        prove,
-        synth,
-        build,
-    ],
+    cls=_Grouped,
+    commands=[command for commands in COMMANDS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 a mismatch or a failed check, 2 bad input, 3 a tool is missing "
     "or failed.",

@@ -77,7 +77,7 @@ def _help(*command):
 
 
 if __name__ == "__main__":
-    commands = re.findall(r"^  (\w+)  ", _help().partition("Commands:")[2], re.M)
+    commands = re.findall(r"^  (\w+)  ", _help(), re.M)
     names = {
         f"{module.__name__}.{name}": describe(getattr(module, name))
         for module in map(import_module, MODULES)

@@ -71,7 +71,7 @@ def run(
     timeout: float | None,
     as_json: bool,
 ) -> None:
-    """Run the golden model of TEMPLATE, or of a program, on the picture INPUT.
+    """Run the model of TEMPLATE on the picture INPUT.
 
     With --port, a development board runs it in place of the model.
 

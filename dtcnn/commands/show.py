@@ -21,7 +21,7 @@ from dtcnn.console import print_json
 def show(
     network_flags: options.NetworkFlags, output: str | None, plot: str | None, as_json: bool
 ) -> None:
-    """Print TEMPLATE, or a program, as TOML, with its quantised values in comments.
+    """Print TEMPLATE as TOML, with its quantised values.
 
     Flags that replace a setting are written in, so this also converts and mends a .tem file.
 

@@ -11,7 +11,7 @@ from dtcnn.console import counted, print_json
 from dtcnn.options.programs import refuse_template_flags
 
 
-@click.command(short_help="Turn a template or a program into register writes.")
+@click.command(short_help="Give the register writes that load TEMPLATE into a design.")
 @options.network_flags
 @click.option("--rtl", metavar="DIR", required=True, help="The design, as `generate` wrote it.")
 @click.option(

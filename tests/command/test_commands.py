@@ -5,9 +5,25 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import GUN, count_neighbours, random_cells, read_cells
+from support import GUN, ROOT, count_neighbours, random_cells, read_cells
 
 BLINKER = "x = 3, y = 1\n3o!"
+
+
+def test_the_help_groups_every_command_with_a_whole_summary(dtcnn):
+    sections = re.findall(r"(?m)^(\w.* .*):\n((?:  .*\n)+)", dtcnn("--help").out)
+    groups = {
+        title: [row.split(maxsplit=1) for row in rows.splitlines()] for title, rows in sections
+    }
+    group_of = {name: title for title, rows in groups.items() for name, _ in rows}
+    assert [group_of[name] for name in ("run", "generate", "verify")] == list(groups)
+    table = (ROOT / "docs/command.md").read_text().partition("\n## ")[0]
+    in_the_manual = re.findall(r"(?m)^\| `(\w+)", table)
+    assert sorted(group_of) == sorted(in_the_manual)
+    for rows in groups.values():
+        for name, summary in rows:
+            assert re.fullmatch(r"[A-Z][^.]+\.", summary)
+            assert f"\n  {summary}\n" in dtcnn(name, "--help").out
 
 
 def test_list(dtcnn):
