@@ -28,7 +28,7 @@ class Board:
     rule: str | None = None
     boundary: str | None = None
     # Read as dead and alive from uint8, which could as well have been a black picture.
-    maybe_black: bool = field(default=False, kw_only=True, repr=False)
+    _maybe_black: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", _array(self.levels))
@@ -40,14 +40,22 @@ class Board:
 
     @property
     def values(self) -> NDArray[np.float64]:
+        """From -1 to +1, with the shape (rows, columns)."""
         return np.true_divide(self.levels, self.full_scale, dtype=np.float64)
 
     @property
     def alive(self) -> NDArray[np.bool_]:
+        """Which cells are above 0."""
         return self.levels > 0
 
     @property
+    def grey_cells(self) -> int:
+        """How many cells are neither +1 nor -1."""
+        return int(np.count_nonzero(np.abs(self.levels) != self.full_scale))
+
+    @property
     def is_binary(self) -> bool:
+        """Whether every cell is +1 or -1."""
         return bool(np.all(np.abs(self.levels) == self.full_scale))
 
     @property
@@ -113,7 +121,7 @@ def as_board(cells: Board | ArrayLike) -> Board:
             raise InputError(f"floats must lie in [-1, +1], but these run from {low} to {high}")
         return Board(array)
     if high <= 1 and (low >= 0 or (low == -1 and array.all())):
-        return replace(as_board(array > 0), maybe_black=array.dtype == np.uint8)
+        return replace(as_board(array > 0), _maybe_black=array.dtype == np.uint8)
     if array.dtype == np.uint8:
         levels = np.multiply(array, -2, dtype=np.int16)
         levels += 255

@@ -39,11 +39,6 @@ class Run(Board):
     period: int | None
     population: list[int]
 
-    @property
-    def grey_cells(self) -> int:
-        """How many cells are neither +1 nor -1."""
-        return int(np.count_nonzero(np.abs(self.levels) != self.full_scale))
-
 
 class Network:
     """Quantises a template. Each option that is not None replaces the template's own setting.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cnn_hdl import Array, Stream, build_bitstream, prove, synthesise
+from cnn_hdl import Array, Stream, build_bitstream, find_design, prove, synthesise
 from cnn_model import (
     InputError,
     Network,
@@ -45,6 +45,7 @@ WRONG = {
     "must be a function": [
         lambda: LIFE.run(BOARD, progress=True),
         lambda: verify(DESIGN, BOARD, progress=True),
+        lambda: find_design(lambda: DESIGN, "ice40-hx8k", fps=1, progress=True),
     ],
     "must be a number": [lambda: random_board((4, 4), "half")],
     "must be one of": [lambda: synthesise(DESIGN, ["ice40-hx8k"])],

@@ -18,7 +18,7 @@ from cnn_model.templates.catalogue import (
     program_names,
 )
 
-_CHANGEABLE = [each.name for each in fields(Program) if each.init and each.name != "origin"]
+_CHANGEABLE = [each.name for each in fields(Program) if each.init and each.name != "_origin"]
 
 
 def load_program(name_or_path: str | os.PathLike[str], **changes: Any) -> Program:
@@ -56,7 +56,7 @@ def changed(program: Program, /, **changes: Any) -> Program:
             _require_parameter(program, name)
         changes["parameters"] = {**program.parameters, **values}
     if "text" in changes:
-        changes["origin"] = None
+        changes["_origin"] = None
     return replace(program, **changes) if changes else program
 
 

@@ -50,7 +50,7 @@ def parse_program(text: str, path: Path) -> Program:
                 for name, table in tables.items()
             }
         origin = Origin(str(path), lines_of_string(("program",), text))
-        return Program(body, **{"name": path.stem, **document}, origin=origin)
+        return Program(body, **{"name": path.stem, **document}, _origin=origin)
     except FieldError as error:
         raise InputError(f"{path}:{line_of(error.where, text)}: {error}") from None
 

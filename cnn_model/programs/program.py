@@ -3,7 +3,7 @@
 import keyword
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -46,6 +46,7 @@ class Program:
     """
 
     text: str
+    _: KW_ONLY
     inputs: Mapping[str, str] = field(default_factory=lambda: {"picture": "grey"}, hash=False)
     parameters: Mapping[str, Fraction] = field(default_factory=dict, hash=False)
     templates: Mapping[str, Template] = field(default_factory=dict, hash=False)
@@ -56,7 +57,7 @@ class Program:
     weight_frac: int | None = None
     rounding: str = "nearest"
     weight_rounding: str = "nearest"
-    origin: Origin | None = field(default=None, compare=False, repr=False)
+    _origin: Origin | None = field(default=None, compare=False, repr=False)
     format: Format = field(init=False, repr=False)
     _order: tuple[str, ...] = field(init=False, repr=False)  # which dicts do not compare
     _block: Block = field(init=False, compare=False, repr=False)
@@ -88,6 +89,8 @@ class Program:
         progress: Progress | None = None,
     ) -> ProgramRun:
         """`board` is the first input, and `inputs` has the others by name.
+
+        The result is a Board, which also has `steps`, `statements` and the named `pictures`.
 
         Every engine gives the same bits. "reference" is the plain formula. The others keep binary
         pictures packed, and compile for the rest: "fast" always, and "auto" only for long work.
@@ -262,15 +265,14 @@ def picture_names(program: Program) -> list[str]:
 
 def line_in_file(program: Program, line: int) -> int:
     """For a program that has no file, the line in its text."""
-    return (
-        program.origin.lines[min(line, len(program.origin.lines)) - 1] if program.origin else line
-    )
+    origin = program._origin
+    return origin.lines[min(line, len(origin.lines)) - 1] if origin else line
 
 
 def place_of(program: Program, line: int) -> str:
-    if program.origin is None:
+    if program._origin is None:
         return f"line {line}"
-    return f"{program.origin.path}:{line_in_file(program, line)}"
+    return f"{program._origin.path}:{line_in_file(program, line)}"
 
 
 def fault_at(program: Program, statement: Statement, message: str) -> InputError:

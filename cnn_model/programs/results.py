@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from cnn_model.board import Board
 
 
@@ -18,11 +16,6 @@ class ProgramRun(Board):
     pictures: dict[str, Board] = field(repr=False)
     steps: int
     statements: int
-
-    @property
-    def grey_cells(self) -> int:
-        """How many cells are neither +1 nor -1."""
-        return int(np.count_nonzero(np.abs(self.levels) != self.full_scale))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

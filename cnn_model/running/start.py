@@ -130,7 +130,7 @@ def as_taken(board: Board, binary: bool, what: str) -> Board:
         warn(
             f"the {what} holds only 0.0 and 1.0, and 0.0 is mid-grey; for white, use booleans or -1"
         )
-    elif board.maybe_black:
+    elif board._maybe_black:
         warn(
             f"the {what} is uint8 with nothing above 1, so 0 is read as white and 1 as black; "
             "for a black picture use floats of +1.0, and for a mask use booleans"

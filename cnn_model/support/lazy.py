@@ -16,6 +16,8 @@ def on_demand(
     homes = {name: module for module, names in names_by_module.items() for name in names.split()}
 
     def find(name: str) -> Any:
+        if name in names_by_module:  # as `import cnn_hdl` has always given `cnn_hdl.proof`
+            return import_module(f"{package}.{name}")
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         return getattr(import_module(f"{package}.{homes[name]}"), name)

@@ -47,7 +47,7 @@ class Loading(NamedTuple):
 
 def register_words(
     design: Design | PathLike,
-    subject: Network | Program | None = None,
+    network: Network | Program | None = None,
     *,
     width: int | None = None,
     height: int | None = None,
@@ -64,15 +64,15 @@ def register_words(
         raise InputError(
             f"{manifest.top} has nothing to load; generate it with --resizable or --programmable"
         )
-    if subject is None:
-        subject = generated_subject(manifest, settings)
-    elif not isinstance(subject, Network | Program):
-        raise wrong(subject, "the subject", "a Network or a Program")
-    if steps is not None and (settings.store is None or isinstance(subject, Program)):
+    if network is None:
+        network = generated_subject(manifest, settings)
+    elif not isinstance(network, Network | Program):
+        raise wrong(network, "the network", "a Network or a Program")
+    if steps is not None and (settings.store is None or isinstance(network, Program)):
         raise InputError("only a template on the universal machine takes its length from the words")
     steps = None if steps is None else whole(steps, "steps", 0)
     size = manifest.width if width is None else width, manifest.height if height is None else height
-    return load(manifest, subject, check_size(*size), steps).words
+    return load(manifest, network, check_size(*size), steps).words
 
 
 def settings_of(manifest: Manifest) -> Settings | None:

@@ -96,5 +96,5 @@ def _refuse_unsupported(words: list[Word], source: Source) -> None:
             raise source.error(
                 word.line,
                 f"scripts ({word}) are not supported; save each template as a file of its own, "
-                "and give the -o FILE of one `dtcnn run` to the next as its INPUT",
+                "and join them in a program, or give the -o FILE of one `dtcnn run` to the next",
             )

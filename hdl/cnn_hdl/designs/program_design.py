@@ -100,21 +100,27 @@ class ProgramDesign(Design):
         )
 
     def _make_ends(self, loaded: Mapping[str, Picture], port_lanes: int) -> None:
-        self._ends = VideoEnds(
+        self._ends = self._ends_for(
             system=self._lowered.ports,
             loaded={plane: picture.encoding for plane, picture in loaded.items()},
             result=self._lowered.result.encoding,
             called={name: f"the input {quoted(name)}" for name in self._program.inputs},
+            lanes=port_lanes,
+        )
+        self._ends.check_bits(lambda: self._ends.result.bits == 1)
+
+    def _ends_for(self, **carried: Any) -> VideoEnds:
+        """`carried` says what the ports carry. The rest is the design's own."""
+        return VideoEnds(
+            **carried,
             format=self._format,
             width=self.width,
             height=self.height,
-            lanes=port_lanes,
             word_lanes=self.lanes,
             prefix=self._prefix,
             style=self._port_style,
             sizes=self._settable.sizes,
         )
-        self._ends.check_bits(lambda: self._ends.result.bits == 1)
 
     @cached_property
     def _subject(self) -> Subject:

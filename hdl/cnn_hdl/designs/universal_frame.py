@@ -9,7 +9,6 @@ from cnn_hdl.chain.chain import Link
 from cnn_hdl.designs.lanes import store_port_lanes
 from cnn_hdl.designs.sequenced import SequencedFrame
 from cnn_hdl.designs.settable import Settable, sizes_for
-from cnn_hdl.designs.video_ends import VideoEnds
 from cnn_hdl.export.plain_bench.vectors import Vectors
 from cnn_hdl.interface.encoding import Encoding
 from cnn_hdl.interface.manifest import Tap
@@ -72,21 +71,14 @@ class UniversalFrame(SequencedFrame):
         )
         self._settable = Settable(size=(self.width, self.height), sizes=sizes, programmable=shape)
         picture = Input("picture", binary=False)
-        self._ends = VideoEnds(
+        self._ends = self._ends_for(
             system=replace(
                 self._lowered.ports, planes=(Plane("picture", picture),), inputs=(picture,)
             ),
             loaded={"picture": self._machine.encoding},
             result=self._machine.encoding,
             called={"picture": "a picture"},
-            format=self._format,
-            width=self.width,
-            height=self.height,
             lanes=port_lanes,
-            word_lanes=self.lanes,
-            prefix=self._prefix,
-            style=self._port_style,
-            sizes=sizes,
         )
 
     @property

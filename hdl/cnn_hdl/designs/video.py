@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from inspect import signature
 from typing import Any, Self
 
 from cnn_hdl.chain.layout import Layout, layout_for
@@ -101,6 +102,9 @@ class Streaming(NetworkDesign):
             has_a_mode=bool(programmable),
         )
         self._ends.check_bits(lambda: ends_binary(self._system, self._only_length))
+
+    # Otherwise help() and notebooks would show the bare parameters of __new__.
+    __new__.__signature__ = signature(__init__)  # type: ignore[attr-defined]
 
     def resized(self, width: int, height: int) -> Self:
         lanes = lanes_at(width, self.lanes, self.width, self._format)

@@ -43,6 +43,7 @@ class Build:
 
     @property
     def ok(self) -> bool:
+        """Whether it fits and meets the board's clock. If not, `reason` says why."""
         return self.reason is None
 
 

@@ -24,7 +24,7 @@ from cnn_model.errors import InputError
 from cnn_model.fixed import Codes, whole
 
 LATEST_FORMAT = 3
-PORT_REVISION = 2  # what the video ports promise; docs/video.md lists what each revision added
+PORT_REVISION = 2  # what the video ports promise; docs/manifest.md lists each revision
 
 Json = dict[str, Any]
 

@@ -28,6 +28,14 @@ memory_collect
 setattr -unset src -unset hdlname
 write_json flat.json
 """
+# How a lowering for SAT begins. Each X becomes a free input, so no claim can lean on its value.
+FOR_SAT = """
+memory_map
+check -assert
+simplemap t:$dff
+techmap t:$shiftx
+setundef -anyseq
+"""
 
 
 def flatten(

@@ -4,18 +4,12 @@ from typing import Any
 
 from cnn_hdl.logic.grid import stored_bit
 from cnn_hdl.proof.cone import Cone
-from cnn_hdl.proof.flat import Bit, Gate, drivers, pins
+from cnn_hdl.proof.flat import FOR_SAT, Bit, Gate, drivers, pins
 from cnn_hdl.proof.formula import Cell
 from cnn_hdl.proof.specification import Specification
 from cnn_model import InputError
 
-# Each X becomes a free input, so that no claim can lean on its value.
 _LOWERING = """
-memory_map
-check -assert
-simplemap t:$dff
-techmap t:$shiftx
-setundef -anyseq
 {to_bits}
 setattr -set keep 1 {stored}
 opt_clean -purge
@@ -27,7 +21,7 @@ _TO_BITS = "simplemap t:$and t:$or t:$xor t:$not t:$mux; opt_expr -keepdc t:$_AN
 def lowering(spec: Specification) -> str:
     nets = (net for plane in spec.planes for net in _nets_of(spec, plane))
     stored = " ".join(f"w:{net}[[]*" for net in nets)
-    return _LOWERING.format(stored=stored, to_bits=_TO_BITS if spec.in_rows else "")
+    return FOR_SAT + _LOWERING.format(stored=stored, to_bits=_TO_BITS if spec.in_rows else "")
 
 
 def _nets_of(spec: Specification, plane: str) -> list[str]:

@@ -119,6 +119,7 @@ class Proof:
 
     @property
     def proved(self) -> bool:
+        """Whether every claim holds. `unproved` lists what even that leaves open."""
         return self.counter_example is None
 
 

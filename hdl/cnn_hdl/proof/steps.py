@@ -6,7 +6,7 @@ from pathlib import Path
 from cnn_hdl.interface.manifest import StreamManifest, VideoManifest
 from cnn_hdl.proof import step_report
 from cnn_hdl.proof.deciding import first_failure
-from cnn_hdl.proof.flat import flatten_parts
+from cnn_hdl.proof.flat import FOR_SAT, flatten_parts
 from cnn_hdl.proof.lanes import Lanes
 from cnn_hdl.proof.miter import Miter
 from cnn_hdl.proof.report import CounterExample, Mistimed, Proof
@@ -15,15 +15,7 @@ from cnn_hdl.proof.unrolling import PipelineError
 from cnn_model import InputError
 from cnn_model.arithmetic.system import System
 
-# Each X becomes a free input, so that no claim can lean on its value.
-_LOWERING = """
-memory_map
-check -assert
-simplemap t:$dff
-techmap t:$shiftx
-setundef -anyseq
-opt_clean -purge
-"""
+_LOWERING = f"{FOR_SAT}opt_clean -purge"
 
 
 def prove_steps(

@@ -42,6 +42,7 @@ class Synthesis:
 
     @property
     def fits(self) -> bool:
+        """Whether the chip can hold it. If not, `reason` says why."""
         return self.reason is None
 
     @property
@@ -51,10 +52,12 @@ class Synthesis:
 
     @property
     def luts(self) -> int | None:
+        """How many of the device's own LUTs it takes, whatever their number of inputs."""
         return self.area.luts if self.area else None
 
     @property
     def dsps(self) -> int | None:
+        """How many of the device's multipliers it takes."""
         return self.area.dsps if self.area else None
 
     @property

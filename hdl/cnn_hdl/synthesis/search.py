@@ -21,7 +21,7 @@ from cnn_hdl.synthesis.flow import checked_output, keep
 from cnn_hdl.synthesis.frames import FrameWork, Raster
 from cnn_hdl.synthesis.job import Job, Synthesis, blank_result, with_versions
 from cnn_model import InputError
-from cnn_model.arguments import check_instance
+from cnn_model.arguments import check_callback, check_instance
 from cnn_model.fixed import whole
 from cnn_model.support.atomic import PathLike
 from cnn_model.support.processes import scratch_folder
@@ -31,6 +31,8 @@ _CLOCK_SPREAD = 1.25  # how far above the best clock so far another design's mig
 
 
 class Candidate(NamedTuple):
+    """A design that a search mapped. Its `synthesis` has a clock only if it was routed too."""
+
     lanes: int
     stages: int
     design: Design
@@ -39,7 +41,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
-    """`best` is None if no design reaches the rate."""
+    """What `find_design` found. `best` is None if no design reaches the rate."""
 
     best: Candidate | None
     candidates: list[Candidate]  # those that were mapped, by lanes and then stages
@@ -70,7 +72,7 @@ def find_design(
     raster: Raster | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Callable[[str], None] | None = None,
 ) -> Search:
     """Find the design of fewest logic cells that reaches `fps` frames a second on a chip.
 
@@ -82,6 +84,7 @@ def find_design(
     `output` gets the best design's files, and `progress` a line before each run of a tool. The
     other arguments are those of `synthesise`.
     """
+    check_callback(progress, "progress")
     chip = device_named(device, speed_grade, dsps)
     if fps is None:
         raise InputError("--search needs a rate to reach; give --fps")
@@ -113,7 +116,7 @@ def find_design(
     checked_output(output, first, True, overwrite)
     with scratch_folder() as folder:
         blank = with_versions(replace(blank, raster=work.raster), chip)
-        searcher = _Searcher(variant, work, chip, blank, folder, least_mhz, progress)
+        searcher = _Searcher(variant, work, chip, blank, folder, least_mhz, progress or _quiet)
         best = searcher.smallest()
         if best is not None:
             job = searcher.jobs[best]
@@ -124,6 +127,10 @@ def find_design(
         candidates=list(tried.values()),
         ceiling_mhz=searcher.ceiling_mhz,
     )
+
+
+def _quiet(line: str) -> None:
+    pass
 
 
 @dataclass

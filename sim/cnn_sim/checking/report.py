@@ -65,6 +65,7 @@ class Report:
 
     @property
     def match(self) -> bool:
+        """Whether all that was compared agreed."""
         return self.first_mismatch is None
 
 

@@ -42,11 +42,6 @@ class BoardRun(Board):
     settled: bool | None = None
     clocks: int | None = None
 
-    @property
-    def grey_cells(self) -> int:
-        """How many cells are neither +1 nor -1."""
-        return int(np.count_nonzero(np.abs(self.levels) != self.full_scale))
-
 
 def run_on_board(
     design: Design | Network | Program,
