@@ -24,6 +24,18 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors_in(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections(page):
+    links = re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text())
+    assert [to for to in links if to[1] not in anchors_in(page.parent / (to[0] or page.name))] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_source_paths_exist(page):
     """A table headed "In `FOLDER`" names paths under that folder in its first column."""
@@ -94,7 +106,7 @@ def test_the_commands(page, tmp_path):
         tmp_path / "photo.jpg"
     )
     for name, text in re.findall(
-        r"(?s)Save this as `(\S+)`:\n\n```toml\n(.*?)```", page.read_text()
+        r"(?s)[Ss]ave this as `(\S+)`:\n\n```\w*\n(.*?)```", page.read_text()
     ):
         (tmp_path / name).write_text(text)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
