@@ -3,6 +3,8 @@
 A set of cells is a flat mask or sorted indices, over the cells of one picture after another.
 """
 
+from __future__ import annotations  # naming np.random would load it for every command
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

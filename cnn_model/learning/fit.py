@@ -1,5 +1,7 @@
 """What every method is given, and what it gives back."""
 
+from __future__ import annotations  # naming np.random would load it for every command
+
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """Choosing the method, holding cells out, and judging the outcome in the golden model."""
 
+from __future__ import annotations  # naming np.random would load it for every command
+
 import math
 import warnings
 from collections.abc import Callable, Iterable
