@@ -9,6 +9,9 @@ ICARUS ?= 13
 # Everything else counts as facing the simulator, so a new test file is not missed.
 WITHOUT_SIMULATOR := tests/model tests/setup/test_require.py tests/setup/test_streams.py \
 	$(addprefix tests/hdl/test_,logic.py luts.py proof.py synthesis.py tools.py)
+# YoWASP compiles a tool on its first start, and two workers that both did so could crash.
+compile_once = for tool in $(1); do $(BIN)/yowasp-$$tool -V > /dev/null || exit; done
+
 # The tests start Python hundreds of times, and each start would compile dtcnn again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -22,10 +25,12 @@ demo: simulator $(INSTALLED) ## Verify a glider gun in Verilog, and draw it in g
 	$(BIN)/dtcnn verify life examples/gosper-gun.rle --size 64x48 --boundary wrap --generations 100 -o gun.gif
 
 test: simulator $(INSTALLED) ## Run the tests
+	@$(call compile_once,yosys)
 	$(BIN)/pytest -n 2 -m "not heavy"
 
 test-heavy: simulator verilator ## Run the slow tests, those that need Verilator or GHDL among them
 	@$(REQUIRE) ghdl
+	@$(call compile_once,yosys nextpnr-ice40 nextpnr-ecp5 nextpnr-himbaechel-gowin)
 	PATH="$(CURDIR)/.tools/bin:$$PATH" VERILATOR=verilator $(BIN)/pytest -n 2 -m heavy
 
 test-icarus: simulator $(INSTALLED) ## Run the simulator's tests on Icarus 13, from conda-forge
