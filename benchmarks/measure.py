@@ -19,15 +19,15 @@ def seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def cpu_so_far() -> float:
+    """Seconds, with those of child processes. Other work on the machine hardly moves it."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def cpu_seconds(job: Callable[[], object]) -> float:
-    """With those of its child processes. Other work on the machine hardly moves it."""
-
-    def so_far() -> float:
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start = so_far()
+    start = cpu_so_far()
     job()
-    return so_far() - start
+    return cpu_so_far() - start
 
 
 def best_times(

@@ -1,9 +1,8 @@
 """How long `dtcnn prove` takes for the step and the handshakes of a 1920x1080 stream."""
 
-import os
 import sys
 
-from measure import print_machine
+from measure import cpu_so_far, print_machine
 
 from cnn_hdl import Stream
 from cnn_hdl.proof import ProofTimeoutError, prove
@@ -11,21 +10,15 @@ from cnn_hdl.tools import tool_version
 from cnn_model import Network, load_template
 
 
-def cpu_seconds() -> float:
-    """With those of Yosys and ABC."""
-    times = os.times()
-    return times.user + times.system + times.children_user + times.children_system
-
-
 def outcome_of(stages: int) -> str:
     network = Network(load_template("diffuse"))
     stream = Stream(network, width=1920, height=1080, stages=stages, pixels="grey8")
-    began = cpu_seconds()
+    began = cpu_so_far()
     try:
         outcome = "proved" if prove(stream).proved else "REFUTED"
     except ProofTimeoutError:
         outcome = "unfinished"
-    print(f"{stages:3} stages {outcome:10} {cpu_seconds() - began:5.1f} s of CPU", flush=True)
+    print(f"{stages:3} stages {outcome:10} {cpu_so_far() - began:5.1f} s of CPU", flush=True)
     return outcome
 
 

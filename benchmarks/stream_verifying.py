@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from measure import ROOT, check_out, print_machine, python_path
+from measure import ROOT, check_out, cpu_so_far, print_machine, python_path
 
 DESIGN = "diffuse --size 320x240 --arch stream --stages 2"
 SMALL = "--random 0.5 --size 8x6 --steps 2"
@@ -25,25 +25,25 @@ COMMANDS = {
 }
 
 
-def cpu_seconds(command: Sequence[str | Path], folder: Path, **environment: str) -> float:
-    before = os.times()
+def seconds_of(command: Sequence[str | Path], folder: Path, **environment: str) -> float:
+    before = cpu_so_far()
     subprocess.run(
         command, cwd=folder, env=os.environ | environment, stdout=subprocess.DEVNULL, check=True
     )
-    return sum(os.times()[2:4]) - sum(before[2:4])
+    return cpu_so_far() - before
 
 
 def dtcnn(tree: Path, arguments: str, folder: Path) -> float:
     """Run the command from the sources in `tree`."""
     command = [sys.executable, "-m", "dtcnn", *arguments.split()]
-    return cpu_seconds(command, folder, PYTHONPATH=python_path(tree))
+    return seconds_of(command, folder, PYTHONPATH=python_path(tree))
 
 
 def design_alone(folder: Path, rounds: int) -> float:
     dtcnn(ROOT, f"generate {DESIGN} -o rtl", folder)
     sources = [ROOT / "benchmarks" / "bare_stream.v", *folder.glob("rtl/*.v")]
-    cpu_seconds(["iverilog", "-o", "bare", *sources], folder)
-    return min(cpu_seconds(["vvp", "bare"], folder) for _ in range(rounds))
+    seconds_of(["iverilog", "-o", "bare", *sources], folder)
+    return min(seconds_of(["vvp", "bare"], folder) for _ in range(rounds))
 
 
 def main() -> None:

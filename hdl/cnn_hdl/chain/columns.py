@@ -20,7 +20,6 @@ class Columns:
     """Ask for each output, and then `finish`."""
 
     module: Module
-    latency: int
     timing: Timing
 
     def __init__(self, datapath: Datapath, layout: Layout) -> None:
@@ -33,6 +32,10 @@ class Columns:
         self._known: dict[object, Word] = {}
         self._circuit.input("clk")
         self._advance = self._circuit.input("advance") if layout.gaps else HIGH
+
+    @property
+    def latency(self) -> int:
+        return self.timing.stage
 
     def pixel(self, plane: str) -> str:
         """The name of the output that has the centre row's stored word."""
@@ -54,7 +57,6 @@ class Columns:
         """The stage registers the outputs, or else the step's first adders have time left."""
         clocked, arrival = Clocked(self._circuit, self._advance), float(self._layout.has_borders)
         self.timing = open_pipeline(clocked, self.outputs, arrival)
-        self.latency = self.timing.stage
         about = f"{name}: what a step needs of one column of pixels, {self.latency} beat(s) later."
         self.module = self._circuit.finish(name, about)
 

@@ -76,18 +76,19 @@ class Edges:
         name = f"{name}_{compass(0, col)}_bounded"
         register = self._circuit.vector(name, words.bits)
         fewest_beats = layout.smallest[0] // lanes if layout.resizable else layout.beats
-        borders: dict[Word, list[Word]] = {}
+        flags_by_nearest: dict[Word, list[Word]] = {}
         for beat in beats:
             is_left = beat * lanes + col < 0
             counted = beat if is_left else beat - layout.beats
             follows_another = counted not in (0, -fewest_beats)
-            has_it = follows_another and (is_left or (beat - 1) * lanes + col >= last)
+            holds_nearest = follows_another and (is_left or (beat - 1) * lanes + col >= last)
             edge = (0 if is_left else last) - beat * lanes
-            nearest = register if has_it else words[edge + lanes]
-            kind = nearest if isinstance(layout.boundary, str) else register
-            borders.setdefault(kind, []).append(places.centre_beat_will_be(counted))
+            nearest = register if holds_nearest else words[edge + lanes]
+            if isinstance(layout.boundary, int):  # a constant ignores it, so one choice serves
+                nearest = register
+            flags_by_nearest.setdefault(nearest, []).append(places.centre_beat_will_be(counted))
         word = words[col + lanes]
-        for nearest, flags in borders.items():
+        for nearest, flags in flags_by_nearest.items():
             border = self._beyond(name, nearest, outside)
             is_beyond = self._a_beat_later(f"{compass(0, col)}_goes_beyond", flags)
             word = self._choose(f"{name}_next", is_beyond, border, word)
